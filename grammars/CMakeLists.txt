@@ -1,0 +1,21 @@
+# Builds tree-sitter's Python grammar from its makers' package, pinned by version and checksum.
+set(version 0.23.6)
+set(checksum aab5b860d93dbf84b37fed532f7dacc0468ede5387d0c74911d68f964287662a)
+set(archive "${CMAKE_CURRENT_BINARY_DIR}/tree-sitter-python-${version}.tgz")
+set(source "${CMAKE_CURRENT_BINARY_DIR}/package/src")
+if(NOT EXISTS "${source}/parser.c")
+    execute_process(COMMAND npm pack --silent tree-sitter-python@${version}
+        WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
+    file(SHA256 "${archive}" actual)
+    if(NOT actual STREQUAL checksum)
+        message(FATAL_ERROR "${archive} does not have the pinned checksum")
+    endif()
+    file(ARCHIVE_EXTRACT INPUT "${archive}" DESTINATION "${CMAKE_CURRENT_BINARY_DIR}")
+endif()
+
+find_path(TREE_SITTER_INCLUDE_DIR tree_sitter/api.h REQUIRED)
+find_library(TREE_SITTER_LIBRARY NAMES libtree-sitter.a tree-sitter REQUIRED)
+add_library(tree_sitter_python STATIC "${source}/parser.c" "${source}/scanner.c")
+target_include_directories(tree_sitter_python PRIVATE "${source}")
+target_include_directories(tree_sitter_python SYSTEM INTERFACE "${TREE_SITTER_INCLUDE_DIR}")
+target_link_libraries(tree_sitter_python PUBLIC "${TREE_SITTER_LIBRARY}")

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "analysis/model.hpp"
+#include "config/request.hpp"
+#include "diagnostics/finding.hpp"
+#include "text/file_system.hpp"
+#include "text/source.hpp"
+
+namespace lint::analysis {
+
+struct Settings {
+    config::Request request;
+    bool wantModel = false;  ///< Fill `Analysis::model`, which `check` can do without.
+    bool wantExport = false; ///< Fill `Analysis::exported`.
+    std::vector<InputLength> lengths;
+};
+
+struct Analysis {
+    SourceSet sources;             ///< The config is file 0.
+    std::vector<Finding> findings; ///< Sorted by place.
+    bool isConfig = true;          ///< False for a file that is no RETURNN config. It has no findings.
+    bool hasSyntaxError = false;
+    bool modelIsCode = false; ///< The model comes from `get_model`, whose shapes are not checked.
+    std::size_t layers = 0;   ///< Those that RETURNN builds, counted once over all epochs.
+    std::size_t layersChecked = 0;
+    Model model; ///< Of the default or the requested epoch.
+    /// A standalone config with a plain `network`, or else the reasons why there is none.
+    std::optional<std::string> exported;
+    std::vector<std::string> exportObstacles;
+};
+
+/// The one entry point. It does not throw on any input, and may run on many threads at once.
+Analysis analyze(std::string path, std::string text, const Settings& settings, const FileSystem& files);
+
+/// The words that an option of a layer class allows, such as `same` and `valid`. Empty where it is not limited so.
+std::vector<std::string> allowedWords(std::string_view layerClass, std::string_view option);
+
+} // namespace lint::analysis

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "text/span.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+/// What the analysis learnt about a network, as plain data for the front ends.
+namespace lint::analysis {
+
+struct DimInfo {
+    enum class Kind : std::uint8_t { Batch, Spatial, Feature };
+    Kind kind = Kind::Spatial;
+    std::string name;
+    std::optional<std::int64_t> size;  ///< Nothing for a dynamic dim.
+    std::optional<std::string> length; ///< The formula of a dynamic dim, where it is known.
+    /// The extent at the lengths in `Settings::lengths`, where they decide it.
+    std::optional<std::int64_t> extent;
+    std::uint32_t identity = 0; ///< The same for dims that RETURNN holds equal.
+};
+
+struct Shape {
+    /// Nothing where the rank is not known, and an empty entry for a dim that is not.
+    std::optional<std::vector<std::optional<DimInfo>>> dims;
+    std::optional<std::string> dtype;
+    std::optional<bool> sparse;
+    std::optional<std::int64_t> classes; ///< Of a sparse tensor, where known.
+};
+
+/// One place where a layer names another.
+struct Reference {
+    Span span;             ///< The expression that made the string: a literal with its quotes, or a computation.
+    std::string written;   ///< Such as `prev:att` or `base:encoder/out`.
+    std::string target;    ///< The absolute name. An input is `data:<key>`.
+    std::string option;    ///< Such as `from`.
+    bool previous = false; ///< Reads the step before.
+};
+
+struct OptionInfo {
+    std::string name;
+    Span keySpan;
+    Span valueSpan;
+};
+
+struct LayerInfo {
+    std::string name;  ///< Absolute, such as `output/att`.
+    std::string scope; ///< The absolute name of the layer whose net holds this one. Empty at the top.
+    std::string className;
+    Span nameSpan; ///< The key in the net dict.
+    Span span;     ///< The layer's dict.
+    /// Has an entry in a net dict, unlike the inputs `data:<key>`, `data` and sub-layers such as `split/0`.
+    bool declared = true;
+    bool built = true;   ///< RETURNN builds it for this task. Otherwise it has no shape.
+    bool checked = true; ///< Built, and nothing unknown kept it from being checked.
+    Shape shape;
+    std::optional<std::int64_t> parameters; ///< Its own, without those of the layers inside it.
+    std::vector<OptionInfo> options;
+    std::vector<Reference> references;
+};
+
+/// A place where the config's code writes a dim, or uses one in a layer.
+struct DimMention {
+    Span span;
+    DimInfo dim;
+};
+
+struct Model {
+    std::vector<LayerInfo> layers; ///< Sources before their users; layers that are not built come last.
+    std::vector<DimMention> dims;
+};
+
+} // namespace lint::analysis

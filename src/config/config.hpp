@@ -1,0 +1,54 @@
+#pragma once
+
+#include "config/request.hpp"
+#include "python/interpreter.hpp"
+#include "text/file_system.hpp"
+#include "text/source.hpp"
+
+namespace lint::tensor {
+class DimStore;
+}
+
+namespace lint::config {
+
+/// One distinct network of a training.
+struct Stage {
+    /// First and last epochs, ascending. Empty where the network does not depend on the epoch.
+    std::vector<std::pair<std::int64_t, std::int64_t>> epochs;
+    python::Value network;   ///< A dict with `WrapEpochValue`s resolved as RETURNN would, or unknown.
+    python::Value overrides; ///< The `#config` dict, or None.
+    bool isDefault = false;  ///< Epoch 1 of `get_network`, the network after pretraining, or the requested epoch.
+};
+
+/// A config as RETURNN sees it after loading.
+class Config {
+public:
+    /// Loads file 0 of `sources`, and adds to them what it imports.
+    Config(SourceSet& sources, const Request& request, const FileSystem& files);
+
+    /// False for what only looks like a config, such as RASR's `.config` files.
+    bool isReturnnConfig() const;
+    /// Empty where there is no net dict: for PyTorch, in a fragment, or after a syntax error.
+    const std::vector<Stage>& stages() const;
+    /// A global option, with the overrides of the command line and of the stage. Nothing where it is certainly
+    /// not set, and an unknown value where code that could not be read may have set it.
+    std::optional<python::Value> option(std::string_view name, const Stage* stage = nullptr) const;
+    /// Nothing where it is not known.
+    std::optional<std::string> task() const;
+    /// 0 where it is not set, and nothing where it is not known.
+    std::optional<int> behaviorVersion() const;
+    /// Names that the config added with `register_layer_class` and its kin.
+    const std::vector<std::string>& customLayerClasses() const;
+    /// Code that could not be read may have registered layer classes, losses or cells.
+    bool mayHaveUnknownClasses() const;
+
+    const Request& request() const;
+    python::Interpreter& interpreter() const;
+    /// The dims that the config's code has made.
+    tensor::DimStore& dims() const;
+};
+
+/// Whether a file that was found in a folder, or opened in an editor, is worth loading. Cheap: it parses nothing.
+bool looksLikeConfig(std::string_view path, std::string_view text);
+
+} // namespace lint::config

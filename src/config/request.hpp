@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lint::config {
+
+/// How RETURNN would be called on the config.
+struct Request {
+    std::optional<std::string> task; ///< train, search or forward. By default the config's own.
+    std::optional<std::int64_t> epoch;
+    /// Without `epoch`: every distinct network of the training, where otherwise only the default one is built.
+    bool allEpochs = true;
+    std::vector<std::pair<std::string, std::string>> overrides; ///< RETURNN's `++key value`.
+    std::vector<std::string> pythonPath;
+    bool forCompileTfGraph = false;
+    /// For forks of RETURNN: classes that are accepted with an unknown shape.
+    std::vector<std::string> extraLayerClasses;
+    /// For forks of RETURNN: further options by layer class, or under `*` for all classes.
+    std::map<std::string, std::vector<std::string>> extraLayerOptions;
+    std::vector<std::string> extraGlobalOptions;
+};
+
+} // namespace lint::config

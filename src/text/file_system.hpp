@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace lint {
+
+/// The analysis' only view of other files, so that an editor can supply unsaved buffers and tests need no disk.
+class FileSystem {
+public:
+    virtual ~FileSystem() = default;
+    /// The content of a regular file, or nothing where it cannot be read.
+    virtual std::optional<std::string> read(const std::string& path) const = 0;
+    virtual bool isFile(const std::string& path) const = 0;
+    virtual bool isFolder(const std::string& path) const = 0;
+    /// The folder that relative paths start from, as an absolute path.
+    virtual std::string workingFolder() const = 0;
+};
+
+} // namespace lint

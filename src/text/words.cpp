@@ -1,0 +1,78 @@
+#include "text/words.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace lint {
+
+std::size_t editDistance(std::string_view a, std::string_view b, std::size_t limit) {
+    constexpr std::size_t longestWord = 200;
+    if (a == b)
+        return 0;
+    const auto [shorter, longer] = std::minmax({a.size(), b.size()});
+    if (longer - shorter > limit || longer > longestWord)
+        return limit + 1;
+    std::vector<std::size_t> beforeLast(b.size() + 1);
+    std::vector<std::size_t> last(b.size() + 1);
+    std::vector<std::size_t> row(b.size() + 1);
+    std::iota(last.begin(), last.end(), 0);
+    for (std::size_t i = 1; i <= a.size(); ++i) {
+        row[0] = i;
+        for (std::size_t j = 1; j <= b.size(); ++j) {
+            row[j] = std::min({last[j] + 1, row[j - 1] + 1, last[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                row[j] = std::min(row[j], beforeLast[j - 2] + 1);
+        }
+        std::swap(beforeLast, last);
+        std::swap(last, row);
+    }
+    return std::min(last[b.size()], limit + 1);
+}
+
+std::optional<std::string> closestWord(std::string_view word, const std::vector<std::string_view>& candidates) {
+    const std::string lower = lowerCase(word);
+    std::size_t bound = std::clamp<std::size_t>(word.size() / 3, 1, 3) + 1;
+    std::optional<std::string> best;
+    for (const std::string_view candidate : candidates) {
+        if (candidate == word || bound == 0)
+            continue;
+        const std::size_t distance = editDistance(lower, lowerCase(candidate), bound - 1);
+        if (distance < bound) {
+            bound = distance;
+            best = candidate;
+        }
+    }
+    return best;
+}
+
+std::string inQuotes(std::string_view text) {
+    std::size_t cut = 120;
+    if (text.size() <= cut)
+        return "'" + std::string(text) + "'";
+    while (cut > 0 && (static_cast<unsigned char>(text[cut]) & 0xC0U) == 0x80U)
+        --cut;
+    return "'" + std::string(text.substr(0, cut)) + "...'";
+}
+
+std::string listed(const std::vector<std::string>& items, std::string_view conjunction) {
+    constexpr std::size_t most = 6;
+    std::vector<std::string> shown(items.begin(), items.size() > most + 1 ? items.begin() + most : items.end());
+    if (shown.size() < items.size())
+        shown.push_back(std::to_string(items.size() - most) + " more");
+    std::string text;
+    for (std::size_t i = 0; i < shown.size(); ++i) {
+        if (i > 0)
+            text += i + 1 == shown.size() ? " " + std::string(conjunction) + " " : ", ";
+        text += shown[i];
+    }
+    return text;
+}
+
+std::string lowerCase(std::string_view text) {
+    std::string result(text);
+    for (char& c : result)
+        c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    return result;
+}
+
+} // namespace lint

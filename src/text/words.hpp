@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lint {
+
+/// Insertions, deletions, substitutions and swaps of neighbours; any result above `limit` is `limit + 1`.
+std::size_t editDistance(std::string_view a, std::string_view b, std::size_t limit);
+
+/// The candidate that `word` is most probably a slip for. Of equally close ones, the first wins.
+std::optional<std::string> closestWord(std::string_view word, const std::vector<std::string_view>& candidates);
+
+/// The text in single quotes, shortened where it is too long for a message.
+std::string inQuotes(std::string_view text);
+
+/// "a", "a and b", "a, b and c". Past six items the rest is counted.
+std::string listed(const std::vector<std::string>& items, std::string_view conjunction = "and");
+
+std::string lowerCase(std::string_view text);
+
+} // namespace lint

@@ -1,0 +1,7 @@
+find_package(Catch2 REQUIRED)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/unit/*.cpp")
+add_executable(unit-tests ${sources})
+target_include_directories(unit-tests PRIVATE unit)
+target_compile_definitions(unit-tests PRIVATE CATCH_MAJOR=${Catch2_VERSION_MAJOR} PROJECT_ROOT="${PROJECT_SOURCE_DIR}")
+target_link_libraries(unit-tests PRIVATE lint_lsp Catch2::Catch2)
+add_test(NAME unit COMMAND unit-tests)
