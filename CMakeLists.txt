@@ -12,6 +12,7 @@ option(RETURNN_LINT_TESTS "Build the tests" ON)
 
 include(scripts/cmake/dependencies.cmake)
 include(scripts/cmake/modules.cmake)
+include(scripts/cmake/embed.cmake)
 add_subdirectory(grammars)
 
 # Data flows from top to bottom: a module may link only to those above it.
@@ -30,6 +31,7 @@ lint_module(project src/project USES analysis PRIVATE nlohmann_json::nlohmann_js
 lint_module(report src/report USES analysis PRIVATE nlohmann_json::nlohmann_json)
 lint_module(lsp src/lsp USES project report PRIVATE nlohmann_json::nlohmann_json)
 
+lint_embed(lint_config returnnFacts "${PROJECT_SOURCE_DIR}/src/config/returnn_facts.txt")
 include(scripts/cmake/rules.cmake)
 add_subdirectory(src/cli)
 

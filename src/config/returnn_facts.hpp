@@ -9,7 +9,7 @@ namespace lint::config::facts {
 
 struct Parameter {
     std::string_view name;
-    std::string_view defaultValue; ///< As Python source. Empty where the parameter has none.
+    std::string_view defaultValue; ///< As Python source, or `...` where it is computed. Empty where there is none.
     std::string_view type;         ///< Such as `int|None`. Empty where RETURNN does not say.
     std::string_view owner;        ///< The class that takes it first along the chain of `__init__`s.
 };
@@ -26,6 +26,7 @@ struct Class {
 
 enum class Family : unsigned char { Layer, Loss, Cell, Dataset };
 
+/// Sorted by name. Reads every signature of the family, where `findClass` reads only what it needs.
 std::span<const Class> classes(Family family);
 /// Null where there is none. Cell names are lower case.
 const Class* findClass(Family family, std::string_view name);
@@ -34,5 +35,32 @@ const Class* findClass(Family family, std::string_view name);
 /// Empty for a module that is not listed.
 std::span<const std::string_view> namesIn(std::string_view module);
 bool hasName(std::string_view module, std::string_view name);
+/// Whether the module exists, also where its names are not listed (as for those that import PyTorch).
+bool hasModule(std::string_view module);
+/// The sorted names of all modules.
+std::vector<std::string_view> moduleNames();
+/// Today's module for an old name such as `TFUtil`. Empty for any other name.
+std::string_view moduleForAlias(std::string_view oldName);
+
+/// The sorted, lower-case names that TensorFlow's `optimizer` option takes as its `class`.
+std::span<const std::string_view> optimizerNames();
+
+/// A top-level option that RETURNN reads.
+struct GlobalOption {
+    std::string_view name;    ///< A `*` stands for a computed part, as in `batch_size_*`.
+    std::string_view getters; ///< The methods of `Config` that read it, separated by spaces.
+    std::string_view readers; ///< Likewise: `common`, `jax`, `tf`, `tools`, `torch`.
+
+    bool hasGetter(std::string_view getter) const;
+    bool hasReader(std::string_view reader) const;
+};
+
+/// Sorted by name.
+std::span<const GlobalOption> globalOptions();
+/// By exact name. Null where there is none.
+const GlobalOption* findGlobalOption(std::string_view name);
+
+/// The release of RETURNN that these facts describe.
+std::string_view returnnVersion();
 
 } // namespace lint::config::facts

@@ -21,4 +21,16 @@ std::string listed(const std::vector<std::string>& items, std::string_view conju
 
 std::string lowerCase(std::string_view text);
 
+/// Removes from `text` and returns what stands before the first separator, or all of it.
+std::string_view takeUntil(std::string_view& text, char separator);
+
+/// The parts between separators. An empty text has none, and a final separator starts none.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// The text without the spaces, tabs and line ends around it.
+std::string_view trimmed(std::string_view text);
+
+/// "1 layer", "2 layers".
+std::string counted(std::size_t count, std::string_view noun);
+
 } // namespace lint
