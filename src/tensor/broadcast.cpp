@@ -75,7 +75,6 @@ Tensor commonShape(const std::vector<const Tensor*>& sources, bool ignoreFeature
     Tensor common = *std::ranges::max(sources, {}, &Tensor::rank);
     if (sources.size() == 1)
         return common;
-    common.value = {};
     for (const Tensor* source : sources)
         common.beam = std::max(common.beam, source->beam);
     Match match = templateMatch;

@@ -26,11 +26,11 @@ int needed(const Tensor& tensor, int axis, const std::string& what) {
                                            (plain ? " (a tensor that is declared with `dims` marks none)" : ""));
 }
 
-/// Moves the marks along. A mark of "none" does not survive, except where the caller restores it.
+/// Moves the marks along, and fixes the time axis where it is. A mark of "none" does not survive.
 template <typename Map>
-void mapMarks(Tensor& tensor, Map map) {
-    for (int* mark : {&tensor.timeMark, &tensor.featureMark})
-        *mark = *mark >= 0 ? map(*mark) : Tensor::unspecified;
+void mapMarks(const Tensor& from, Tensor& to, Map map) {
+    to.timeMark = from.timeAxis() >= 0 ? map(from.timeAxis()) : Tensor::unspecified;
+    to.featureMark = from.featureMark >= 0 ? map(from.featureMark) : Tensor::unspecified;
 }
 
 } // namespace
@@ -159,7 +159,7 @@ Tensor Tensor::without(int axis) const {
         throw Refusal(Refusal::Kind::Axis, text() + " lacks an axis that the layer removes");
     Tensor result = *this;
     result.dims.erase(result.dims.begin() + axis);
-    mapMarks(result, [&](int mark) { return mark == axis ? unspecified : mark - (mark > axis ? 1 : 0); });
+    mapMarks(*this, result, [&](int mark) { return mark == axis ? unspecified : mark - (mark > axis ? 1 : 0); });
     return result;
 }
 
@@ -194,7 +194,7 @@ Tensor Tensor::inserted(int axis, const Dim& dim) const {
     Tensor result = *this;
     const bool demoted = sparse && dim.isFeature();
     result.dims.insert(result.dims.begin() + axis, demoted ? dim.store().alias(dim, DimKind::Spatial, 0) : dim);
-    mapMarks(result, [&](int mark) { return mark + (mark >= axis ? 1 : 0); });
+    mapMarks(*this, result, [&](int mark) { return mark + (mark >= axis ? 1 : 0); });
     if (featureMark == none && !result[axis].isFeature() && !dim.isBatch())
         result.featureMark = none;
     if (timeMark == none && !result[axis].isSpatial() && !dim.isBatch())
@@ -229,11 +229,8 @@ Tensor Tensor::transposed(const Axes& order) const {
         return axis == none ? none : static_cast<int>(std::ranges::find(order, axis) - order.begin());
     };
     // The same dims stay the time and the feature, whatever RETURNN would pick in the new order.
-    mapMarks(result, placeOf);
-    if (result.timeAxis() != placeOf(timeAxis()))
-        result.timeMark = placeOf(timeAxis());
-    if (result.featureAxis() != placeOf(featureAxis()))
-        result.featureMark = placeOf(featureAxis());
+    result.markTime(placeOf(timeAxis()));
+    result.markFeature(placeOf(featureAxis()));
     return result;
 }
 

@@ -22,7 +22,6 @@ struct Tensor {
     int version = 1;
     bool available = true; ///< Without the targets.
     std::int64_t beam = 0; ///< The size of the search beam in the batch dim, or 0.
-    Length value;          ///< Of an integer tensor that is computed from lengths, for the longest sequence.
 
     int rank() const { return static_cast<int>(dims.size()); }
     const Dim& operator[](int axis) const { return dims.at(static_cast<std::size_t>(axis)); }
