@@ -10,10 +10,13 @@
 
 namespace lint {
 
+class SourceSet;
+
 /// Ordered by weight.
 enum class Severity : std::uint8_t { Note, Warning, Error };
 
 std::string_view nameOf(Severity severity);
+std::optional<Severity> severityNamed(std::string_view name);
 
 /// A further place that explains a finding.
 struct Label {
@@ -31,6 +34,9 @@ struct Fix {
     std::string title;
     std::vector<Edit> edits;
     bool safe = false; ///< Proved, where an unsafe fix is a guess.
+
+    /// An imported module may serve other configs too, so `--fix` leaves it alone.
+    bool staysInConfig() const;
 };
 
 /// A length for one key of `extern_data`.
@@ -65,5 +71,12 @@ struct Finding {
 
 /// "epoch 3", "epochs 1-4 and 9".
 std::string describe(const std::vector<EpochRange>& epochs);
+
+/// What follows the message: the notes, the witness, the epochs and the help, each a line.
+std::vector<std::string> remarksOf(const Finding& finding);
+
+/// What tells a finding from the others in its file, and stays the same when lines move or are reformatted:
+/// the start of the marked code, without white space.
+std::string markedCode(const Finding& finding, const SourceSet& sources);
 
 } // namespace lint

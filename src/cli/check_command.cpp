@@ -1,0 +1,202 @@
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "cli/parallel.hpp"
+#include "config/config.hpp"
+#include "project/discovery.hpp"
+#include "project/disk.hpp"
+#include "project/fixes.hpp"
+#include "report/format.hpp"
+#include "text/paths.hpp"
+#include "text/words.hpp"
+
+#include <fmt/core.h>
+
+#include <sched.h>
+
+namespace lint::cli {
+namespace {
+
+using project::Error;
+using project::Target;
+
+/// On a cluster, a job may use only some of the node's cores.
+std::size_t usableCores() {
+    constexpr std::size_t most = 8; // Keeps the memory small on large shared machines.
+    std::size_t cores = std::thread::hardware_concurrency();
+#ifdef __linux__
+    if (cpu_set_t allowed; ::sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        cores = static_cast<std::size_t>(CPU_COUNT(&allowed));
+#endif
+    return std::clamp<std::size_t>(cores, 1, most);
+}
+
+struct Outcome {
+    const Target* target = nullptr;
+    std::optional<project::Fixed> result; ///< Nothing for a file that was not loaded.
+    std::string rewritten;                ///< The diff, or the fixed text of standard input.
+    std::string problem;
+};
+
+class CheckRun {
+public:
+    explicit CheckRun(const Options& options)
+        : options_(options), formatName_(options.format.empty() ? "full" : options.format),
+          readsInput_(std::ranges::count(options.paths, "-") > 0 ||
+                      (options.paths.empty() && options.stdinName != "-")),
+          rewritesToOutput_(options.diff || (options.fix && readsInput_)), found_(findTargets()),
+          output_(options.outputFile),
+          format_(report::makeFormat(formatName_,
+                                     wantsColour(options.colour, rewritesToOutput_ ? stderr : output_.stream()))),
+          progress_(found_.targets.size()) {
+        if (!options.writeBaseline.empty())
+            baseline_.emplace(absolutePath(options.writeBaseline, folder_));
+    }
+
+    ExitStatus run() {
+        summary_.skipped = found_.passedOver;
+        for (const std::string& problem : found_.problems)
+            recordProblem(problem);
+        show(format_->begin());
+        forEachInOrder(
+            found_.targets.size(), options_.jobs > 0 ? options_.jobs : usableCores(),
+            [this](std::size_t index) { return process(found_.targets[index]); },
+            [this](const Outcome& outcome) { deliver(outcome); });
+        progress_.hide();
+        show(format_->end(summary_));
+        return finish();
+    }
+
+private:
+    project::Discovery findTargets() const {
+        project::SettingsFinder finder(disk_, options_.flags, options_.settingsFile);
+        if (!readsInput_)
+            return discover(options_.paths.empty() ? std::vector<std::string>{"."} : options_.paths, finder,
+                            options_.filterPaths);
+        if (options_.paths.size() > 1)
+            throw Error("- cannot be combined with other paths");
+        auto settings = finder.forFolder(folderOf(absolutePath(options_.stdinName, folder_)));
+        return {{{options_.stdinName, std::move(settings), !options_.filterPaths}}};
+    }
+
+    /// Runs on many threads.
+    Outcome process(const Target& target) const {
+        Outcome outcome{&target};
+        try {
+            std::string text = readsInput_ ? project::readStandardInput() : project::readFile(target.path);
+            if (options_.fix && readsInput_)
+                outcome.rewritten = text;
+            if (!target.named && !text.starts_with("#!"))
+                return outcome;
+            if (options_.fix || options_.diff)
+                fix(target, text, outcome);
+            else
+                outcome.result = {project::check(target.path, std::move(text), *target.settings, disk_)};
+        } catch (const Error& error) {
+            outcome.problem = error.what();
+        }
+        return outcome;
+    }
+
+    void fix(const Target& target, const std::string& text, Outcome& outcome) const {
+        project::Fixed fixed = project::fixAll(target.path, text, *target.settings, disk_, options_.unsafeFixes);
+        const std::string& after = fixed.checked.analysis.sources[0].text();
+        if (fixed.fixes > 0 && options_.diff)
+            outcome.rewritten = project::unifiedDiff(target.path, text, after);
+        else if (fixed.fixes > 0 && readsInput_)
+            outcome.rewritten = after;
+        else if (fixed.fixes > 0)
+            project::replaceFile(target.path, after);
+        outcome.result = std::move(fixed);
+    }
+
+    void deliver(const Outcome& outcome) {
+        if (!outcome.rewritten.empty()) {
+            progress_.hide();
+            output_.write(outcome.rewritten);
+        }
+        if (!outcome.problem.empty())
+            recordProblem(outcome.problem);
+        else if (outcome.result && outcome.result->checked.analysis.isConfig)
+            record(*outcome.target, *outcome.result);
+        else
+            ++summary_.skipped;
+        progress_.advance();
+    }
+
+    void record(const Target& target, const project::Fixed& result) {
+        const auto& [analysis, suppressed, baseline] = result.checked;
+        summary_.add(analysis);
+        summary_.fixed += result.fixes;
+        summary_.suppressed += suppressed;
+        summary_.inBaseline += baseline.hidden;
+        summary_.staleInBaseline += baseline.stale;
+        if (baseline_)
+            baseline_->add(absolutePath(target.path, folder_), analysis);
+        else
+            failed_ |= project::failsGate(analysis, *target.settings);
+        if (!report::isForPeople(formatName_) || (!options_.statistics && !baseline_))
+            show(format_->add(analysis));
+    }
+
+    void recordProblem(const std::string& problem) {
+        progress_.hide();
+        complain(problem);
+        ++summary_.unreadable;
+    }
+
+    /// The report gives way to a diff, and to the fixed text of standard input.
+    void show(std::string_view text) {
+        if (text.empty() || options_.diff)
+            return;
+        progress_.hide();
+        if (rewritesToOutput_)
+            tell(text);
+        else
+            output_.write(text);
+    }
+
+    ExitStatus finish() {
+        if (options_.diff && summary_.configs > 0) {
+            tell(fmt::format("Would fix {}.\n", counted(summary_.fixed, "finding")));
+            return summary_.unreadable > 0 ? Trouble : summary_.fixed > 0 ? Failed : Passed;
+        }
+        std::string text = (options_.statistics ? report::statistics(summary_) : "") + describe(summary_);
+        if (baseline_) {
+            project::replaceFile(options_.writeBaseline, baseline_->text());
+            text += "Wrote the baseline.\n";
+        }
+        if (options_.minCoverage && summary_.coverage() < *options_.minCoverage) {
+            text += fmt::format("Only {:.1f}% of the layers were checked, and --min-coverage asks for {:g}%.\n",
+                                summary_.coverage(), *options_.minCoverage);
+            failed_ = true;
+        }
+        const bool inReport = report::isForPeople(formatName_) && !rewritesToOutput_;
+        if (inReport)
+            output_.write(text);
+        if (!inReport || !options_.outputFile.empty())
+            tell(text);
+        return summary_.unreadable > 0 ? Trouble : failed_ ? Failed : Passed;
+    }
+
+    const Options& options_;
+    project::DiskFileSystem disk_;
+    std::string folder_ = disk_.workingFolder();
+    std::string formatName_;
+    bool readsInput_;
+    bool rewritesToOutput_;
+    project::Discovery found_;
+    Output output_;
+    std::unique_ptr<report::Format> format_;
+    Progress progress_;
+    std::optional<project::Baseline> baseline_; ///< The one that is being written.
+    report::Summary summary_;
+    bool failed_ = false;
+};
+
+} // namespace
+
+ExitStatus runCheck(const Options& options) {
+    return CheckRun(options).run();
+}
+
+} // namespace lint::cli

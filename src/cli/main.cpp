@@ -1,0 +1,22 @@
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "project/disk.hpp"
+
+int main(int count, char** arguments) {
+    using namespace lint::cli;
+    try {
+        const auto options = parseArguments(count, arguments);
+        if (!options)
+            return Passed;
+        if (options->command == "check")
+            return runCheck(*options);
+        if (options->command == "explain")
+            return runExplain(*options);
+        return runModelCommand(*options);
+    } catch (const lint::project::Error& error) {
+        complain(error.what());
+    } catch (const std::exception& error) {
+        complain(std::string("internal error: ") + error.what());
+    }
+    return Trouble;
+}

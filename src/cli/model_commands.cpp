@@ -1,0 +1,114 @@
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "project/check.hpp"
+#include "project/disk.hpp"
+#include "report/format.hpp"
+#include "report/graph.hpp"
+#include "report/shapes.hpp"
+#include "text/paths.hpp"
+#include "text/words.hpp"
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+namespace lint::cli {
+namespace {
+
+using project::Error;
+
+/// Has Graphviz write the picture to `output`.
+void renderSvg(const std::string& dot, Output& output) {
+    const OwnedFile input(std::tmpfile(), std::fclose);
+    if (!input || std::fwrite(dot.data(), 1, dot.size(), input.get()) != dot.size() ||
+        std::fseek(input.get(), 0, SEEK_SET) != 0)
+        throw project::systemError("write", "a temporary file");
+    posix_spawn_file_actions_t actions;
+    ::posix_spawn_file_actions_init(&actions);
+    ::posix_spawn_file_actions_adddup2(&actions, ::fileno(input.get()), STDIN_FILENO);
+    ::posix_spawn_file_actions_adddup2(&actions, ::fileno(output.stream()), STDOUT_FILENO);
+    std::string program = "dot";
+    std::string format = "-Tsvg";
+    const std::array<char*, 3> arguments{program.data(), format.data(), nullptr};
+    pid_t child = 0;
+    const int failure = ::posix_spawnp(&child, program.c_str(), &actions, nullptr, arguments.data(), environ);
+    ::posix_spawn_file_actions_destroy(&actions);
+    if (failure != 0)
+        throw Error("SVG needs the program 'dot': install Graphviz, or choose the format dot or mermaid");
+    if (int status = 0; ::waitpid(child, &status, 0) != child || status != 0)
+        throw Error("Graphviz could not draw the graph");
+}
+
+void writeGraph(const Options& options, const analysis::Analysis& analysis) {
+    std::string format = options.format;
+    if (format.empty())
+        format = options.outputFile.ends_with(".svg")   ? "svg"
+                 : options.outputFile.ends_with(".mmd") ? "mermaid"
+                                                        : "dot";
+    Output output(options.outputFile);
+    if (format == "svg")
+        renderSvg(report::dotGraph(analysis), output);
+    else
+        output.write(format == "dot" ? report::dotGraph(analysis) : report::mermaidGraph(analysis));
+}
+
+/// False where there is nothing to write.
+bool writeExport(const Options& options, const analysis::Analysis& analysis) {
+    if (analysis.exported)
+        Output(options.outputFile).write(*analysis.exported);
+    for (const std::string& obstacle : analysis.exportObstacles)
+        complain("cannot export: " + obstacle);
+    return analysis.exported.has_value();
+}
+
+/// A mistyped key would otherwise just show no extents.
+void checkLengthKeys(const std::vector<InputLength>& lengths, const analysis::Model& model) {
+    for (const InputLength& input : lengths) {
+        const auto& layers = model.layers;
+        if (!layers.empty() &&
+            std::ranges::find(layers, "data:" + input.key, &analysis::LayerInfo::name) == layers.end())
+            complain("--length names " + inQuotes(input.key) + ", which is no input that the network reads");
+    }
+}
+
+} // namespace
+
+ExitStatus runModelCommand(const Options& options) {
+    const bool readsInput = options.paths.at(0) == "-";
+    const std::string& path = readsInput ? options.stdinName : options.paths[0];
+    const project::DiskFileSystem disk;
+    const auto settings = project::SettingsFinder(disk, options.flags, options.settingsFile)
+                              .forFolder(folderOf(absolutePath(path, disk.workingFolder())));
+    const bool exports = options.command == "export";
+    analysis::Analysis analysis =
+        project::check(path, readsInput ? project::readStandardInput() : project::readFile(path), *settings, disk,
+                       {.wantModel = !exports, .wantExport = exports, .lengths = options.lengths})
+            .analysis;
+    if (!analysis.isConfig)
+        throw Error("'" + path + "' is no RETURNN config");
+
+    bool failed = project::failsGate(analysis, *settings);
+    if (exports)
+        failed |= !writeExport(options, analysis);
+    else if (options.command == "graph")
+        writeGraph(options, analysis);
+    else if (options.format == "json")
+        Output(options.outputFile).write(report::shapesJson(analysis.model));
+    else if (!analysis.model.layers.empty())
+        Output(options.outputFile).write(report::shapeTable(analysis.model));
+
+    // What explains gaps in the output follows it.
+    std::erase_if(analysis.findings,
+                  [](const Finding& each) { return each.severity == Severity::Note && each.rule != "not-checked"; });
+    tell(report::makeFormat("concise", wantsColour(options.colour, stderr))->add(analysis));
+    checkLengthKeys(options.lengths, analysis.model);
+    if (!exports && analysis.model.layers.empty())
+        complain(analysis.modelIsCode ? "the model is code (get_model), whose shapes are not inferred"
+                                      : "there is no network to show");
+    return failed ? Failed : Passed;
+}
+
+} // namespace lint::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "analysis/analyze.hpp"
+
+#include <map>
+
+namespace lint::project {
+
+/// Findings that a project has agreed to live with. They are known by config, rule, layer and marked code,
+/// never by line, so that they survive edits elsewhere.
+class Baseline {
+public:
+    struct Effect {
+        std::size_t hidden = 0;
+        std::size_t stale = 0; ///< Listed for this config, and not found any more.
+    };
+
+    /// `path` is the absolute path of the baseline file, to whose folder its entries are relative.
+    explicit Baseline(const std::string& path);
+    /// Throws `Error`.
+    static Baseline parse(std::string_view text, const std::string& path);
+    std::string text() const;
+
+    /// `config` is the absolute path of the file that was analysed.
+    void add(const std::string& config, const analysis::Analysis& analysis);
+    Effect hideKnown(const std::string& config, analysis::Analysis& analysis) const;
+
+private:
+    struct Key {
+        std::string rule;
+        std::string layer;
+        std::string code;
+        bool operator<(const Key& other) const;
+    };
+    static Key keyOf(const Finding& finding, const SourceSet& sources);
+    std::string nameOf(const std::string& config) const;
+
+    std::string folder_;
+    std::map<std::string, std::map<Key, std::size_t>> counts_;
+};
+
+} // namespace lint::project

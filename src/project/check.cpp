@@ -1,0 +1,41 @@
+#include "project/check.hpp"
+
+#include "project/suppressions.hpp"
+#include "text/paths.hpp"
+
+#include <algorithm>
+
+namespace lint::project {
+
+Checked check(const std::string& path, std::string text, const Settings& settings, const FileSystem& files,
+              analysis::Settings wanted) {
+    wanted.request = settings.request;
+    Checked result{analysis::analyze(path, std::move(text), wanted, files)};
+    analysis::Analysis& analysis = result.analysis;
+    if (!analysis.isConfig)
+        return result;
+
+    const std::string folder = files.workingFolder();
+    const std::string config = absolutePath(path, folder);
+    result.suppressed =
+        applySuppressions(analysis, [&](std::string_view rule) { return settings.enables(rule, config); });
+    std::erase_if(analysis.findings, [&](const Finding& finding) {
+        const FileId file = finding.span.file;
+        return !settings.enables(finding.rule, config) ||
+               (file != 0 && !settings.enables(finding.rule, absolutePath(analysis.sources[file].path(), folder)));
+    });
+    for (Finding& finding : analysis.findings) {
+        if (const auto chosen = settings.severities.find(finding.rule); chosen != settings.severities.end())
+            finding.severity = chosen->second;
+    }
+    if (settings.baseline)
+        result.baseline = settings.baseline->hideKnown(config, analysis);
+    return result;
+}
+
+bool failsGate(const analysis::Analysis& analysis, const Settings& settings) {
+    const Severity least = settings.failOn.value_or(Severity::Warning);
+    return std::ranges::any_of(analysis.findings, [&](const Finding& finding) { return finding.severity >= least; });
+}
+
+} // namespace lint::project

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "analysis/analyze.hpp"
+#include "project/settings.hpp"
+
+namespace lint::project {
+
+/// An analysis with only those findings that the project wants to see, at the severities that it has chosen.
+struct Checked {
+    analysis::Analysis analysis;
+    std::size_t suppressed = 0;
+    Baseline::Effect baseline;
+};
+
+/// What every front end calls: `analyze()`, then comments, settings and baseline. The request in `wanted` is
+/// replaced by that of the settings.
+Checked check(const std::string& path, std::string text, const Settings& settings, const FileSystem& files,
+              analysis::Settings wanted = {});
+
+/// Whether a finding is grave enough for exit status 1.
+bool failsGate(const analysis::Analysis& analysis, const Settings& settings);
+
+} // namespace lint::project

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "project/settings.hpp"
+
+namespace lint::project {
+
+/// A file to check.
+struct Target {
+    std::string path; ///< As the user would write it.
+    std::shared_ptr<const Settings> settings;
+    bool named = false; ///< The user asked for it, so it is loaded even if it does not look like a config.
+};
+
+struct Discovery {
+    std::vector<Target> targets;
+    std::vector<std::string> problems; ///< With paths that could not be read.
+    std::size_t passedOver = 0;        ///< Named files that `filterNamed` left out.
+};
+
+/// Lists the files below folders in sorted order. It follows symbolic links, and visits each file and folder once.
+/// With `filterNamed`, files in `paths` are treated like those found in a folder. Throws `Error` for wrong settings.
+Discovery discover(const std::vector<std::string>& paths, SettingsFinder& finder, bool filterNamed);
+
+} // namespace lint::project

@@ -1,0 +1,60 @@
+#include "report/formats.hpp"
+#include "text/unicode.hpp"
+
+#include <fmt/core.h>
+
+namespace lint::report {
+
+std::vector<std::string> formatNames() {
+    return {"full", "concise", "json", "sarif", "github", "gitlab", "junit"};
+}
+
+bool isForPeople(std::string_view name) {
+    return name == "full" || name == "concise";
+}
+
+std::unique_ptr<Format> makeFormat(std::string_view name, bool colour) {
+    if (name == "concise")
+        return makeConciseFormat(colour);
+    if (name == "json")
+        return makeJsonFormat();
+    if (name == "sarif")
+        return makeSarifFormat();
+    if (name == "github")
+        return makeGitHubFormat();
+    if (name == "gitlab")
+        return makeGitLabFormat();
+    if (name == "junit")
+        return makeJUnitFormat();
+    return makeFullFormat(colour);
+}
+
+std::string_view programVersion() {
+    return RETURNN_LINT_VERSION;
+}
+
+Place::Place(const SourceSet& sources, Span span) : file(sources[span.file].path()) {
+    const Position begin = sources[span.file].position(span.begin);
+    const Position end = sources[span.file].position(span.end);
+    line = begin.line + 1;
+    column = begin.column + 1;
+    endLine = end.line + 1;
+    endColumn = end.column + 1;
+}
+
+std::string Place::text() const {
+    // GitHub Actions would obey a line that starts with two colons.
+    const bool readsAsCommand = file.starts_with(':') || file.starts_with(' ');
+    return fmt::format("{}{}:{}:{}", readsAsCommand ? "./" : "", printable(file), line, column);
+}
+
+std::string longMessage(const SourceSet& sources, const Finding& finding) {
+    std::string text = printable(finding.message);
+    for (const Label& label : finding.labels)
+        text += "\n" + Place(sources, label.span).text() + ": " + printable(label.text);
+    for (const std::string& remark : remarksOf(finding))
+        text += "\n" + printable(remark);
+    return text;
+}
+
+} // namespace lint::report

@@ -1,0 +1,197 @@
+#include "report/graph.hpp"
+
+#include "report/escapes.hpp"
+#include "report/shapes.hpp"
+#include "text/unicode.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+namespace lint::report {
+namespace {
+
+using analysis::LayerInfo;
+
+struct Node {
+    const LayerInfo* layer = nullptr;
+    const Finding* fault = nullptr; ///< The gravest.
+    std::vector<std::size_t> inside;
+    bool feedsOthers = false;
+
+    std::vector<std::string> lines() const {
+        const std::size_t prefix = layer->name.starts_with(layer->scope + "/") ? layer->scope.size() + 1 : 0;
+        std::vector<std::string> text{layer->name.substr(prefix)};
+        if (layer->declared)
+            text.push_back(layer->className);
+        if (!feedsOthers && layer->built) // There is no edge that could show it.
+            text.push_back(shapeText(layer->shape));
+        if (fault != nullptr)
+            text.push_back(fmt::format("{}: {}", nameOf(fault->severity), fault->rule));
+        return text;
+    }
+};
+
+struct Edge {
+    std::size_t from = 0;
+    std::size_t to = 0;
+    std::string label;
+    bool previous = false;
+};
+
+/// What both notations draw.
+class Graph {
+public:
+    explicit Graph(const analysis::Analysis& analysis) {
+        addNodes(analysis);
+        for (std::size_t at = 0; at < nodes.size(); ++at) {
+            const LayerInfo& layer = *nodes[at].layer;
+            const auto scope = index_.find(layer.scope);
+            const bool nested = scope != index_.end() && layer.scope.size() < layer.name.size();
+            (nested ? nodes[scope->second].inside : top).push_back(at);
+            for (const analysis::Reference& reference : layer.references)
+                connect(reference.target, at, reference.option, reference.previous);
+            connect(layer.name + "/output", at, "from", false);
+        }
+    }
+
+    std::vector<Node> nodes;
+    std::vector<Edge> edges;
+    std::vector<std::size_t> top;
+
+private:
+    void addNodes(const analysis::Analysis& analysis) {
+        std::map<std::string_view, const Finding*> faults;
+        for (const Finding& finding : analysis.findings) {
+            if (!finding.layer || finding.severity == Severity::Note)
+                continue;
+            const Finding*& gravest = faults[*finding.layer];
+            gravest = gravest == nullptr || gravest->severity < finding.severity ? &finding : gravest;
+        }
+        std::set<std::string_view> used;
+        for (const LayerInfo& layer : analysis.model.layers) {
+            for (const analysis::Reference& reference : layer.references)
+                used.insert(layer.built ? std::string_view(reference.target) : "");
+        }
+        for (const LayerInfo& layer : analysis.model.layers) {
+            const Finding* fault = faults[layer.name];
+            const bool shown = fault != nullptr || (layer.built && (layer.declared || used.contains(layer.name)));
+            if (shown && index_.emplace(layer.name, nodes.size()).second)
+                nodes.push_back({&layer, fault});
+        }
+    }
+
+    void connect(std::string_view source, std::size_t to, const std::string& option, bool previous) {
+        const auto from = index_.find(source);
+        if (from == index_.end() || !drawn_.emplace(from->second, to, previous).second)
+            return;
+        nodes[from->second].feedsOthers = true;
+        const std::string role =
+            std::string(previous ? "prev " : "") + (option == "from" || option.empty() ? "" : option + " ");
+        edges.push_back({from->second, to, role + shapeText(nodes[from->second].layer->shape), previous});
+    }
+
+    std::map<std::string_view, std::size_t> index_;
+    std::set<std::tuple<std::size_t, std::size_t, bool>> drawn_;
+};
+
+std::string_view fillOf(const Node& node) {
+    if (node.fault != nullptr)
+        return node.fault->severity == Severity::Error ? "#ffb3b3" : "#ffe0a3";
+    return node.layer->declared && node.layer->checked ? "#ffffff" : "#e8e8e8";
+}
+
+struct Dot {
+    static std::string label(const std::vector<std::string>& lines) {
+        std::string text;
+        for (const std::string& line : lines)
+            text +=
+                (text.empty() ? "" : "\\n") + escaped(printable(line), {{'\\', "\\\\"}, {'"', "\\\""}, {'&', "&amp;"}});
+        return '"' + text + '"';
+    }
+    static constexpr std::string_view begin = "digraph network {\n"
+                                              "  graph [fontname=Helvetica, fontsize=11, labeljust=l]\n"
+                                              "  node [fontname=Helvetica, fontsize=11, style=filled]\n"
+                                              "  edge [fontname=Helvetica, fontsize=9]\n";
+    static constexpr std::string_view closeBox = "  }\n";
+    static constexpr std::string_view end = "}\n";
+    static std::string openBox(std::size_t id, const std::string& name) {
+        return fmt::format("  subgraph cluster_{} {{\n  label={}\n  style=rounded\n", id, label({name}));
+    }
+    static std::string node(std::size_t id, const Node& node) {
+        return fmt::format("  n{} [label={}, shape={}, fillcolor=\"{}\"]\n", id, label(node.lines()),
+                           node.layer->declared ? "box" : "ellipse", fillOf(node));
+    }
+    static std::string edge(const Edge& edge) {
+        return fmt::format("  n{} -> n{} [label={}{}]\n", edge.from, edge.to, label({" " + edge.label}),
+                           edge.previous ? ", style=dashed, constraint=false" : "");
+    }
+};
+
+struct Mermaid {
+    static std::string label(const std::vector<std::string>& lines) {
+        std::string text;
+        for (const std::string& line : lines) {
+            text += text.empty() ? "" : "<br>";
+            text += escaped(printable(line), {{'"', "#34;"},
+                                              {'#', "#35;"},
+                                              {'%', "#37;"},
+                                              {'&', "#38;"},
+                                              {'<', "#60;"},
+                                              {'>', "#62;"},
+                                              {'`', "#96;"}});
+        }
+        return '"' + text + '"';
+    }
+    static constexpr std::string_view begin = "flowchart TD\n";
+    static constexpr std::string_view closeBox = "  end\n";
+    static constexpr std::string_view end{};
+    static std::string openBox(std::size_t id, const std::string& name) {
+        return fmt::format("  subgraph box{}[{}]\n", id, label({name}));
+    }
+    static std::string node(std::size_t id, const Node& node) {
+        const std::string box = "[" + label(node.lines()) + "]";
+        return fmt::format("  n{0}{1}\n  style n{0} fill:{2}\n", id, node.layer->declared ? box : "(" + box + ")",
+                           fillOf(node));
+    }
+    static std::string edge(const Edge& edge) {
+        return fmt::format("  n{} {}|{}| n{}\n", edge.from, edge.previous ? "-.->" : "-->", label({edge.label}),
+                           edge.to);
+    }
+};
+
+/// A layer that holds a net stands in that net's box. The depth is bounded by the analysis' limit on nesting.
+template <typename Notation>
+void drawNodes(const Graph& graph, const std::vector<std::size_t>& ids, std::string& text) {
+    for (const std::size_t id : ids) {
+        const Node& node = graph.nodes[id];
+        if (!node.inside.empty())
+            text += Notation::openBox(id, node.layer->name);
+        drawNodes<Notation>(graph, node.inside, text);
+        text += Notation::node(id, node);
+        if (!node.inside.empty())
+            text += Notation::closeBox;
+    }
+}
+
+template <typename Notation>
+std::string draw(const Graph& graph) {
+    std::string text(Notation::begin);
+    drawNodes<Notation>(graph, graph.top, text);
+    for (const Edge& edge : graph.edges)
+        text += Notation::edge(edge);
+    return text + std::string(Notation::end);
+}
+
+} // namespace
+
+std::string dotGraph(const analysis::Analysis& analysis) {
+    return draw<Dot>(Graph(analysis));
+}
+
+std::string mermaidGraph(const analysis::Analysis& analysis) {
+    return draw<Mermaid>(Graph(analysis));
+}
+
+} // namespace lint::report

@@ -1,0 +1,128 @@
+#include "report/shapes.hpp"
+
+#include "report/json.hpp"
+#include "report/table.hpp"
+#include "text/words.hpp"
+
+#include <fmt/core.h>
+
+namespace lint::report {
+namespace {
+
+using analysis::DimInfo;
+using analysis::LayerInfo;
+
+struct ParameterTotal {
+    std::int64_t known = 0;
+    std::size_t unknownLayers = 0;
+};
+
+ParameterTotal parameterTotal(const analysis::Model& model) {
+    ParameterTotal total;
+    for (const LayerInfo& layer : model.layers) {
+        if (layer.parameters && *layer.parameters >= 0 && *layer.parameters <= INT64_MAX - total.known)
+            total.known += *layer.parameters;
+        else if (layer.built && layer.declared)
+            ++total.unknownLayers;
+    }
+    return total;
+}
+
+std::string parameterCell(const LayerInfo& layer) {
+    if (!layer.parameters)
+        return layer.declared ? "?" : "";
+    return *layer.parameters == 0 ? "" : withSeparators(*layer.parameters);
+}
+
+Json toJson(const DimInfo& dim) {
+    const char* kind = dim.kind == DimInfo::Kind::Batch     ? "batch"
+                       : dim.kind == DimInfo::Kind::Spatial ? "spatial"
+                                                            : "feature";
+    Json result{{"kind", kind}, {"size", orNull(dim.size)}, {"name", dim.name}};
+    if (dim.length)
+        result["length"] = *dim.length;
+    if (dim.extent)
+        result["extent"] = *dim.extent;
+    return result;
+}
+
+Json toJson(const LayerInfo& layer) {
+    const analysis::Shape& shape = layer.shape;
+    Json dims;
+    if (shape.dims) {
+        dims = Json::array();
+        for (const auto& dim : *shape.dims)
+            dims.push_back(dim ? toJson(*dim) : Json());
+    }
+    return {{"dims", std::move(dims)},
+            {"dtype", orNull(shape.dtype)},
+            {"sparse", shape.sparse == true && shape.classes ? Json(*shape.classes) : orNull(shape.sparse)},
+            {"class", layer.className.empty() ? Json() : Json(layer.className)},
+            {"parameters", orNull(layer.parameters)},
+            {"checked", layer.checked}};
+}
+
+} // namespace
+
+std::string dimText(const DimInfo& dim) {
+    if (dim.kind == DimInfo::Kind::Batch)
+        return dim.name.empty() ? "B" : dim.name;
+    if (dim.size)
+        return std::to_string(*dim.size);
+    return dim.length.value_or(dim.name) + (dim.extent ? " = " + std::to_string(*dim.extent) : "");
+}
+
+std::string shapeText(const analysis::Shape& shape) {
+    if (!shape.dims)
+        return "?";
+    std::string text;
+    for (const auto& dim : *shape.dims)
+        text += (text.empty() ? "" : ", ") + (dim ? dimText(*dim) : "?");
+    return "[" + text + "]";
+}
+
+std::string dtypeText(const analysis::Shape& shape) {
+    std::string text = shape.dtype.value_or("?");
+    if (shape.sparse == true)
+        text += fmt::format(" sparse({})", shape.classes ? std::to_string(*shape.classes) : "?");
+    return text;
+}
+
+std::string withSeparators(std::int64_t number) {
+    std::string text = std::to_string(number);
+    for (std::size_t at = text.size(); at > (number < 0 ? 4 : 3); at -= 3)
+        text.insert(at - 3, ",");
+    return text;
+}
+
+std::string shapeTable(const analysis::Model& model) {
+    Table table({{"layer"}, {"class"}, {"shape"}, {"dtype"}, {"parameters", Table::Align::Right}});
+    std::size_t layers = 0;
+    for (const LayerInfo& layer : model.layers) {
+        // What a nested net passes in and out under names of its own would only repeat other rows.
+        if (!layer.built || (!layer.declared && !layer.name.starts_with("data:")))
+            continue;
+        layers += layer.declared ? 1 : 0;
+        table.add({layer.name, layer.className, shapeText(layer.shape), dtypeText(layer.shape), parameterCell(layer)});
+    }
+    const ParameterTotal total = parameterTotal(model);
+    std::string text =
+        fmt::format("{}\n{}, {} parameters", table.text(), counted(layers, "layer"), withSeparators(total.known));
+    if (total.unknownLayers > 0)
+        text += fmt::format(", without {} whose count is not known", counted(total.unknownLayers, "layer"));
+    return text + "\n";
+}
+
+std::string shapesJson(const analysis::Model& model) {
+    std::string text = "{\"version\": 1,\n \"layers\": {";
+    JsonItems layers;
+    for (const LayerInfo& layer : model.layers) {
+        if (layer.built)
+            text += layers.next(dump(layer.name) + ": " + dump(toJson(layer)));
+    }
+    const ParameterTotal total = parameterTotal(model);
+    const bool known = total.unknownLayers == 0 && !model.layers.empty();
+    return text + "},\n \"parameters\": " + (known ? std::to_string(total.known) : "null") + "}\n";
+}
+
+} // namespace lint::report

@@ -1,0 +1,91 @@
+#include "report/summary.hpp"
+
+#include "report/table.hpp"
+#include "text/words.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace lint::report {
+namespace {
+
+std::string headline(const Summary& summary) {
+    if (summary.configs == 0)
+        return "No RETURNN config was found, so nothing was checked.\n";
+    std::vector<std::string> found;
+    for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note}) {
+        if (const std::size_t count = summary.count(severity); count > 0)
+            found.push_back(counted(count, nameOf(severity)));
+    }
+    const std::string layers =
+        summary.layers == 0 ? "" : fmt::format(" ({} of {})", summary.layersChecked, counted(summary.layers, "layer"));
+    return fmt::format("Checked {}{}: {}.\n", counted(summary.configs, "config"), layers,
+                       found.empty() ? "no findings" : listed(found));
+}
+
+} // namespace
+
+void Summary::add(const analysis::Analysis& file) {
+    if (!file.isConfig) {
+        ++skipped;
+        return;
+    }
+    ++configs;
+    codeModels += file.modelIsCode ? 1 : 0;
+    withoutNetwork += !file.modelIsCode && file.layers == 0 ? 1 : 0;
+    layers += file.layers;
+    layersChecked += file.layersChecked;
+    for (const Finding& finding : file.findings) {
+        RuleCount& count = byRule[{finding.rule, finding.severity}];
+        ++count.findings;
+        if (finding.fix && finding.fix->staysInConfig()) {
+            ++count.fixable;
+            ++(finding.fix->safe ? safeFixes : unsafeFixes);
+        }
+    }
+}
+
+std::size_t Summary::count(Severity severity) const {
+    std::size_t total = 0;
+    for (const auto& [key, count] : byRule)
+        total += key.second == severity ? count.findings : 0;
+    return total;
+}
+
+double Summary::coverage() const {
+    return layers == 0 ? 0 : 100.0 * static_cast<double>(layersChecked) / static_cast<double>(layers);
+}
+
+std::string describe(const Summary& summary) {
+    std::string text = headline(summary);
+    const auto say = [&](std::size_t count, std::string_view before, std::string_view noun, std::string_view after) {
+        if (count > 0)
+            text += fmt::format("{}{}{}.\n", before, counted(count, noun), after);
+    };
+    say(summary.codeModels, "The model's code (get_model, as for PyTorch) was not checked in ", "config", "");
+    say(summary.withoutNetwork, "No network was checked in ", "config", "");
+    say(summary.skipped, "Skipped ", "file",
+        summary.skipped == 1 ? " that is no RETURNN config" : " that are no RETURNN configs");
+    say(summary.unreadable, "Could not check ", "path", "");
+    say(summary.suppressed, "Comments hide ", "finding", "");
+    say(summary.inBaseline, "The baseline hides ", "finding", "");
+    say(summary.staleInBaseline, "The baseline still lists ", "vanished finding", "; --write-baseline renews it");
+    say(summary.fixed, "Fixed ", "finding", "");
+    say(summary.safeFixes, "--fix can repair ", "finding", "");
+    say(summary.unsafeFixes, "--fix --unsafe-fixes has a guess for ", "finding", "");
+    return text;
+}
+
+std::string statistics(const Summary& summary) {
+    using Row = std::pair<std::pair<std::string, Severity>, Summary::RuleCount>;
+    std::vector<Row> rows(summary.byRule.begin(), summary.byRule.end());
+    std::ranges::stable_sort(rows, std::greater{}, [](const Row& row) { return row.second.findings; });
+    Table table({{"count", Table::Align::Right}, {"rule"}, {"severity"}, {"fixable", Table::Align::Right}});
+    for (const auto& [key, count] : rows)
+        table.add({std::to_string(count.findings), key.first, std::string(nameOf(key.second)),
+                   std::to_string(count.fixable)});
+    return rows.empty() ? "" : table.text() + "\n";
+}
+
+} // namespace lint::report

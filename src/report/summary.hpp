@@ -1,0 +1,43 @@
+#pragma once
+
+#include "analysis/analyze.hpp"
+
+#include <map>
+
+namespace lint::report {
+
+/// The totals of one run of `check`.
+struct Summary {
+    struct RuleCount {
+        std::size_t findings = 0;
+        std::size_t fixable = 0;
+    };
+
+    std::size_t configs = 0;
+    std::size_t skipped = 0;    ///< Files that are no RETURNN configs.
+    std::size_t unreadable = 0; ///< Files and folders.
+    std::size_t codeModels = 0;
+    std::size_t withoutNetwork = 0; ///< Other configs in which no layer was seen.
+    std::size_t layers = 0;
+    std::size_t layersChecked = 0;
+    std::size_t safeFixes = 0;
+    std::size_t unsafeFixes = 0;
+    std::size_t fixed = 0;
+    std::size_t suppressed = 0;
+    std::size_t inBaseline = 0;
+    std::size_t staleInBaseline = 0;
+    std::map<std::pair<std::string, Severity>, RuleCount> byRule;
+
+    void add(const analysis::Analysis& file);
+    std::size_t count(Severity severity) const;
+    /// The percentage of layers that were checked. It is 0 where there were none.
+    double coverage() const;
+};
+
+/// A few sentences, each on a line.
+std::string describe(const Summary& summary);
+
+/// A table with a row for each rule that fired.
+std::string statistics(const Summary& summary);
+
+} // namespace lint::report

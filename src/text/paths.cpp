@@ -1,0 +1,23 @@
+#include "text/paths.hpp"
+
+#include <filesystem>
+
+namespace lint {
+
+std::string absolutePath(std::string_view path, std::string_view folder) {
+    std::string result = (std::filesystem::path(folder) / path).lexically_normal().string();
+    if (result.size() > 1 && result.back() == '/')
+        result.pop_back();
+    return result;
+}
+
+std::string relativePath(std::string_view path, std::string_view folder) {
+    return std::filesystem::path(path).lexically_relative(folder).string();
+}
+
+std::string folderOf(std::string_view path) {
+    const std::size_t slash = path.rfind('/');
+    return slash == 0 || slash == std::string_view::npos ? "/" : std::string(path.substr(0, slash));
+}
+
+} // namespace lint
