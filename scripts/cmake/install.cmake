@@ -1,0 +1,32 @@
+include(GNUInstallDirs)
+
+# A wheel's data folder is unpacked into the environment's prefix, so both kinds of install have one layout.
+if(SKBUILD)
+    set(prefix "${SKBUILD_DATA_DIR}")
+    install(TARGETS returnn-lint RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION "${SKBUILD_SCRIPTS_DIR}")
+    # The wheel carries every library that a bare system lacks.
+    set_target_properties(returnn-lint PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/returnn-lint")
+    install(RUNTIME_DEPENDENCY_SET libraries
+        PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread)\\.so"
+        POST_INCLUDE_REGEXES "/lib(z3|fmt|tree-sitter)[^/]*$"
+        POST_EXCLUDE_REGEXES "^(/usr)?/lib"
+        LIBRARY DESTINATION "${prefix}/lib/returnn-lint")
+else()
+    set(prefix .)
+    install(TARGETS returnn-lint)
+    set_target_properties(returnn-lint PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
+
+install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" "${PROJECT_SOURCE_DIR}/THIRD_PARTY_NOTICES.md"
+    DESTINATION "${prefix}/share/doc/returnn-lint")
+
+# The program writes its own completions, so they always match its flags.
+function(install_completions shell folder name)
+    set(script "${PROJECT_BINARY_DIR}/completions.${shell}")
+    install(CODE "execute_process(COMMAND \"$<TARGET_FILE:returnn-lint>\" completions ${shell}
+                                  OUTPUT_FILE \"${script}\" COMMAND_ERROR_IS_FATAL ANY)")
+    install(FILES "${script}" DESTINATION "${prefix}/share/${folder}" RENAME "${name}")
+endfunction()
+install_completions(bash bash-completion/completions returnn-lint)
+install_completions(zsh zsh/site-functions _returnn-lint)
+install_completions(fish fish/vendor_completions.d returnn-lint.fish)

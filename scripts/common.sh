@@ -1,0 +1,59 @@
+# Sourced by the other scripts. It changes to the top of the checkout.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+debian_packages=(g++ cmake ninja-build ccache python3-pip python3-venv libz3-dev libtree-sitter-dev libfmt-dev
+    nlohmann-json3-dev libcli11-dev libtomlplusplus-dev catch2)
+conda_packages=(cxx-compiler cmake ninja ccache python pip z3-solver libtree-sitter fmt nlohmann_json cli11
+    tomlplusplus catch2)
+
+# Installs those of the given Debian packages that are missing. Fails where it has no right to.
+apt_install() {
+    command -v apt-get >/dev/null || return 1
+    local package missing=() sudo=()
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    if ((EUID != 0)); then
+        # Whoever works in a conda environment has probably no root, and wants no password prompt.
+        [[ -z ${CONDA_PREFIX:-} ]] && command -v sudo >/dev/null || return 1
+        sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; } || return 1
+        sudo=(sudo)
+    fi
+    echo "Installing ${missing[*]}"
+    "${sudo[@]}" apt-get update -qq &&
+        "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
+}
+
+# configure FOLDER [CMAKE ARGUMENT...]
+configure() {
+    local generator=()
+    apt_install "${debian_packages[@]}" || true
+    [[ -f $1/CMakeCache.txt ]] || ! command -v ninja >/dev/null || generator=(-G Ninja)
+    cmake -S . -B "$1" "${generator[@]}" "${@:2}" && return
+    cat >&2 <<EOT
+
+The build could not be set up. With root, on Debian or Ubuntu:
+    sudo apt-get install ${debian_packages[*]}
+Without root:
+    conda create -n returnn-lint -c conda-forge ${conda_packages[*]}
+    conda activate returnn-lint
+Then remove the folder $1 and run this command again.
+EOT
+    exit 2
+}
+
+# compile FOLDER [TARGET...]
+compile() {
+    local targets=("${@:2}")
+    cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${targets[@]:-all}"
+}
+
+# make_venv FOLDER REQUIREMENTS
+make_venv() {
+    cmp -s "$2" "$1/requirements.txt" && return
+    "${PYTHON:-python3}" -m venv "$1"
+    "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2"
+    cp "$2" "$1/requirements.txt"
+}

@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs the tests. Arguments go to pytest: `-m ""` adds the slow packaging tests.
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+configure build
+tools=(git graphviz neovim patch)
+command -v npm >/dev/null || tools+=(npm)
+apt_install "${tools[@]}" || echo "Tests that need one of these are skipped where it is missing: ${tools[*]}"
+compile build
+make_venv build/venv tests/requirements.txt
+
+build/tests/unit-tests
+build/venv/bin/pytest "$@"
