@@ -44,6 +44,13 @@ EOT
     exit 2
 }
 
+# configure_with_sanitizers FOLDER SANITIZERS [CMAKE ARGUMENT...]
+configure_with_sanitizers() {
+    apt_install clang libclang-rt-dev llvm || true
+    CC=clang CXX=clang++ configure "$1" -DCMAKE_BUILD_TYPE=Sanitize -DCMAKE_CXX_FLAGS="-O1 -gline-tables-only" \
+        -DCMAKE_C_FLAGS=-O1 -DRETURNN_LINT_SANITIZERS="$2" "${@:3}"
+}
+
 # compile FOLDER [TARGET...]
 compile() {
     local targets=("${@:2}")

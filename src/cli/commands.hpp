@@ -9,5 +9,6 @@ ExitStatus runCheck(const Options& options);
 /// `shapes`, `graph` and `export`.
 ExitStatus runModelCommand(const Options& options);
 ExitStatus runExplain(const Options& options);
+ExitStatus runServer();
 
 } // namespace lint::cli

@@ -12,6 +12,8 @@ int main(int count, char** arguments) {
             return runCheck(*options);
         if (options->command == "explain")
             return runExplain(*options);
+        if (options->command == "server")
+            return runServer();
         return runModelCommand(*options);
     } catch (const lint::project::Error& error) {
         complain(error.what());

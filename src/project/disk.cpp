@@ -121,6 +121,15 @@ bool DiskFileSystem::isFolder(const std::string& path) const {
     return std::filesystem::is_directory(path, ignored);
 }
 
+std::string DiskFileSystem::stamp(const std::string& path) const {
+    struct stat status {};
+    if (::stat(path.c_str(), &status) != 0)
+        return {};
+    if (S_ISDIR(status.st_mode))
+        return "folder"; // Its files are asked about one by one.
+    return fmt::format("{} {} {} {}", status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
 std::string DiskFileSystem::workingFolder() const {
     std::error_code failure;
     const auto folder = std::filesystem::current_path(failure);

@@ -13,6 +13,8 @@ public:
     virtual std::optional<std::string> read(const std::string& path) const = 0;
     virtual bool isFile(const std::string& path) const = 0;
     virtual bool isFolder(const std::string& path) const = 0;
+    /// Changes whenever what is at the path does. Empty where that cannot be told, or there is nothing.
+    virtual std::string stamp(const std::string& /*path*/) const { return {}; }
     /// The folder that relative paths start from, as an absolute path.
     virtual std::string workingFolder() const = 0;
 };

@@ -1,0 +1,131 @@
+#include "lsp/hover.hpp"
+
+#include "lsp/layer_options.hpp"
+#include "lsp/names.hpp"
+#include "report/shapes.hpp"
+#include "text/words.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace lint::lsp {
+namespace {
+
+using analysis::DimInfo;
+using analysis::LayerInfo;
+
+std::string dimDescription(const DimInfo& dim) {
+    if (dim.kind == DimInfo::Kind::Batch)
+        return fmt::format("`{}`: batch", report::dimText(dim));
+    const std::string size = dim.size     ? fmt::format("size {}", *dim.size)
+                             : dim.length ? fmt::format("length `{}`", *dim.length)
+                                          : "dynamic";
+    return fmt::format("`{}`: {}, {}", dim.name, dim.kind == DimInfo::Kind::Feature ? "feature" : "spatial", size);
+}
+
+std::string layerDescription(const LayerInfo& layer) {
+    std::string text = fmt::format("`{}`{}\n\n", layer.name, layer.className.empty() ? "" : ": " + layer.className);
+    if (!layer.built)
+        return text + "RETURNN does not build this layer for this task.\n";
+    text += fmt::format("`{}` {}", report::shapeText(layer.shape), report::dtypeText(layer.shape));
+    if (layer.parameters > 0)
+        text += fmt::format(", {} parameters", report::withSeparators(*layer.parameters));
+    text += "\n\n";
+    if (layer.shape.dims) {
+        for (const auto& dim : *layer.shape.dims)
+            text += "- " + (dim ? dimDescription(*dim) : "not known") + "\n";
+    }
+    return text;
+}
+
+std::optional<Label> layerHover(const Document& document, std::uint32_t offset) {
+    constexpr std::size_t mostShown = 3;
+    const std::vector<Mention> mentions = mentionsAt(document, offset);
+    if (mentions.empty())
+        return std::nullopt;
+    std::set<const LayerInfo*> layers;
+    std::string text;
+    for (const Mention& mention : mentions) {
+        if (layers.insert(mention.layer).second && layers.size() <= mostShown)
+            text += (text.empty() ? "" : "\n") + layerDescription(*mention.layer);
+    }
+    if (layers.size() > mostShown)
+        text += "\nand " + counted(layers.size() - mostShown, "more layer") + "\n";
+    return Label{mentions[0].span, text};
+}
+
+std::optional<Label> optionHover(const Document& document, std::uint32_t offset) {
+    for (const LayerInfo& layer : document.model().layers) {
+        for (const analysis::OptionInfo& option : layer.options) {
+            if (!touches(option.keySpan, offset))
+                continue;
+            const std::vector<LayerOption> known = optionsOf(layer.className);
+            const auto found = std::ranges::find(known, option.name, &LayerOption::name);
+            if (found == known.end())
+                return std::nullopt;
+            std::string text = fmt::format("`{}`: option of {}\n\n`{}`\n", option.name, layer.className, found->detail);
+            if (const auto words = wordsFor(layer.className, option.name); !words.empty() && option.name != "class")
+                text += "\nIt takes " + listed(words, "or") + ".\n";
+            return Label{option.keySpan, text};
+        }
+    }
+    return std::nullopt;
+}
+
+std::uint32_t sizeOf(Span span) {
+    return span.end - span.begin;
+}
+
+std::optional<Label> dimHover(const Document& document, std::uint32_t offset) {
+    const analysis::DimMention* best = nullptr;
+    for (const analysis::DimMention& mention : document.model().dims) {
+        if (touches(mention.span, offset) && (best == nullptr || sizeOf(mention.span) < sizeOf(best->span)))
+            best = &mention;
+    }
+    if (best == nullptr)
+        return std::nullopt;
+    const auto isIt = [&](const std::optional<DimInfo>& dim) { return dim && dim->identity == best->dim.identity; };
+    std::vector<std::string> carriers;
+    for (const LayerInfo& layer : document.model().layers) {
+        if (layer.shape.dims && std::ranges::any_of(*layer.shape.dims, isIt))
+            carriers.push_back("`" + layer.name + "`");
+    }
+    return Label{best->span, fmt::format("{}\n\n{}\n", dimDescription(best->dim),
+                                         carriers.empty() ? "No layer has this dim." : "In " + listed(carriers) + ".")};
+}
+
+} // namespace
+
+std::optional<Label> hoverAt(const Document& document, std::uint32_t offset) {
+    std::optional<Label> best;
+    for (const auto& candidate :
+         {layerHover(document, offset), optionHover(document, offset), dimHover(document, offset)}) {
+        if (candidate && (!best || sizeOf(candidate->span) < sizeOf(best->span)))
+            best = candidate;
+    }
+    if (best && !document.modelIsCurrent())
+        best->text += "\nAs of the last version of this file that could be read.\n";
+    return best;
+}
+
+std::vector<Label> shapeHints(const Document& document, Span range) {
+    std::map<Span, std::vector<std::string>> shapes; // A helper or a loop makes many layers from one name.
+    for (const LayerInfo& layer : document.model().layers) {
+        if (!layer.declared || !layer.built || !layer.shape.dims || layer.nameSpan.file != 0 ||
+            !touches(range, layer.nameSpan.end))
+            continue;
+        std::vector<std::string>& seen = shapes[layer.nameSpan];
+        std::string shape = report::shapeText(layer.shape);
+        if (seen.size() < 3 && std::ranges::count(seen, shape) == 0)
+            seen.push_back(std::move(shape));
+    }
+    std::vector<Label> hints;
+    hints.reserve(shapes.size());
+    for (const auto& [span, seen] : shapes)
+        hints.push_back({span, seen[0] + (seen.size() > 1 ? " | " + seen[1] : "") + (seen.size() > 2 ? " | …" : "")});
+    return hints;
+}
+
+} // namespace lint::lsp

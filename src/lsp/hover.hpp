@@ -1,0 +1,13 @@
+#pragma once
+
+#include "lsp/document.hpp"
+
+namespace lint::lsp {
+
+/// Markdown about the layer, the option or the dim at a cursor.
+std::optional<Label> hoverAt(const Document& document, std::uint32_t offset);
+
+/// The shape of each layer whose name is written in `range`, with the span of that name.
+std::vector<Label> shapeHints(const Document& document, Span range);
+
+} // namespace lint::lsp

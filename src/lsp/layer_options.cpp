@@ -1,0 +1,68 @@
+#include "lsp/layer_options.hpp"
+
+#include "analysis/analyze.hpp"
+#include "config/returnn_facts.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace lint::lsp {
+namespace {
+
+namespace facts = config::facts;
+
+/// Parameters of `__init__` that RETURNN fills in itself.
+bool isInternal(std::string_view name) {
+    constexpr std::array<std::string_view, 6> internal{
+        "name", "network", "output", "sources", "rec_previous_layer", "control_dependencies_on_output"};
+    return name.starts_with('_') || std::ranges::count(internal, name) > 0;
+}
+
+std::string detailOf(const facts::Parameter& parameter) {
+    std::string detail(parameter.type.empty() ? "any" : parameter.type);
+    if (parameter.defaultValue.empty())
+        return detail + ", no default";
+    return detail.append(" = ").append(parameter.defaultValue);
+}
+
+std::vector<std::string> namesOf(facts::Family family) {
+    std::vector<std::string> names;
+    for (const facts::Class& each : facts::classes(family)) {
+        if (!each.name.starts_with(':'))
+            names.emplace_back(each.name);
+    }
+    return names;
+}
+
+} // namespace
+
+std::vector<LayerOption> optionsOf(std::string_view layerClass) {
+    std::vector<LayerOption> options{{"class", "str, no default"},
+                                     {"from", "str|list[str]", true},
+                                     {"loss_opts", "dict|None = None", false, true},
+                                     {"loss_scale", "float = 1.0", false, true}};
+    const facts::Class* known = facts::findClass(facts::Family::Layer, layerClass);
+    const facts::Class* model = known != nullptr ? known : facts::findClass(facts::Family::Layer, "copy");
+    for (const facts::Parameter& parameter : model->parameters) {
+        const bool general = parameter.owner == "LayerBase";
+        if (isInternal(parameter.name) || (known == nullptr && !general) ||
+            std::ranges::count(options, parameter.name, &LayerOption::name) > 0)
+            continue;
+        const bool namesLayers =
+            parameter.type.find("Layer") != std::string_view::npos || parameter.name == "reuse_params";
+        options.push_back({parameter.name, detailOf(parameter), namesLayers, general});
+    }
+    return options;
+}
+
+std::vector<std::string> wordsFor(std::string_view layerClass, std::string_view option) {
+    if (option == "class")
+        return namesOf(facts::Family::Layer);
+    if (option == "loss")
+        return namesOf(facts::Family::Loss);
+    if (option == "unit" && (layerClass == "rec" || layerClass == "rnn_cell"))
+        return namesOf(facts::Family::Cell);
+    return analysis::allowedWords(layerClass, option);
+}
+
+} // namespace lint::lsp

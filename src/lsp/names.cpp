@@ -1,0 +1,190 @@
+#include "lsp/names.hpp"
+
+#include "lsp/tokens.hpp"
+#include "text/words.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace lint::lsp {
+namespace {
+
+using analysis::LayerInfo;
+
+/// The inside of the quotes, where the span is a literal that spells just this text.
+std::optional<Span> literal(const Document& document, Span span, std::string_view content) {
+    const std::string_view text = document.textOf(span);
+    if (text.size() != content.size() + 2 || (text[0] != '"' && text[0] != '\'') || text.back() != text[0] ||
+        text.substr(1, content.size()) != content)
+        return std::nullopt;
+    return Span{span.file, span.begin + 1, span.end - 1};
+}
+
+/// Walks back through `a/b/c` and its target in step. `prev:` and `base:` are not part of a name.
+void addReference(const Document& document, const analysis::Reference& reference, std::vector<Mention>& mentions) {
+    const auto inner = literal(document, reference.span, reference.written);
+    std::string_view written = reference.written;
+    std::string_view target = reference.target;
+    while (true) {
+        const std::string_view name = target.substr(target.rfind('/') + 1);
+        const bool spelt = written.ends_with(name);
+        const std::size_t start = spelt ? written.size() - name.size() : 0;
+        if (const LayerInfo* layer = document.layer(target)) {
+            const Span span = inner ? Span{inner->file, inner->begin + static_cast<std::uint32_t>(start),
+                                           inner->begin + static_cast<std::uint32_t>(written.size())}
+                                    : reference.span;
+            mentions.push_back({span, layer, false, !inner || !spelt});
+        }
+        if (start == 0 || written[start - 1] != '/' || name.size() == target.size())
+            return;
+        written = written.substr(0, start - 1);
+        target.remove_suffix(name.size() + 1);
+    }
+}
+
+std::vector<Mention> allMentions(const Document& document) {
+    std::vector<Mention> mentions;
+    for (const LayerInfo& layer : document.model().layers) {
+        const auto inner = literal(document, layer.nameSpan, localName(layer));
+        if (layer.nameSpan.valid() && (layer.declared || layer.name.starts_with("data:")))
+            mentions.push_back({inner.value_or(layer.nameSpan), &layer, true, !inner});
+        for (const analysis::Reference& reference : layer.references) {
+            if (reference.span.valid())
+                addReference(document, reference, mentions);
+        }
+    }
+    std::ranges::stable_sort(mentions, {}, &Mention::span);
+    return mentions;
+}
+
+std::string placeOf(const Document& document, Span span) {
+    const SourceFile& file = document.fileOf(span);
+    return fmt::format("line {}{}", file.position(span.begin).line + 1, span.file == 0 ? "" : " of " + file.path());
+}
+
+/// Whether `a/prev:b` has the name among its parts.
+bool spells(std::string_view text, std::string_view name) {
+    for (std::size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
+        const std::size_t end = at + name.size();
+        if ((at == 0 || text[at - 1] == '/' || text[at - 1] == ':') && (end == text.size() || text[end] == '/'))
+            return true;
+    }
+    return false;
+}
+
+/// The model shows one task and one epoch. A string that it does not account for may name the layer in another,
+/// or in code such as `network["encoder"]["dropout"] = 0.1`.
+void refuseUnexplainedStrings(const Document& document, std::string_view name) {
+    std::set<Span> explained;
+    for (const LayerInfo& layer : document.model().layers) {
+        explained.insert(layer.nameSpan);
+        for (const analysis::Reference& reference : layer.references)
+            explained.insert(reference.span);
+        for (const analysis::OptionInfo& option : layer.options) {
+            explained.insert(option.keySpan);
+            if (option.name == "class" || option.name == "activation" || option.name == "loss" ||
+                option.name == "unit" || !analysis::allowedWords(layer.className, option.name).empty())
+                explained.insert(option.valueSpan);
+        }
+    }
+    for (const Token& token : tokensOf(document.source().text())) {
+        if (token.kind == Token::Kind::String && spells(token.text, name) && !explained.contains(token.span))
+            throw RenameRefused(fmt::format("the string in {} may name this layer too", placeOf(document, token.span)));
+    }
+}
+
+void refuseNewName(const Document& document, const LayerInfo& layer, std::string_view name) {
+    const auto unfit = [](char c) {
+        return static_cast<unsigned char>(c) <= ' ' || std::string_view("/:\"'\\#").find(c) != std::string_view::npos;
+    };
+    if (name.empty() || std::ranges::any_of(name, unfit))
+        throw RenameRefused(inQuotes(name) + " cannot be the name of a layer");
+    if (name == "data" || name == "output" || name == "end")
+        throw RenameRefused("RETURNN gives the name " + inQuotes(name) + " a meaning of its own");
+    const LayerInfo* holder = document.layer((layer.scope.empty() ? "" : layer.scope + "/") + std::string(name));
+    if (holder != nullptr && holder != &layer)
+        throw RenameRefused("there is a layer " + inQuotes(holder->name) + " already");
+}
+
+void refuseMention(const Document& document, const Mention& mention) {
+    const std::string_view name = localName(*mention.layer);
+    if (!mention.layer->declared)
+        throw RenameRefused(inQuotes(name) + " is no entry of a net dict");
+    if (name == "output" || name == "data" || (name == "end" && !mention.layer->scope.empty()) ||
+        name.find(':') != std::string_view::npos)
+        throw RenameRefused("RETURNN gives the name " + inQuotes(name) + " a meaning of its own");
+    if (mention.computed)
+        throw RenameRefused("the name is computed in " + placeOf(document, mention.span));
+    if (mention.span.file != 0)
+        throw RenameRefused("the name stands in " + placeOf(document, mention.span) +
+                            ", which other configs may use too");
+}
+
+} // namespace
+
+std::vector<Mention> mentionsAt(const Document& document, std::uint32_t offset) {
+    std::vector<Mention> mentions = allMentions(document);
+    // A cursor on a quote or on `prev:` means the name too.
+    std::optional<Span> literalAround;
+    for (const Token& token : tokensOf(document.source().text())) {
+        if (token.kind == Token::Kind::String && token.span.begin <= offset && offset < token.span.end)
+            literalAround = token.span;
+    }
+    std::erase_if(mentions, [&](const Mention& each) {
+        return !touches(each.span, offset) && !(literalAround && literalAround->contains(each.span));
+    });
+    const auto rank = [&](const Mention& each) {
+        const std::uint32_t before = offset < each.span.begin ? each.span.begin - offset : 0;
+        const std::uint32_t after = offset > each.span.end ? offset - each.span.end : 0;
+        return std::pair(before + after, each.span.end - each.span.begin);
+    };
+    if (!mentions.empty()) {
+        const Span best = std::ranges::min(mentions, {}, rank).span;
+        std::erase_if(mentions, [&](const Mention& each) { return each.span != best; });
+    }
+    return mentions;
+}
+
+std::vector<Mention> relatedMentions(const Document& document, std::uint32_t offset) {
+    std::set<const LayerInfo*> layers;
+    std::set<Span> keys;
+    for (const Mention& mention : mentionsAt(document, offset)) {
+        layers.insert(mention.layer);
+        if (mention.layer->declared && literal(document, mention.layer->nameSpan, localName(*mention.layer)))
+            keys.insert(mention.layer->nameSpan);
+    }
+    std::vector<Mention> mentions = allMentions(document);
+    std::erase_if(mentions, [&](const Mention& each) {
+        return !layers.contains(each.layer) && !keys.contains(each.layer->nameSpan);
+    });
+    return mentions;
+}
+
+std::vector<Span> renamePlaces(const Document& document, std::uint32_t offset,
+                               std::optional<std::string_view> newName) {
+    if (!document.modelIsCurrent())
+        throw RenameRefused("the config cannot be read until its error is put right");
+    const std::vector<Mention> mentions = relatedMentions(document, offset);
+    if (mentions.empty())
+        throw RenameRefused("there is no layer name here");
+    std::set<Span> places;
+    std::set<const LayerInfo*> layers;
+    for (const Mention& mention : mentions) {
+        refuseMention(document, mention);
+        if (newName)
+            refuseNewName(document, *mention.layer, *newName);
+        places.insert(mention.span);
+        layers.insert(mention.layer);
+    }
+    for (const Mention& other : allMentions(document)) {
+        if (places.contains(other.span) && !layers.contains(other.layer))
+            throw RenameRefused(fmt::format("the string in {} also names the layer {}", placeOf(document, other.span),
+                                            inQuotes(other.layer->name)));
+    }
+    refuseUnexplainedStrings(document, localName(*mentions[0].layer));
+    return {places.begin(), places.end()};
+}
+
+} // namespace lint::lsp

@@ -1,0 +1,130 @@
+#include "lsp/workspace.hpp"
+
+#include "config/config.hpp"
+#include "project/check.hpp"
+#include "project/disk.hpp"
+#include "text/paths.hpp"
+#include "text/unicode.hpp"
+
+#include <algorithm>
+
+namespace lint::lsp {
+namespace {
+
+/// A buffer that has no file, such as `untitled:1`, counts as a file in the working folder.
+std::string pathOf(std::string_view uri, const std::string& workingFolder) {
+    const std::string_view scheme = uri.substr(0, uri.find(':'));
+    uri.remove_prefix(std::min(scheme.size() + 1, uri.size()));
+    if (uri.starts_with("//"))
+        uri.remove_prefix(std::min(uri.find('/', 2), uri.size()));
+    return absolutePath(percentDecoded(uri), workingFolder);
+}
+
+} // namespace
+
+/// The disk with the editor's buffers laid over it. It notes what it is asked about.
+class Workspace::Files : public FileSystem {
+public:
+    Files(const Workspace& workspace, std::map<std::string, std::string>& inputs)
+        : workspace_(workspace), inputs_(inputs) {}
+
+    std::optional<std::string> read(const std::string& path) const override {
+        const SourceFile* open = buffer(path);
+        return open != nullptr ? open->text() : workspace_.disk_.read(path);
+    }
+    bool isFile(const std::string& path) const override {
+        return buffer(path) != nullptr || workspace_.disk_.isFile(path);
+    }
+    bool isFolder(const std::string& path) const override {
+        note(path);
+        return workspace_.disk_.isFolder(path);
+    }
+    std::string workingFolder() const override { return folder_; }
+
+private:
+    const std::string& note(const std::string& path) const {
+        const auto [input, isNew] = inputs_.try_emplace(absolutePath(path, folder_));
+        if (isNew)
+            input->second = workspace_.disk_.stamp(input->first);
+        return input->first;
+    }
+
+    const SourceFile* buffer(const std::string& path) const {
+        const std::string& absolute = note(path);
+        for (const auto& [uri, entry] : workspace_.entries_) {
+            if (entry.document.source().path() == absolute)
+                return &entry.document.source();
+        }
+        return nullptr;
+    }
+
+    const Workspace& workspace_;
+    std::map<std::string, std::string>& inputs_;
+    std::string folder_ = workspace_.disk_.workingFolder();
+};
+
+Workspace::Entry& Workspace::open(const std::string& uri, std::string text) {
+    Document document(uri, pathOf(uri, disk_.workingFolder()), std::move(text));
+    Entry& entry = entries_.insert_or_assign(uri, Entry{std::move(document)}).first->second;
+    touch(entry);
+    return entry;
+}
+
+void Workspace::close(const std::string& uri) {
+    if (Entry* entry = find(uri))
+        touch(*entry);
+    entries_.erase(uri);
+}
+
+Workspace::Entry* Workspace::find(const std::string& uri) {
+    const auto found = entries_.find(uri);
+    return found == entries_.end() ? nullptr : &found->second;
+}
+
+void Workspace::touch(Entry& changed) {
+    changed.outdated = true;
+    for (auto& [uri, entry] : entries_)
+        entry.outdated |= entry.inputs.contains(changed.document.source().path());
+}
+
+void Workspace::lookForChanges() {
+    const auto changed = [&](const auto& input) { return disk_.stamp(input.first) != input.second; };
+    for (auto& [uri, entry] : entries_)
+        entry.outdated = entry.outdated || std::ranges::any_of(entry.inputs, changed);
+}
+
+Workspace::Entry* Workspace::nextOutdated() {
+    const auto found = std::ranges::find_if(entries_, [](const auto& each) { return each.second.outdated; });
+    return found == entries_.end() ? nullptr : &found->second;
+}
+
+void Workspace::analyze(Entry& entry) {
+    entry.outdated = false;
+    entry.inputs.clear();
+    entry.settingsProblem.clear();
+    const SourceFile& source = entry.document.source();
+    // While it is half typed, a config may lack what it is known by.
+    const bool wasConfig = !entry.document.model().layers.empty();
+    if (!wasConfig && !source.text().starts_with("#!")) {
+        entry.document.adopt({.isConfig = false});
+        return;
+    }
+    const Files files(*this, entry.inputs);
+    try {
+        entry.settings = project::SettingsFinder(files).forFolder(folderOf(source.path()));
+    } catch (const project::Error& error) {
+        entry.settings = std::make_shared<project::Settings>();
+        entry.settingsProblem = error.what();
+    }
+    if (entry.settings->excludes(source.path()))
+        entry.document.adopt({.isConfig = false});
+    else
+        entry.document.adopt(
+            project::check(source.path(), source.text(), *entry.settings, files, {.wantModel = true}).analysis);
+}
+
+std::string uriOf(std::string_view path) {
+    return "file://" + percentEncoded(absolutePath(path, project::DiskFileSystem().workingFolder()));
+}
+
+} // namespace lint::lsp
