@@ -1,5 +1,6 @@
 #pragma once
 
+#include "config/format.hpp"
 #include "config/request.hpp"
 #include "python/interpreter.hpp"
 #include "text/file_system.hpp"
@@ -11,10 +12,21 @@ class DimStore;
 
 namespace lint::config {
 
+class Loader;
+class Options;
+
+/// First and last epochs, ascending.
+using Epochs = std::vector<std::pair<std::int64_t, std::int64_t>>;
+
+/// An exception that RETURNN certainly meets before it builds a network.
+struct Fault {
+    python::Raised raised;
+    Epochs epochs; ///< Empty where it does not depend on the epoch.
+};
+
 /// One distinct network of a training.
 struct Stage {
-    /// First and last epochs, ascending. Empty where the network does not depend on the epoch.
-    std::vector<std::pair<std::int64_t, std::int64_t>> epochs;
+    Epochs epochs;           ///< Empty where the network does not depend on the epoch.
     python::Value network;   ///< A dict with `WrapEpochValue`s resolved as RETURNN would, or unknown.
     python::Value overrides; ///< The `#config` dict, or None.
     bool isDefault = false;  ///< Epoch 1 of `get_network`, the network after pretraining, or the requested epoch.
@@ -25,6 +37,9 @@ class Config {
 public:
     /// Loads file 0 of `sources`, and adds to them what it imports.
     Config(SourceSet& sources, const Request& request, const FileSystem& files);
+    Config(const Config&) = delete;
+    Config& operator=(const Config&) = delete;
+    ~Config();
 
     /// False for what only looks like a config, such as RASR's `.config` files.
     bool isReturnnConfig() const;
@@ -46,9 +61,22 @@ public:
     python::Interpreter& interpreter() const;
     /// The dims that the config's code has made.
     tensor::DimStore& dims() const;
-};
 
-/// Whether a file that was found in a folder, or opened in an editor, is worth loading. Cheap: it parses nothing.
-bool looksLikeConfig(std::string_view path, std::string_view text);
+    /// The config itself could not be parsed, or is too large, so nothing is known about it.
+    bool hasSyntaxError() const;
+    /// The model comes from `get_model`, whose shapes are not checked.
+    bool modelIsCode() const;
+    /// The backend's name, also where `use_tensorflow` gives it. Empty where there is none, nothing where unknown.
+    std::optional<std::string> backend() const;
+    const std::vector<Fault>& faults() const { return faults_; }
+    const Options& options() const;
+    const Loader& loader() const { return *loader_; }
+
+private:
+    Request request_;
+    std::unique_ptr<Loader> loader_;
+    std::vector<Stage> stages_;
+    std::vector<Fault> faults_;
+};
 
 } // namespace lint::config

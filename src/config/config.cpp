@@ -1,0 +1,93 @@
+#include "config/config.hpp"
+
+#include "config/loader.hpp"
+#include "config/stages.hpp"
+
+#include <algorithm>
+
+namespace lint::config {
+
+using python::Value;
+
+Config::Config(SourceSet& sources, const Request& request, const FileSystem& files)
+    : request_(request), loader_(std::make_unique<Loader>(sources, request, files)) {
+    for (const python::Raised& raised : interpreter().faults())
+        faults_.push_back({raised});
+    if (isReturnnConfig() && !hasSyntaxError() && !modelIsCode())
+        stages_ = findStages(*this, faults_);
+}
+
+Config::~Config() = default;
+
+bool Config::isReturnnConfig() const {
+    return loader_->files().front().intended != Format::Foreign;
+}
+
+bool Config::hasSyntaxError() const {
+    return !loader_->wasRead();
+}
+
+bool Config::modelIsCode() const {
+    const std::string name = backend().value_or("");
+    return !options().written("get_model").isNone() || name == "torch" || name == "jax";
+}
+
+const std::vector<Stage>& Config::stages() const {
+    return stages_;
+}
+
+std::optional<Value> Config::option(std::string_view name, const Stage* stage) const {
+    if (stage != nullptr && stage->overrides.isDict()) {
+        if (const auto* entry = stage->overrides.asDict().find(name))
+            return entry->value;
+    }
+    return options().get(name);
+}
+
+std::optional<std::string> Config::task() const {
+    const Value task = options().written("task");
+    return task.isNone()  ? std::optional<std::string>("train")
+           : task.isStr() ? std::optional(task.asStr())
+                          : std::nullopt;
+}
+
+std::optional<std::string> Config::backend() const {
+    if (const Value name = options().written("backend"); name.truth() != false)
+        return name.isStr() ? std::optional(name.asStr()) : std::nullopt;
+    const auto usesTensorFlow = option("use_tensorflow").value_or(Value()).truth();
+    return usesTensorFlow ? std::optional<std::string>(*usesTensorFlow ? "tensorflow-net-dict" : "") : std::nullopt;
+}
+
+std::optional<int> Config::behaviorVersion() const {
+    const Value version = option("behavior_version").value_or(Value());
+    if (version.isInteger())
+        return static_cast<int>(std::clamp<std::int64_t>(version.asInt(), 0, 1000));
+    return version.isNone() && !loader_->frameworks().usesReturnnCommon() ? std::optional(0) : std::nullopt;
+}
+
+const std::vector<std::string>& Config::customLayerClasses() const {
+    return loader_->frameworks().customLayerClasses();
+}
+
+bool Config::mayHaveUnknownClasses() const {
+    return loader_->frameworks().mayHaveUnknownClasses() || loader_->importer().hasMissedAny() ||
+           options().typed().open() != nullptr;
+}
+
+const Request& Config::request() const {
+    return request_;
+}
+
+python::Interpreter& Config::interpreter() const {
+    return loader_->interpreter();
+}
+
+tensor::DimStore& Config::dims() const {
+    return loader_->dims();
+}
+
+const Options& Config::options() const {
+    return loader_->options();
+}
+
+} // namespace lint::config

@@ -1,0 +1,113 @@
+#include "config/format.hpp"
+
+#include "config/returnn_facts.hpp"
+#include "python/native.hpp"
+#include "syntax/literals.hpp"
+#include "text/words.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace lint::config {
+namespace {
+
+using python::isOneOf;
+
+std::string_view withoutMark(std::string_view text) {
+    return trimmed(text.substr(text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0));
+}
+
+std::string_view leadingName(std::string_view line) {
+    return line.substr(0, static_cast<std::size_t>(std::ranges::find_if_not(line, syntax::isNameByte) - line.begin()));
+}
+
+/// A section such as `[*.lexicon]`, or an assignment to something like `*.log-channel`.
+bool isRasrLine(std::string_view line) {
+    if (line.starts_with('['))
+        return line.ends_with(']') && line.find_first_of(",'\"(") == std::string_view::npos;
+    const std::string_view key = trimmed(line.substr(0, line.find('=')));
+    return key.size() < line.size() && key.find_first_of("*-") < key.size() - 1 &&
+           key.find_first_of(" ([\"'") == std::string_view::npos;
+}
+
+/// What the lines that start in the first column look like.
+struct Survey {
+    std::set<std::string_view> assigned; ///< Options, as Python sets them.
+    std::size_t pythonLines = 0;
+    std::size_t plainLines = 0; ///< An option, a space and a value.
+    std::size_t rasrLines = 0;
+    bool startsAsJson = false; ///< After comments.
+
+    explicit Survey(std::string_view text) {
+        bool isFirst = true;
+        while (!text.empty()) {
+            if (text.starts_with("/*")) {
+                text.remove_prefix(std::min(text.find("*/"), text.size() - 2) + 2);
+                continue;
+            }
+            const std::string_view whole = takeUntil(text, '\n');
+            const std::string_view line = trimmed(whole.substr(0, whole.find('#')));
+            if (line.empty() || line.starts_with("//"))
+                continue;
+            startsAsJson = startsAsJson || (std::exchange(isFirst, false) && line.starts_with('{'));
+            if (line.data() == whole.data())
+                add(line);
+        }
+    }
+
+    void add(std::string_view line) {
+        const bool isDefinition = line.starts_with("def ");
+        const std::string_view name = leadingName(line.substr(isDefinition ? 4 : 0));
+        const std::string_view rest = trimmed(line.substr(name.size()));
+        if (isRasrLine(line)) {
+            ++rasrLines;
+        } else if (name == "import" || name == "from") {
+            ++pythonLines;
+        } else if (facts::findGlobalOption(name) == nullptr && name != "include") {
+            return;
+        } else if (isDefinition || rest.starts_with('=') || rest.starts_with(':')) {
+            ++pythonLines;
+            assigned.insert(name);
+        } else if (!rest.empty() && rest.data() != line.data() + name.size() && name != "include") {
+            ++plainLines;
+        }
+    }
+};
+
+} // namespace
+
+Format formatForReturnn(std::string_view path, std::string_view text) {
+    const std::string_view content = trimmed(text);
+    if (content.starts_with("#!") || path.ends_with(".py"))
+        return Format::Python;
+    return content.starts_with('{') ? Format::Json : Format::Lines;
+}
+
+Format intendedFormat(std::string_view path, std::string_view text) {
+    if (const Format format = formatForReturnn(path, withoutMark(text)); format != Format::Lines)
+        return format;
+    const Survey survey(withoutMark(text));
+    if (survey.startsAsJson)
+        return Format::Json;
+    if (survey.rasrLines >= survey.assigned.size() + survey.plainLines)
+        return Format::Foreign;
+    return survey.pythonLines > survey.plainLines ? Format::Python : Format::Lines;
+}
+
+bool looksLikeConfig(std::string_view path, std::string_view text) {
+    const std::string_view content = withoutMark(text);
+    if (!path.ends_with(".py"))
+        return intendedFormat(path, text) != Format::Foreign;
+    if (content.starts_with("#!") && content.substr(0, content.find('\n')).find("rnn.py") != std::string_view::npos)
+        return true;
+    // A module with one stage's `network` is no config, nor is a recipe that sets a `batch_size`.
+    const Survey survey(content);
+    const auto has = [&](std::string_view names) {
+        return std::ranges::count_if(survey.assigned, [&](std::string_view name) { return isOneOf(name, names); });
+    };
+    return has("backend use_tensorflow extern_data num_outputs") > 0 &&
+           has("backend use_tensorflow extern_data num_outputs network get_network get_model") > 1;
+}
+
+} // namespace lint::config

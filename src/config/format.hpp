@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace lint::config {
+
+enum class Format : std::uint8_t { Python, Json, Lines, Foreign };
+
+/// The format that RETURNN takes a file to have. Never `Foreign`.
+Format formatForReturnn(std::string_view path, std::string_view text);
+/// The format in which the file is written, to judge by its content.
+Format intendedFormat(std::string_view path, std::string_view text);
+
+/// Whether a file that was found in a folder, or opened in an editor, is worth loading. Cheap: it parses nothing.
+bool looksLikeConfig(std::string_view path, std::string_view text);
+
+inline constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+
+} // namespace lint::config

@@ -1,0 +1,114 @@
+#include "config/frameworks.hpp"
+
+#include "config/dim_values.hpp"
+#include "config/returnn_facts.hpp"
+#include "python/classes.hpp"
+#include "text/words.hpp"
+
+#include <fmt/core.h>
+
+namespace lint::config {
+namespace {
+
+using python::Arguments;
+using python::Call;
+using python::Interpreter;
+using python::isOneOf;
+using python::Value;
+using Cause = python::Unknown::Cause;
+
+constexpr python::Native wrapEpochValue{"WrapEpochValue", "func",
+                                        [](Call& call) { return call.in.make<EpochValue>(call.any(0)); }};
+
+/// Libraries that are never interpreted, even where their source is at hand.
+constexpr std::string_view unreadLibraries = "h5py horovod jax keras librosa matplotlib pandas returnn_common scipy "
+                                             "sisyphus sklearn tensorflow tensorflow_addons "
+                                             "tensorflow_probability theano torch torchaudio torchvision transformers";
+
+/// Today's name of a module that is written with an old one, with or without `returnn.` before it.
+std::string currentName(std::string_view name) {
+    const std::string_view alias = facts::moduleForAlias(name.substr(name.starts_with("returnn.") ? 8 : 0));
+    return std::string(alias.empty() ? name : alias);
+}
+
+} // namespace
+
+std::optional<Value> Frameworks::module(std::string_view written) {
+    const std::string_view top = written.substr(0, written.find('.'));
+    usesReturnnCommon_ = usesReturnnCommon_ || top == "returnn_common";
+    if (isOneOf(top, unreadLibraries))
+        return in_.unknown(Cause::Import, fmt::format("the library {}", top));
+    if (written == "__returnn_config__")
+        return in_.make<python::Module>(
+            in_, std::string(written), [config = config_](Interpreter& in, std::string_view name) {
+                return python::lookUpKey(in, python::attributeOf(in, config, "typed_dict"), in.intern(name));
+            });
+    const std::string name = currentName(written);
+    if (name != written)
+        return in_.importer->import(name);
+    if (top != "returnn")
+        return std::nullopt;
+    if (facts::hasModule(name)) {
+        const auto provide = [this, name](Interpreter&, std::string_view wanted) { return member(name, wanted); };
+        return in_.make<python::Module>(in_, name, provide, facts::namesIn(name));
+    }
+    // What lies in `extern` depends on how RETURNN was checked out.
+    if (name.starts_with("returnn.extern"))
+        return in_.unknown(Cause::Import, "the module " + name);
+    const auto names = facts::moduleNames();
+    in_.raise({.type = "ModuleNotFoundError",
+               .message = "RETURNN has no module " + inQuotes(name),
+               .missing = name,
+               .candidates = {names.begin(), names.end()}});
+}
+
+std::optional<Value> Frameworks::member(const std::string& module, std::string_view name) {
+    const bool isListed = facts::namesIn(module).empty() || facts::hasName(module, name);
+    const std::string path = fmt::format("{}.{}", module, name);
+    if (name != "import_" && facts::hasModule(currentName(path)))
+        return in_.importer->import(path);
+    if (!isListed)
+        return std::nullopt;
+    auto found = modelled_.find(name);
+    if (found == modelled_.end())
+        found = modelled_.emplace(name, modelled(name)).first;
+    return found->second ? *found->second : in_.unknown(Cause::Unmodelled, "RETURNN's " + std::string(name));
+}
+
+std::optional<Value> Frameworks::modelled(std::string_view name) {
+    const auto function = [&](python::NativeFunction body) {
+        return in_.makeFunction(std::string(name), std::move(body));
+    };
+    if (name == "WrapEpochValue")
+        return in_.make<python::Builtin>(wrapEpochValue);
+    if (name == "get_global_config")
+        return function([config = config_](Interpreter&, const Arguments&) { return config; });
+    if (name == "PY3")
+        return Value::ofBool(true);
+    if (name == "register_layer_class") {
+        return function([this](Interpreter&, const Arguments& arguments) {
+            return registerLayerClass(arguments.positional.empty() ? Value() : arguments.positional[0]), Value();
+        });
+    }
+    if (name == "auto_register_layer_classes" || name == "import_") {
+        return function([this](Interpreter& in, const Arguments&) {
+            mayHaveUnknownClasses_ = true;
+            return in.makeUnknown({Cause::Import, "code that RETURNN imports"});
+        });
+    }
+    // Code that gets hold of one of these tables can add to it.
+    mayHaveUnknownClasses_ =
+        mayHaveUnknownClasses_ || isOneOf(name, "_LayerClassDict _LossClassDict register_optimizer_class");
+    return tensorApi(in_, dims_, name);
+}
+
+void Frameworks::registerLayerClass(const Value& type) {
+    const auto name =
+        type.as<python::Class>() != nullptr ? type.as<python::Class>()->member("layer_class") : std::nullopt;
+    if (name && name->isStr())
+        customLayerClasses_.push_back(name->asStr());
+    else
+        mayHaveUnknownClasses_ = true;
+}
+
+} // namespace lint::config

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "python/importer.hpp"
+
+namespace lint::tensor {
+class DimStore;
+}
+
+namespace lint::config {
+
+/// `WrapEpochValue(function)`. Only pretraining replaces it by the function's result.
+class EpochValue : public python::PartialObject {
+public:
+    explicit EpochValue(python::Value function) : function_(function) {}
+    const python::Value& function() const { return function_; }
+    std::string typeName() const override { return "WrapEpochValue"; }
+
+private:
+    python::Value function_;
+};
+
+/// RETURNN's modules as a config sees them, and the other frameworks, which are unknown.
+class Frameworks {
+public:
+    Frameworks(python::Interpreter& in, tensor::DimStore& dims, python::Value config)
+        : in_(in), dims_(dims), config_(config) {}
+
+    /// Nothing for a name that belongs to no framework. Raises for a module that RETURNN lacks.
+    std::optional<python::Value> module(std::string_view name);
+
+    const std::vector<std::string>& customLayerClasses() const { return customLayerClasses_; }
+    bool mayHaveUnknownClasses() const { return mayHaveUnknownClasses_; }
+    /// A library may have raised the lowest `behavior_version`.
+    bool usesReturnnCommon() const { return usesReturnnCommon_; }
+
+private:
+    std::optional<python::Value> member(const std::string& module, std::string_view name);
+    std::optional<python::Value> modelled(std::string_view name);
+    void registerLayerClass(const python::Value& type);
+
+    python::Interpreter& in_;
+    tensor::DimStore& dims_;
+    python::Value config_;
+    std::map<std::string, std::optional<python::Value>, std::less<>> modelled_;
+    std::vector<std::string> customLayerClasses_;
+    bool mayHaveUnknownClasses_ = false;
+    bool usesReturnnCommon_ = false;
+};
+
+} // namespace lint::config

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "config/format.hpp"
+#include "config/frameworks.hpp"
+#include "config/options.hpp"
+#include "config/request.hpp"
+#include "tensor/dim_store.hpp"
+
+namespace lint::config {
+
+/// A file of options: the config, or one that it loads.
+struct LoadedFile {
+    FileId file = noFile;
+    Format forReturnn = Format::Python;
+    Format intended = Format::Python; ///< The one in which it was read, so that its other faults show too.
+    /// Of JSON or a line-based file. For Python, see `Importer::parsed`.
+    std::optional<syntax::SyntaxError> error;
+};
+
+/// Does what RETURNN does up to the point where all options are set, and owns what that makes.
+class Loader {
+public:
+    Loader(SourceSet& sources, const Request& request, const FileSystem& files);
+
+    python::Interpreter& interpreter() { return in_; }
+    tensor::DimStore& dims() { return dims_; }
+    const Options& options() const { return options_; }
+    const python::Importer& importer() const { return importer_; }
+    const Frameworks& frameworks() const { return frameworks_; }
+    /// The config comes first.
+    const std::deque<LoadedFile>& files() const { return files_; }
+    /// False where the config is too large or has a syntax error.
+    bool wasRead() const { return wasRead_; }
+
+private:
+    void loadConfig();
+    void applyCommandLine(const Request& request);
+    /// Returns false after a syntax error.
+    bool load(Span content);
+    bool loadPython(Span content);
+    bool loadJson(LoadedFile& file, Span content);
+    bool loadLines(LoadedFile& file, Span content);
+    void include(const python::Value& path);
+
+    SourceSet& sources_;
+    tensor::DimStore dims_;
+    python::Interpreter in_;
+    Options options_;
+    python::Value config_;
+    Frameworks frameworks_;
+    python::Importer importer_;
+    std::deque<LoadedFile> files_;
+    bool wasRead_ = false;
+};
+
+} // namespace lint::config

@@ -1,0 +1,181 @@
+#include "config/stages.hpp"
+
+#include "config/pretrain.hpp"
+#include "python/operations.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+#include <map>
+
+namespace lint::config {
+namespace {
+
+using python::Value;
+
+void addEpochs(Epochs& epochs, std::int64_t first, std::int64_t last) {
+    if (!epochs.empty() && epochs.back().second + 1 >= first)
+        epochs.back().second = std::max(epochs.back().second, last);
+    else
+        epochs.emplace_back(first, last);
+}
+
+Value overridesOf(const Value& network) {
+    const auto* entry = network.isDict() ? network.asDict().find("#config") : nullptr;
+    return entry != nullptr ? entry->value : Value();
+}
+
+class Planner {
+public:
+    Planner(const Config& config, std::vector<Fault>& faults)
+        : config_(config), options_(config.options()), in_(config.interpreter()), faults_(faults),
+          function_(options_.written("get_network")) {}
+
+    std::vector<Stage> run() {
+        if (function_.isNone() && options_.get("network").value_or(Value()).isNone())
+            return {};
+        const Value pretraining = guarded(0, [&] { return steps_ = pretrainSteps(in_, options_), Value(); });
+        if (!function_.isNone() || !steps_.empty())
+            addEpochsOfRequest();
+        else
+            addPlainNetwork(pretraining);
+        if (pretraining.isUnknown() && pretraining.whyUnknown().cause != python::Unknown::Cause::EarlierError &&
+            wantsAll())
+            stages_.push_back({{}, pretraining});
+        return std::move(stages_);
+    }
+
+private:
+    /// An epoch of 0 stands for all.
+    Value guarded(std::int64_t epoch, const std::function<Value()>& work) {
+        python::Outcome outcome = in_.attempt(placeOf(function_.isNone() ? "network" : "get_network"), work);
+        if (outcome.raised) {
+            auto same = std::ranges::find(faults_, outcome.raised->where,
+                                          [](const Fault& fault) { return fault.raised.where; });
+            const bool isNew = same == faults_.end();
+            Fault& fault = isNew ? faults_.emplace_back(Fault{std::move(*outcome.raised)}) : *same;
+            if (epoch != 0 && (isNew || !fault.epochs.empty()))
+                addEpochs(fault.epochs, epoch, epoch);
+        }
+        return outcome.value;
+    }
+
+    Span placeOf(std::string_view option) const {
+        const auto* entry = options_.entry(option);
+        return entry != nullptr ? entry->keySpan : Span{0, 0, 0};
+    }
+
+    bool wantsAll() const {
+        return config_.request().allEpochs && !config_.request().epoch && config_.task().value_or("train") == "train";
+    }
+
+    void addPlainNetwork(const Value& pretraining) {
+        const Value network = guarded(0, [&] {
+            const Value written = python::known(options_.get("network").value_or(Value()));
+            if (!written.isDict() || written.truth() == false)
+                in_.raise("AssertionError", fmt::format("'network' must be a dict of layers, not {}", written.brief()));
+            const Value doubt = pretraining.isUnknown() ? pretraining : options_.get("pretrain").value_or(Value());
+            return doubt.isUnknown() ? resolveEpochValues(in_, written, doubt) : written;
+        });
+        stages_.push_back({{}, network, overridesOf(network), true});
+    }
+
+    std::int64_t pretrainEpochs() const {
+        std::int64_t total = 0;
+        for (const PretrainStep& step : steps_)
+            total += step.epochs;
+        return total;
+    }
+
+    /// Nothing where it is not known.
+    std::optional<std::int64_t> lastEpoch() const {
+        const Value count = options_.get("num_epochs").value_or(Value::ofInt(5));
+        const Value loaded = options_.written("load_epoch");
+        return count.isInt()
+                   ? std::optional(std::max({count.asInt(), loaded.isInt() ? loaded.asInt() : 1, std::int64_t{1}}))
+                   : std::nullopt;
+    }
+
+    void addEpochsOfRequest() {
+        const Request& request = config_.request();
+        const std::int64_t pretrained = pretrainEpochs();
+        const std::int64_t usual = request.epoch.value_or(pretrained + 1);
+        if (!wantsAll()) {
+            // Other tasks load a checkpoint, which is most probably the last.
+            const bool takesLast = request.allEpochs && !request.epoch && !function_.isNone();
+            const Value loaded = options_.written("load_epoch");
+            return addEpoch(!takesLast                             ? usual
+                            : loaded.isInt() && loaded.asInt() > 0 ? loaded.asInt()
+                                                                   : lastEpoch().value_or(usual),
+                            true);
+        }
+        const std::int64_t last = lastEpoch().value_or(usual);
+        const std::int64_t varying = function_.isNone() ? std::min(last, pretrained) : last;
+        for (std::int64_t epoch = 1; epoch <= varying && !isPastLimit(epoch); ++epoch)
+            addEpoch(epoch, epoch == usual);
+        if (std::ranges::none_of(stages_, &Stage::isDefault))
+            addEpoch(usual, true, function_.isNone() ? last : usual);
+        if (!function_.isNone() && !lastEpoch())
+            stages_.push_back({{}, in_.makeUnknown({.what = "the number of epochs", .where = placeOf("num_epochs")})});
+        if (stages_.size() == 1)
+            stages_.front().epochs.clear();
+    }
+
+    bool isPastLimit(std::int64_t epoch) {
+        if (epoch > limits::epochs)
+            in_.noteLimit({fmt::format("the network is computed for more than {} epochs", limits::epochs),
+                           placeOf("num_epochs")});
+        if (stages_.size() >= limits::stages)
+            in_.noteLimit({fmt::format("the training has more than {} distinct networks", limits::stages),
+                           placeOf("num_epochs")});
+        return epoch > limits::epochs || stages_.size() >= limits::stages || hasHitLimit_;
+    }
+
+    Value networkOf(std::int64_t epoch) {
+        std::int64_t end = 0;
+        for (const PretrainStep& step : steps_) {
+            end += step.epochs;
+            // After pretraining, a wrapped value stays as it was in the last epoch.
+            if (epoch <= end || (function_.isNone() && &step == &steps_.back()))
+                return resolveEpochValues(in_, step.network, Value::ofInt(std::min(epoch, end)));
+        }
+        const Value network = python::invoke(in_, function_, {{}, {{"epoch", Value::ofInt(epoch)}}, in_.now.span});
+        if (!network.isDict() && !network.isUnknown())
+            in_.raise("AssertionError", fmt::format("get_network() must return a dict, not {}", network.brief()));
+        return network;
+    }
+
+    void addEpoch(std::int64_t epoch, bool isDefault, std::int64_t until = 0) {
+        std::uint64_t print = 0;
+        const Value network = guarded(epoch, [&] {
+            const Value made = networkOf(epoch);
+            print = fingerprint(in_, made);
+            // `get_network` may go on to change what it has returned.
+            return function_.isNone() || known_.contains(print) ? made : python::deepCopy(in_, made);
+        });
+        hasHitLimit_ = network.isUnknown() && network.whyUnknown().cause == python::Unknown::Cause::Limit;
+        const auto [place, isNew] = known_.try_emplace(print, stages_.size());
+        if (isNew)
+            stages_.push_back({{}, network, overridesOf(network)});
+        Stage& stage = stages_[place->second];
+        addEpochs(stage.epochs, epoch, std::max(epoch, until));
+        stage.isDefault = stage.isDefault || isDefault;
+    }
+
+    const Config& config_;
+    const Options& options_;
+    python::Interpreter& in_;
+    std::vector<Fault>& faults_;
+    Value function_;
+    std::vector<PretrainStep> steps_;
+    std::vector<Stage> stages_;
+    std::map<std::uint64_t, std::size_t> known_; ///< Stages by fingerprint.
+    bool hasHitLimit_ = false;
+};
+
+} // namespace
+
+std::vector<Stage> findStages(const Config& config, std::vector<Fault>& faults) {
+    return Planner(config, faults).run();
+}
+
+} // namespace lint::config

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "python/native.hpp"
+
+/// The parts of the modelled libraries that have files of their own.
+namespace lint::python {
+
+/// `os.path`, as far as it works on text alone.
+std::span<const Native> pathFunctions();
+
+std::span<const Native> numpyFunctions();
+/// A dtype, or `newaxis`.
+std::optional<Value> numpyConstant(Interpreter& in, std::string_view name);
+
+struct JsonResult {
+    Value value;
+    std::optional<syntax::SyntaxError> error;
+};
+
+/// Reads JSON as Python does, with `NaN` and `Infinity`. Every value keeps its span.
+JsonResult readJson(Interpreter& in, const syntax::Code& code, bool allowsComments);
+
+} // namespace lint::python

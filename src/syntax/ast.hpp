@@ -1,0 +1,162 @@
+#pragma once
+
+#include "text/span.hpp"
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace lint::syntax {
+
+/// A string with its hash. Names and literals are interned, so equal ones usually share an address.
+struct Text {
+    explicit Text(std::string content) : text(std::move(content)), hash(std::hash<std::string_view>{}(text)) {}
+    std::string text;
+    std::size_t hash;
+};
+
+/// The comments list a node's children. Those marked `?` may be null.
+enum class Kind : std::uint8_t {
+    // Expressions.
+    None,
+    Bool,          // integer
+    Int,           // integer
+    Float,         // real
+    Opaque,        // A constant that is not evaluated: `...`, a complex number, an integer beyond 64 bits.
+    Str,           // text
+    Bytes,         // text
+    FString,       // (Str | Field)...
+    Field,         // value, format?; op is the conversion letter or 0
+    Name,          // text, binding
+    Tuple,         // items...
+    List,          // items...
+    Set,           // items...
+    Dict,          // (key?, value)...; no key for `**value`
+    Starred,       // value
+    DoubleStarred, // value
+    Keyword,       // value; text is the name, with which the span begins
+    Attribute,     // object; text
+    Subscript,     // object, index
+    Slice,         // start?, stop?, step?
+    Call,          // function, arguments...
+    Unary,         // operand; op is '+', '-' or '~'
+    Binary,        // left, right; op is an Operator
+    And,           // left, right
+    Or,            // left, right
+    Not,           // operand
+    Compare,       // first, Comparand...
+    Comparand,     // value; op is a Comparison
+    Conditional,   // then, condition, otherwise
+    Walrus,        // Name, value
+    Await,         // value
+    Yield,         // value?
+    YieldFrom,     // value
+    Comprehension, // element, value?, (ForClause | condition)...; op is a Display; scope
+    ForClause,     // target, iterable
+    Function,      // Block or a lambda's expression, Parameter...; text is the name; scope
+    Parameter,     // Name, default?; op is a Passing
+    Class,         // Block, arguments...; text is the name; scope
+    // Statements. An expression is one too.
+    Block,   // statements...
+    Assign,  // value, targets...
+    Augment, // target, value; op is an Operator
+    Declare, // target of an annotation without a value
+    Define,  // Name, Function or Class, decorators...
+    Return,  // value?
+    Delete,  // target
+    Raise,   // exception?, cause?
+    Assert,  // condition, message?
+    Pass,
+    Break,
+    Continue,
+    Global,     // Name...
+    Nonlocal,   // Name...
+    Import,     // Alias...
+    ImportFrom, // Alias..., or none for `*`; text is the module with its leading dots
+    Alias,      // Name; text is what is imported, with which the span begins; op is 1 with `as`
+    If,         // condition, Block, (Block | If)?
+    While,      // condition, Block, Block?
+    For,        // target, iterable, Block, Block?
+    Try,        // Block, else?, finally?, Handler...
+    Handler,    // type?, Name?, Block
+    With,       // manager, target?, Block or With
+    Match,      // subject, Case...
+    Case,       // pattern, guard?, Block
+    // Patterns. A constant or a dotted name is one too.
+    MatchAs,       // pattern?, Name?
+    MatchOr,       // patterns...
+    MatchSequence, // patterns...
+    MatchRest,     // Name?
+    MatchMapping,  // (key?, pattern)...; no key for `**rest`
+    MatchClass,    // class, (pattern | Keyword)...
+};
+
+enum class Operator : std::uint8_t { Add, Sub, Mul, MatMul, Div, FloorDiv, Mod, Pow, Shl, Shr, And, Or, Xor };
+enum class Comparison : std::uint8_t { Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual, In, NotIn, Is, IsNot };
+enum class Display : std::uint8_t { List, Set, Dict, Generator };
+enum class Passing : std::uint8_t { PositionOnly, Either, KeywordOnly, ExtraPositional, ExtraKeywords };
+
+std::string_view spelling(Operator op);
+std::string_view spelling(Comparison comparison);
+
+/// Where a name lives: in a slot of the function or comprehension `depth` levels further out, or in the globals.
+struct Binding {
+    static constexpr std::uint32_t global = UINT32_MAX;
+    std::uint32_t slot;
+    std::uint16_t depth;
+    bool inClass; ///< The namespace of the class body comes first.
+    bool stores;  ///< This mention binds or deletes the name.
+};
+
+/// The variables of a function or comprehension. A function's parameters come first.
+struct Scope {
+    std::vector<const Text*> locals;
+    std::vector<Binding> captured; ///< The outer variables that it uses. Depth 0 is the scope around it.
+    bool isGenerator = false;
+    bool isCaptured = false; ///< Holds a function or generator, which may outlive the call.
+};
+
+struct Node {
+    Kind kind = Kind::None;
+    std::uint8_t op = 0;
+    bool bracketed = false; ///< Stands in round brackets, which the span leaves out.
+    bool isAsync = false;
+    Span span;
+    std::span<Node*> children;
+    const Text* text = nullptr;
+    union {
+        std::int64_t integer = 0;
+        double real;
+        Binding binding;
+        Scope* scope;
+    };
+
+    const Node& operator[](std::size_t index) const { return *children[index]; }
+    std::span<Node* const> from(std::size_t index) const { return children.subspan(index); }
+    template <typename Enum>
+    Enum opAs() const {
+        return static_cast<Enum>(op);
+    }
+};
+
+/// Owns the trees of one analysis.
+class Arena {
+public:
+    Node* make(Kind kind, Span span, std::span<Node* const> children);
+    Scope* makeScope() { return &scopes_.emplace_back(); }
+    const Text* intern(std::string_view text);
+
+private:
+    std::deque<Node> nodes_;
+    std::deque<Scope> scopes_;
+    std::deque<Text> texts_;
+    std::unordered_map<std::string_view, const Text*> interned_;
+    std::deque<std::vector<Node*>> chunks_;
+};
+
+} // namespace lint::syntax

@@ -1,0 +1,53 @@
+#include "syntax/parse.hpp"
+
+#include "syntax/builder.hpp"
+#include "syntax/scopes.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace lint::syntax {
+namespace {
+
+template <typename Build>
+Module parse(Arena& arena, Build build) {
+    Module module;
+    try {
+        Node* body = build();
+        module.globals = resolveNames(arena, *body);
+        module.body = body;
+    } catch (SyntaxError& error) {
+        module.error = std::move(error);
+    }
+    return module;
+}
+
+} // namespace
+
+Span Code::at(std::size_t begin, std::size_t end) const {
+    if (!isInFile)
+        return span;
+    const auto offset = [&](std::size_t inText) {
+        return span.begin + static_cast<std::uint32_t>(std::min(inText, text.size()));
+    };
+    return {span.file, offset(begin), offset(end)};
+}
+
+Module parseModule(Arena& arena, const Code& code) {
+    return parse(arena, [&] { return Builder::buildModule(arena, code); });
+}
+
+Module parseExpression(Arena& arena, const Code& code) {
+    return parse(arena, [&] { return Builder::buildExpression(arena, code, 0); });
+}
+
+bool isKeyword(std::string_view word) {
+    static constexpr std::array<std::string_view, 35> keywords{
+        "False", "None",     "True",  "and",    "as",   "assert", "async",  "await",    "break",
+        "class", "continue", "def",   "del",    "elif", "else",   "except", "finally",  "for",
+        "from",  "global",   "if",    "import", "in",   "is",     "lambda", "nonlocal", "not",
+        "or",    "pass",     "raise", "return", "try",  "while",  "with",   "yield"};
+    return word.size() > 1 && word.size() < 9 && std::binary_search(keywords.begin(), keywords.end(), word);
+}
+
+} // namespace lint::syntax
