@@ -20,3 +20,6 @@ foreach(source IN LISTS fuzzers)
     target_include_directories(fuzz-${name} PRIVATE unit)
     target_link_libraries(fuzz-${name} PRIVATE lint_lsp)
 endforeach()
+
+add_executable(parse-only benchmark/parse_only.cpp)
+target_link_libraries(parse-only PRIVATE tree_sitter_python)

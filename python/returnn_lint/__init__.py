@@ -70,7 +70,9 @@ class Report:
 def find_program() -> str:
     """The program that was installed with this package, or else the one on the PATH."""
     try:
-        installed = [str(file.locate()) for file in metadata.files("returnn-lint") or () if file.match("bin/returnn-lint")]
+        installed = [
+            str(file.locate()) for file in metadata.files("returnn-lint") or () if file.match("bin/returnn-lint")
+        ]
     except metadata.PackageNotFoundError:
         installed = []
     for candidate in [*map(os.path.normpath, installed), "returnn-lint"]:

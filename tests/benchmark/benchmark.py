@@ -1,0 +1,165 @@
+"""Measure `check` beside tree-sitter's parse alone, ruff and RETURNN, and the language server's latency."""
+
+import argparse
+import itertools
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median, quantiles
+from typing import NamedTuple
+
+HERE = Path(__file__).resolve().parent
+BUILD = HERE.parents[1] / "build"
+CHECK = [BUILD / "returnn-lint", "check", "--no-settings"]
+PARSE = [BUILD / "tests/parse-only"]
+RUFF = [BUILD / "venv/bin/ruff", "check", "--isolated", "--no-cache", "--extension", "config:python"]
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    megabytes: float
+    status: int
+
+
+def measure(*command, runs=5, cwd=None):
+    """The fastest of some runs of a whole process."""
+    costs = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=cwd) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+            wall = time.perf_counter() - start
+        if os.WIFSIGNALED(status):
+            sys.exit(f"{command[:4]} was ended by a signal")
+        costs.append(Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, status))
+    return Cost(*map(min, zip(*costs, strict=True)))
+
+
+def configs_in(folder):
+    listing = subprocess.run([*CHECK, "--output-format=json", folder], capture_output=True, check=False).stdout
+    return [Path(file["file"]).resolve() for file in json.loads(listing)["files"]]
+
+
+def single_files(files):
+    print("One config as a whole process, median wall time:")
+    for name, command in {"check": CHECK, "parse alone": PARSE, "ruff check": RUFF}.items():
+        print(f"  {name:24}{median(measure(*command, file, runs=3).wall for file in files) * 1000:9.1f} ms")
+
+
+def against_returnn(files, count):
+    pairs, sample = [], files[:: max(len(files) // count, 1)][:count]
+    for file in sample:
+        with tempfile.TemporaryDirectory() as scratch:
+            real = measure(BUILD / "returnn-venv/bin/python", HERE / "build_graph.py", file, runs=1, cwd=scratch)
+        if real.status == 0:
+            pairs.append((real.wall, measure(*CHECK, file).wall))
+    print(f"RETURNN built {len(pairs)} of {len(sample)} evenly spaced configs.")
+    if pairs:
+        real, ours = map(median, zip(*pairs, strict=True))
+        ratio = median(real / ours for real, ours in pairs)
+        print(f"  medians: RETURNN {real:.2f} s, check {ours * 1000:.1f} ms, ratio {ratio:.0f}")
+
+
+def together(title, files):
+    print(f"{title}, {sum(file.stat().st_size for file in files) / 1e6:.2f} MB:")
+    commands = {"parse alone": PARSE, "check, 1 thread": [*CHECK, "-j1"], "ruff check": RUFF}
+    if len(files) > 1:
+        commands["check, 2 threads"] = [*CHECK, "-j2"]
+    costs = {name: measure(*command, *files) for name, command in commands.items()}
+    for name, cost in costs.items():
+        ratio = cost.cpu / costs["parse alone"].cpu
+        print(f"  {name:18}{cost.wall:7.3f} s wall{cost.cpu:8.3f} s CPU = {ratio:4.1f} x parse{cost.megabytes:6.0f} MB")
+
+
+def many_files(files, count):
+    with tempfile.TemporaryDirectory() as folder:
+        for number, file in zip(range(count), itertools.cycle(files)):
+            shutil.copy(file, f"{folder}/{number}{file.suffix}")
+        cost = measure(*CHECK, folder, runs=1)
+    print(f"{count} copies in one folder: {cost.wall:.1f} s wall, {cost.megabytes:.0f} MB")
+
+
+def thousand_lines():
+    lines = ["#!rnn.py", "use_tensorflow = True", "extern_data = {'data': {'dim': 64}}", "network = {"]
+    kinds = [
+        "'class': 'conv',\n  'filter_size': (3,), 'padding': 'same', 'n_out': 64",
+        "'class': 'layer_norm',\n  'epsilon': 1e-6",
+        "'class': 'self_attention',\n  'num_heads': 4, 'total_key_dim': 64, 'n_out': 64",
+        "'class': 'linear',\n  'activation': 'relu', 'n_out': 64",
+    ]
+    names = ["data", *(f"layer{number}" for number in range(248)), "output"]
+    for (source, name), kind in zip(itertools.pairwise(names), itertools.cycle(kinds)):
+        lines.append(f"'{name}': {{\n  {kind},\n  'from': '{source}'}},")
+    return "\n".join(lines) + "}\n"
+
+
+class Editor:
+    def __init__(self, server):
+        self.server = server
+
+    def send(self, method, params, **more):
+        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
+        self.server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        self.server.stdin.flush()
+
+    def ask(self, method, params, **more):
+        self.send(method, params, **more)
+        size = int(self.server.stdout.readline().split(b":")[1])
+        return json.loads(self.server.stdout.read(size + 2))
+
+    def megabytes(self):
+        return int(Path(f"/proc/{self.server.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
+def language_server(edits=1000):
+    """Each edit makes or mends a slip in the middle of the config."""
+    text, document = thousand_lines(), {"uri": "file:///benchmark.config"}
+    line = text.splitlines().index("  'from': 'layer120'},")
+    place = {"start": {"line": line, "character": 11}, "end": {"line": line, "character": 12}}
+    with subprocess.Popen([CHECK[0], "server"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        editor, times, memory = Editor(server), [], {}
+        editor.ask("initialize", {"capabilities": {}}, id=1)
+        editor.ask("textDocument/didOpen", {"textDocument": {**document, "version": 0, "text": text}})
+        for version in range(1, edits + 1):
+            change = {"range": place, "text": "L" if version % 2 else "l"}
+            params = {"textDocument": {**document, "version": version}, "contentChanges": [change]}
+            start = time.perf_counter()
+            found = editor.ask("textDocument/didChange", params)["params"]["diagnostics"]
+            times.append((time.perf_counter() - start) * 1000)
+            assert any(each["severity"] == 1 for each in found) == bool(version % 2), found
+            memory[version] = editor.megabytes()
+    print(f"Language server, {edits} edits of a config of {len(text.splitlines())} lines:")
+    print(f"  edit to diagnostics: median {median(times):.1f} ms, 95th percentile {quantiles(times, n=20)[-1]:.1f} ms")
+    print(f"  memory: {memory[10]:.1f} MB after 10 edits, {memory[edits]:.1f} MB after {edits}")
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="scripts/benchmark.sh", description=__doc__)
+    parser.add_argument("folder", nargs="?", default="samples", help="the configs to measure (default: samples)")
+    parser.add_argument("--largest", metavar="FOLDER", help="also measure the largest config in this folder")
+    parser.add_argument("--copies", type=int, metavar="N", help="also measure the memory for N copies of the configs")
+    parser.add_argument("--returnn", type=int, metavar="N", help="also time real RETURNN, which EXECUTES N configs")
+    args = parser.parse_args()
+    files = configs_in(args.folder)
+    if not files:
+        parser.error(f"there is no config in {args.folder}")
+    single_files(files)
+    together(f"All {len(files)} configs", files)
+    if args.largest:
+        largest = max(configs_in(args.largest), key=lambda file: file.stat().st_size)
+        together(largest.name, [largest])
+    language_server()
+    if args.copies:
+        many_files(files, args.copies)
+    if args.returnn:
+        against_returnn(files, args.returnn)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,162 @@
+"""The gate, the command line and the walk through folders."""
+
+import os
+import pty
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import BROKEN, PROGRAM, PYTHON, RASR, ROOT, SOUND, SPARE, checked, lint, needs, report, rules, run, write
+
+
+def on_terminal(*arguments, **environment):
+    master, slave = pty.openpty()
+    environment = {**os.environ, "TERM": "xterm", **environment}
+    with subprocess.Popen([PROGRAM, *arguments], stdout=slave, stderr=slave, env=environment):
+        os.close(slave)
+        output = b""
+        with pytest.raises(OSError), open(master, "rb", buffering=0) as terminal:  # Linux ends a terminal with EIO.
+            while True:
+                output += terminal.read(65536)
+    return output.decode()
+
+
+def test_valid_samples_pass_with_every_layer_checked():
+    for file in report(ROOT / "samples/valid", status=0)["files"]:
+        assert file["layers_checked"] == file["layers"], file
+
+
+@pytest.mark.parametrize("sample", sorted(ROOT.glob("samples/broken/*.config")), ids=lambda path: path.stem)
+def test_broken_sample_fails(sample):
+    lint("check", sample, status=1)
+
+
+def test_json_has_the_promised_fields():
+    write("a.config", BROKEN)
+    result = report("a.config", status=1)
+    [finding] = result["findings"]
+    column = BROKEN.splitlines()[5].index('"hiden"') + 1
+    wanted = {"file": "a.config", "line": 6, "column": column, "end_line": 6, "end_column": column + 7}
+    wanted |= {"rule": "unknown-layer", "severity": "error", "layer": "output"}
+    assert {key: finding[key] for key in wanted} == wanted
+    assert result["version"] == 1
+    assert result["files"][0].keys() >= {"file", "layers", "layers_checked"}
+
+
+def test_unreadable_file_does_not_stop_the_others():
+    write("a.config", BROKEN)
+    done = lint("check", "gone.config", "a.config", status=2)
+    assert "cannot read 'gone.config'" in done.stderr
+    assert "unknown-layer" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ([], "name a command"),
+        (["chek"], "did you mean 'check'"),
+        (["check", "--statistic"], "did you mean '--statistics'"),
+        (["check", "--ignore", "unknwn-layer"], "did you mean 'unknown-layer'"),
+        (["check", "--epoch", "0"], "takes a number"),
+        (["check", "--set", "x"], "NAME=VALUE"),
+        (["check", "--unsafe-fixes"], "needs --fix"),
+        (["check", "-o", "no/such/folder"], "cannot write"),
+        (["explain", "unknwn-layer"], "did you mean 'unknown-layer'"),
+    ],
+)
+def test_wrong_call(arguments, complaint):
+    assert complaint in lint(*arguments, status=2).stderr
+
+
+@pytest.mark.parametrize(("level", "statuses"), [("error", (0, 0, 1)), ("warning", (0, 1, 1)), ("note", (1, 1, 1))])
+def test_fail_on(level, statuses):
+    for text, status in zip((SPARE, SOUND + "# returnn-lint: ignore\n", BROKEN), statuses, strict=True):
+        lint("check", "-", "--fail-on", level, input=text, status=status)
+
+
+def test_min_coverage():
+    hidden = "import absent\n" + "network['output']['from'] = 'more'\nnetwork['more'] = absent.layer()\n"
+    lint("check", "-", input=SOUND + hidden)
+    lint("check", "-", "--min-coverage", "100", input=SOUND)
+    assert "--min-coverage" in lint("check", "-", "--min-coverage", "90", input=SOUND + hidden, status=1).stdout
+
+
+def test_statistics():
+    write("a.config", BROKEN), write("b.config", BROKEN)
+    assert re.search(r"2 +unknown-layer +error +2", lint("check", "--statistics", status=1).stdout)
+
+
+def test_finding_no_config_is_said():
+    write("rasr.config", RASR), write("tool.py", PYTHON)
+    said = lint("check").stdout
+    assert "No RETURNN config was found" in said
+    assert "Skipped 2 files" in said
+    lint("check", "--min-coverage", "1", status=1)
+
+
+def test_standard_input_takes_the_name_and_the_settings_of_its_path():
+    [finding] = report("-", "--stdin-filename", "exp/a.config", input=BROKEN)["findings"]
+    assert finding["file"] == "exp/a.config"
+    write("exp/returnn-lint.toml", 'ignore = ["unknown-layer"]')
+    assert rules("-", "--stdin-filename", "exp/a.config", input=BROKEN) == []
+
+
+def test_links_are_followed_and_nothing_is_checked_twice():
+    write("disk/job/output/returnn.config", SOUND), write("project/own.config", SOUND)
+    write("project/.git/old.config", BROKEN)
+    links = {"work": "../disk", "alias.config": "own.config", "loop": ".", "pending": "nowhere", "work/up": ".."}
+    for name, target in links.items():
+        Path("project", name).symlink_to(target)
+    os.mkfifo("project/pipe.config")
+    assert checked("project") == ["project/own.config", "project/work/job/output/returnn.config"]
+
+
+def test_order_does_not_depend_on_the_threads():
+    for number in range(60):
+        write(f"{number % 7}/{number}.config", BROKEN + "x = [0] * 9\n" * (number % 5 * 100))
+    assert len({lint("check", "--jobs", jobs, status=1).stdout for jobs in (1, 2, 8)}) == 1
+    assert checked() == sorted(checked())
+
+
+def test_colour():
+    write("a.config", BROKEN)
+    assert "\x1b[" in on_terminal("check")
+    assert "\x1b[" not in on_terminal("check", NO_COLOR="1")
+    assert "\x1b[" not in on_terminal("check", "--color", "never")
+    assert "\x1b[" not in lint("check", status=1).stdout
+    assert "\x1b[" in lint("check", "--color", "always", status=1).stdout
+
+
+def test_progress_shows_on_a_terminal_once_a_run_is_slow():
+    os.mkfifo("slow.config")
+    write("a.config", SOUND), write("b.config", SOUND)
+    assert "of 2 files" not in on_terminal("check", "a.config", "b.config")
+    with subprocess.Popen(["sh", "-c", "exec >slow.config; sleep 0.7; cat a.config"]):
+        assert "1 of 2 files" in on_terminal("check", "slow.config", "b.config", "--jobs", "1")
+
+
+def test_explain():
+    assert "unknown-layer" in lint("explain").stdout
+    page = lint("explain", "unknown-layer").stdout
+    assert "## Bad" in page
+    assert "<!--" not in page
+
+
+@needs("bash")
+def test_bash_completes_flags_and_values():
+    write("script", lint("completions", "bash").stdout)
+    for words, wanted in {"ch": "check", "check --stat": "--statistics", "check --task se": "search"}.items():
+        call = f"COMP_WORDS=(returnn-lint {words}); COMP_CWORD={len(words.split())}; _returnn_lint"
+        assert run("bash", "-c", f"source ./script; {call}; echo ${{COMPREPLY[@]}}").stdout.split() == [wanted]
+
+
+@needs("fish")
+def test_fish_completes_values():
+    write("script", lint("completions", "fish").stdout)
+    assert run("fish", "-Nc", "source ./script; complete -C 'returnn-lint check --task se'").stdout.startswith("search")
+
+
+@needs("zsh")
+def test_zsh_reads_its_completions():
+    run("zsh", "-n", write("script", lint("completions", "zsh").stdout))

@@ -1,0 +1,104 @@
+"""The ways to get the program: CMake, a wheel, git, and pre-commit."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from support import BROKEN, PROGRAM, PYTHON, RASR, ROOT, SOUND, needs, run, write
+
+SHARED_FILES = [
+    "share/doc/returnn-lint/LICENSE",
+    "share/doc/returnn-lint/THIRD_PARTY_NOTICES.md",
+    "share/bash-completion/completions/returnn-lint",
+    "share/zsh/site-functions/_returnn-lint",
+    "share/fish/vendor_completions.d/returnn-lint.fish",
+]
+
+
+def git(*arguments, **options):
+    return run("git", "-c", "user.name=test", "-c", "user.email=test@example.org", *arguments, **options)
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The work tree as a commit, so that uncommitted changes are tested too."""
+    copy = tmp_path_factory.mktemp("repository")
+    for name in git("ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).stdout.split("\0"):
+        if (ROOT / name).is_file():
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, copy / name)
+    for command in (["init"], ["add", "."], ["commit", "-m", "snapshot"]):
+        git(*command, cwd=copy)
+    return copy
+
+
+@pytest.fixture
+def no_program(monkeypatch):
+    monkeypatch.setenv("PATH", os.environ["PATH"].split(os.pathsep, 1)[1])
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+
+
+def check_installation(prefix):
+    assert all((prefix / name).stat().st_size > 0 for name in SHARED_FILES)
+    # This sample takes the solver.
+    done = run(prefix / "bin/returnn-lint", "check", ROOT / "samples/broken/odd_length.config", status=1, env={})
+    assert "length-mismatch" in done.stdout
+
+
+def check_hook(repository, hook, monkeypatch):
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(Path("cache").absolute()))
+    git("init", "project")
+    monkeypatch.chdir("project")
+    revision = git("rev-parse", "HEAD", cwd=repository).stdout.strip()
+    write(".pre-commit-config.yaml", f"repos: [{{repo: '{repository}', rev: '{revision}', hooks: [id: {hook}]}}]")
+    run(sys.executable, "-m", "pre_commit", "install")
+    write("returnn-lint.toml", 'exclude = ["old"]')
+    for name, text in {"a.config": SOUND, "rasr.config": RASR, "tool.py": PYTHON, "old/b.config": BROKEN}.items():
+        write(name, text)
+    git("add", ".")
+    assert "Passed" in git("commit", "-m", "sound").stderr
+    write("a.config", BROKEN)
+    assert "error[unknown-layer]" in git("commit", "-am", "broken", status=1).stderr
+    assert git("log", "--format=%s").stdout == "sound\n"
+
+
+@needs("cmake")
+def test_cmake_install(tmp_path):
+    run("cmake", "--install", PROGRAM.parent, "--prefix", tmp_path)
+    check_installation(tmp_path)
+
+
+@needs("cmake")
+def test_missing_prerequisites_are_named():
+    done = run("cmake", "-S", ROOT, "-B", ".", "-DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON", status=1)
+    assert "apt-get install libcli11-dev" in done.stderr
+
+
+@needs("git")
+def test_hook_with_the_installed_program(repository, monkeypatch):
+    check_hook(repository, "returnn-lint-system", monkeypatch)
+
+
+@pytest.mark.packaging
+@pytest.mark.usefixtures("no_program")
+def test_hook_that_installs_itself(repository, monkeypatch):
+    check_hook(repository, "returnn-lint", monkeypatch)
+
+
+@pytest.mark.packaging
+@pytest.mark.usefixtures("no_program")
+def test_wheel_from_git_needs_no_system_libraries(repository, tmp_path):
+    run(sys.executable, "-m", "pip", "wheel", "--no-cache-dir", f"git+{repository.as_uri()}")
+    run(sys.executable, "-m", "venv", "clean")
+    run("clean/bin/pip", "install", "--no-index", *Path().glob("returnn_lint-*.whl"))
+    check_installation(tmp_path / "clean")
+    libraries = run("ldd", "clean/bin/returnn-lint").stdout.splitlines()
+    ours = [line for line in libraries if any(name in line for name in ("libz3", "libtree-sitter", "libfmt"))]
+    assert ours
+    assert all(str(tmp_path) in line for line in ours), libraries
+    write("a.config", BROKEN)
+    call = "import returnn_lint; print(returnn_lint.check('a.config').findings[0].rule)"
+    assert run("clean/bin/python", "-c", call).stdout == "unknown-layer\n"
+    assert run("clean/bin/python", "-m", "returnn_lint", "--version").stdout.startswith("returnn-lint")

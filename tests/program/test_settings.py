@@ -1,0 +1,108 @@
+"""Settings files, suppression comments and baselines."""
+
+from pathlib import Path
+
+import pytest
+from support import BROKEN, SOUND, SPARE, checked, lint, report, rules, write
+
+
+def test_the_nearest_settings_file_wins():
+    write("pyproject.toml", '[tool.returnn-lint]\nignore = ["unknown-layer"]')
+    write("strict/returnn-lint.toml", ""), write("other/pyproject.toml", "[tool.ruff]")
+    write("strict/deep/a.config", BROKEN), write("other/a.config", BROKEN)
+    assert [finding["file"] for finding in report()["findings"]] == ["strict/deep/a.config"]
+    assert rules("a.config", cwd="other") == []
+    assert len(rules("--no-settings")) == 2
+    assert rules("--settings", "pyproject.toml") == []
+
+
+def test_select_and_severity_and_the_flags_that_override_them():
+    write("a.config", BROKEN), write("b.config", SPARE)
+    write("returnn-lint.toml", 'select = ["unused-layer"]\nseverity.unused-layer = "error"')
+    assert rules(status=1) == ["unused-layer"]
+    assert rules("--select", "unknown-layer") == ["unknown-layer"]
+    assert rules("--ignore", "unused-layer") == []
+    lint("check", "--severity", "unused-layer=note")
+
+
+def test_include_exclude_and_per_file_ignores():
+    for name in ("a.cfg", "b.config", "old/c.cfg", "new/old.cfg", "new/lax/d.cfg"):
+        write(name, BROKEN)
+    write(
+        "returnn-lint.toml", 'include = ["*.cfg"]\nexclude = ["old"]\nper-file-ignores."new/**/d.*" = ["unknown-layer"]'
+    )
+    assert checked() == ["a.cfg", "new/lax/d.cfg", "new/old.cfg"]
+    assert [finding["file"] for finding in report()["findings"]] == ["a.cfg", "new/old.cfg"]
+    assert checked("old/c.cfg") == ["old/c.cfg"]
+    assert checked("old/c.cfg", "--filter-paths") == []
+
+
+def test_python_path():
+    write("exp/a.config", SOUND + "from sizes import source\nnetwork['output']['from'] = source\n")
+    write("recipe/sizes.py", "source = 'hiden'\n")
+    assert "unknown-layer" not in rules("exp")
+    assert "unknown-layer" in rules("exp", "--python-path", "recipe")
+    write("exp/returnn-lint.toml", 'python-path = ["../recipe"]')
+    assert "unknown-layer" in rules("exp")
+
+
+def test_a_fork_of_returnn():
+    write("a.config", SOUND.replace('"linear"', '"our_linear"')), write("b.config", SOUND.replace("activation", "gain"))
+    assert rules() == ["unknown-layer-class", "unknown-option"]
+    write("returnn-lint.toml", 'extra-layer-classes = ["our_linear"]\nextra-layer-options.linear = ["gain"]')
+    lint("check")
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("ignor = []", "1:1: there is no setting 'ignor'; did you mean 'ignore'?"),
+        ('ignore = ["unknwn-layer"]', "did you mean 'unknown-layer'?"),
+        ('fail-on = "eror"', "did you mean 'error'?"),
+        ('exclude = "old"', "expected a list"),
+        ("version = 2\nnew-key = 1", "only version 1"),
+        ("select = [", "returnn-lint.toml:1:"),
+        ("[?tool]", "returnn-lint.toml:1:"),
+        ("\u00e9\u0e01 = \u2100", "returnn-lint.toml:1:"),
+        ('baseline = "gone.json"', "cannot read"),
+    ],
+)
+def test_wrong_settings(text, complaint):
+    write("returnn-lint.toml", text)
+    assert complaint in lint("check", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        BROKEN.replace('"classes"},', '"classes"},  # returnn-lint: ignore[unknown-layer]'),
+        BROKEN.replace('"output": {', '"output": {  # returnn-lint: ignore[unknown-layer]\n'),
+        BROKEN.replace('    "output"', '    # returnn-lint: ignore[unknown-layer]\n    "output"'),
+        BROKEN + "# returnn-lint: ignore-file[unknown-layer]\n",
+    ],
+    ids=["line", "layer", "above", "file"],
+)
+def test_suppression(text):
+    result = report("-", input=text, status=0)
+    assert (result["findings"], result["summary"]["suppressed"]) == ([], 1)
+    assert rules("-", input=text.replace("hiden", "hidden")) == ["unused-suppression"]
+
+
+def test_baseline_survives_moved_lines_and_hides_nothing_new():
+    write("exp/a.config", BROKEN)
+    lint("check", "--write-baseline", "known.json")
+    write("exp/a.config", BROKEN.replace("network", "\n\nnetwork").replace('"', "'"))
+    assert "hides 1 finding" in lint("check", "--baseline", "../known.json", cwd="exp").stdout
+    write("returnn-lint.toml", 'baseline = "known.json"')
+    write("exp/b.config", BROKEN)
+    assert [finding["file"] for finding in report()["findings"]] == ["exp/b.config"]
+    write("exp/a.config", SOUND)
+    assert "1 vanished finding" in lint("check", "exp/a.config").stdout
+
+
+def test_version_1_of_the_baseline_stays_readable():
+    entry = """{"file": "a.config", "rule": "unknown-layer", "layer": "output", "code": "'hiden'", "count": 1}"""
+    write("a.config", BROKEN), write("known.json", '{"version": 1, "findings": [' + entry + "]}")
+    lint("check", "--baseline", "known.json")
+    write("known.json", Path("known.json").read_text().replace('"version": 1', '"version": 2'))
+    assert "only version 1" in lint("check", "--baseline", "known.json", status=2).stderr
