@@ -89,9 +89,13 @@ def read_forwarding(function: ast.FunctionDef) -> Forwarding:
         return result
     kwargs = function.args.kwarg.arg
     for node in ast.walk(function):
-        if isinstance(node, ast.Subscript) and ast.unparse(node.value) == kwargs:
-            if isinstance(node.ctx, ast.Store) and (key := text_of(node.slice)):
-                result.filled.add(key)
+        if (
+            isinstance(node, ast.Subscript)
+            and isinstance(node.ctx, ast.Store)
+            and ast.unparse(node.value) == kwargs
+            and (key := text_of(node.slice))
+        ):
+            result.filled.add(key)
         if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)):
             continue
         receiver, method = ast.unparse(node.func.value), node.func.attr

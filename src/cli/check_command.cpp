@@ -11,6 +11,7 @@
 
 #include <fmt/core.h>
 
+#include <pthread.h>
 #include <sched.h>
 
 namespace lint::cli {
@@ -28,6 +29,18 @@ std::size_t usableCores() {
         cores = static_cast<std::size_t>(CPU_COUNT(&allowed));
 #endif
     return std::clamp<std::size_t>(cores, 1, most);
+}
+
+/// With `ulimit -s unlimited`, as on many clusters, further threads would get a stack of only 2 MiB.
+void giveThreadsRoom() {
+#ifdef __GLIBC__
+    constexpr std::size_t stackSize = std::size_t{8} << 20U;
+    pthread_attr_t attributes;
+    ::pthread_attr_init(&attributes);
+    ::pthread_attr_setstacksize(&attributes, stackSize);
+    ::pthread_setattr_default_np(&attributes);
+    ::pthread_attr_destroy(&attributes);
+#endif
 }
 
 struct Outcome {
@@ -196,6 +209,7 @@ private:
 } // namespace
 
 ExitStatus runCheck(const Options& options) {
+    giveThreadsRoom();
     return CheckRun(options).run();
 }
 

@@ -10,6 +10,9 @@ from returnn.tf.network import TFNetwork
 from returnn.util.basic import BackendEngine, BehaviorVersion
 
 tf.compat.v1.disable_v2_behavior()
+# Older configs use the names of TensorFlow 1.
+for module, old in ((tf, tf.compat.v1), (tf.summary, tf.compat.v1.summary)):
+    vars(module).update({name: getattr(old, name) for name in dir(old) if not hasattr(module, name)})
 BackendEngine.select_engine(engine=BackendEngine.TensorFlowNetDict)
 config = Config()
 set_global_config(config)
