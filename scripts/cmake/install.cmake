@@ -1,4 +1,6 @@
-include(GNUInstallDirs)
+if(POLICY CMP0177)
+    cmake_policy(SET CMP0177 NEW)
+endif()
 
 # A wheel's data folder is unpacked into the environment's prefix, so both kinds of install have one layout.
 if(SKBUILD)

@@ -2,6 +2,10 @@ add_library(lint_options INTERFACE)
 target_include_directories(lint_options INTERFACE "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}")
 target_compile_options(lint_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers)
 target_link_libraries(lint_options INTERFACE fmt::fmt)
+if(fmt_VERSION VERSION_GREATER_EQUAL 11)
+    # Keeps fmt::format in <fmt/core.h>, which in older releases is much quicker to compile than <fmt/format.h>.
+    target_compile_definitions(lint_options INTERFACE FMT_DEPRECATED_HEAVY_CORE)
+endif()
 
 # lint_module(<name> <folder> [USES <module>...] [PRIVATE <library>...])
 # Makes the library lint_<name> from every source file below the folder.

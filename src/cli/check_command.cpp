@@ -98,7 +98,7 @@ private:
             std::string text = readsInput_ ? project::readStandardInput() : project::readFile(target.path);
             if (options_.fix && readsInput_)
                 outcome.rewritten = text;
-            if (!target.named && !text.starts_with("#!"))
+            if (!target.named && !config::looksLikeConfig(target.path, text))
                 return outcome;
             if (options_.fix || options_.diff)
                 fix(target, text, outcome);

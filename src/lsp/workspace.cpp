@@ -105,7 +105,7 @@ void Workspace::analyze(Entry& entry) {
     const SourceFile& source = entry.document.source();
     // While it is half typed, a config may lack what it is known by.
     const bool wasConfig = !entry.document.model().layers.empty();
-    if (!wasConfig && !source.text().starts_with("#!")) {
+    if (!wasConfig && !config::looksLikeConfig(source.path(), source.text())) {
         entry.document.adopt({.isConfig = false});
         return;
     }
