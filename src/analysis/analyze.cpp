@@ -1,16 +1,132 @@
 #include "analysis/analyze.hpp"
 
-namespace lint::analysis {
+#include "analysis/deep_stack.hpp"
+#include "analysis/describe.hpp"
+#include "layers/build_layer.hpp"
+#include "rules/network/view.hpp"
+#include "tensor/dim_store.hpp"
 
-Analysis analyze(std::string path, std::string text, const Settings&, const FileSystem&) {
-    Analysis result;
-    result.sources.add(std::move(path), std::move(text));
-    result.findings.push_back({"not-checked", Severity::Note, {0, 0, 0}, "the analysis is not connected yet"});
+#include <algorithm>
+#include <unordered_map>
+
+namespace lint::analysis {
+namespace {
+
+std::vector<EpochRange> joined(std::vector<EpochRange> ranges) {
+    std::ranges::sort(ranges);
+    std::vector<EpochRange> result;
+    for (const EpochRange& range : ranges) {
+        if (!result.empty() && range.first - 1 <= result.back().last)
+            result.back().last = std::max(result.back().last, range.last);
+        else
+            result.push_back(range);
+    }
     return result;
 }
 
-std::vector<std::string> allowedWords(std::string_view, std::string_view) {
-    return {};
+/// One run over one config.
+class Run {
+public:
+    Run(Analysis& result, const Settings& settings, const FileSystem& files)
+        : result_(result), settings_(settings), config_(result.sources, settings.request, files) {}
+
+    void checkAll() {
+        result_.isConfig = config_.isReturnnConfig();
+        if (!result_.isConfig)
+            return;
+        result_.hasSyntaxError = config_.hasSyntaxError();
+        result_.modelIsCode = config_.modelIsCode();
+        // Layers join dims for good, so each network starts from the dims as loading left them.
+        const tensor::DimStore loaded = config_.dims();
+        for (const config::Stage& stage : config_.stages()) {
+            checkStage(stage);
+            config_.dims() = loaded;
+        }
+        // These come last, since checking the networks can reach a limit of the interpreter.
+        std::deque<Finding> findings;
+        for (const rules::Rule& rule : rules::allRules()) {
+            if (rules::Reporter reporter(rule.name, findings); rule.checkConfig != nullptr)
+                rule.checkConfig({result_.sources, config_}, reporter);
+        }
+        finishNetworkFindings();
+        std::ranges::move(findings, std::back_inserter(result_.findings));
+        result_.layers = checked_.size();
+        result_.layersChecked = static_cast<std::size_t>(std::ranges::count_if(checked_, [](const auto& each) { return each.second; }));
+    }
+
+private:
+    void checkStage(const config::Stage& stage) {
+        const auto network = network::build(result_.sources, config_, stage, layers::buildLayer, solver_);
+        const auto lengths = network::judgeLengths(*network, config_, stage, solver_);
+        const rules::NetworkView view{result_.sources, config_, stage, *network, lengths, solver_};
+        std::deque<Finding> findings;
+        for (const rules::Rule& rule : rules::allRules()) {
+            if (rules::Reporter reporter(rule.name, findings); rule.checkNetwork != nullptr)
+                rule.checkNetwork(view, reporter);
+        }
+        if (!network->limit.empty())
+            rules::Reporter("limit-exceeded", findings).add(Severity::Warning, {}, network->limit + ", so the rest was not checked");
+        for (Finding& finding : findings)
+            merge(std::move(finding), stage);
+        for (const network::Layer* layer : network->layers) {
+            if (bool* known = layer->definition.isNone() ? nullptr : &checked_.try_emplace(layer->name, true).first->second)
+                *known = *known && isChecked(*layer);
+        }
+        for (const auto& [first, last] : stage.epochs)
+            allEpochs_.push_back({first, last});
+        if (settings_.wantModel && stage.isDefault)
+            result_.model = describe(*network, settings_.lengths);
+    }
+
+    /// One place gives one finding of a rule, however many layers and epochs it serves.
+    void merge(Finding finding, const config::Stage& stage) {
+        const auto [known, added] = places_.try_emplace({finding.rule, finding.span}, result_.findings.size());
+        if (added)
+            result_.findings.push_back(std::move(finding));
+        for (const auto& [first, last] : stage.epochs)
+            result_.findings[known->second].epochs.push_back({first, last});
+    }
+
+    void finishNetworkFindings() {
+        allEpochs_ = joined(std::move(allEpochs_));
+        for (Finding& finding : result_.findings) {
+            finding.epochs = joined(std::move(finding.epochs));
+            // Notes are mostly looked for in one network only, so their epochs would mislead.
+            if (finding.epochs == allEpochs_ || (finding.severity == Severity::Note && !finding.rule.ends_with("-length")))
+                finding.epochs.clear();
+            if (finding.severity == Severity::Error && !config_.task()) {
+                finding.severity = Severity::Warning;
+                finding.notes.emplace_back("this holds for training; the config's task is not known");
+            }
+        }
+    }
+
+    Analysis& result_;
+    const Settings& settings_;
+    config::Config config_;
+    solver::Solver solver_;
+    std::map<std::pair<std::string, Span>, std::size_t> places_;
+    std::unordered_map<std::string, bool> checked_;
+    std::vector<EpochRange> allEpochs_;
+};
+
+} // namespace
+
+Analysis analyze(std::string path, std::string text, const Settings& settings, const FileSystem& files) {
+    Analysis result;
+    result.sources.add(std::move(path), std::move(text));
+    try {
+        runOnDeepStack([&] { Run(result, settings, files).checkAll(); });
+    } catch (const std::exception& failure) {
+        result.findings.push_back({"internal-error", Severity::Warning, {0, 0, 0},
+                                   std::string("returnn-lint failed on this file, which is therefore not checked: ") + failure.what()});
+    }
+    std::ranges::stable_sort(result.findings, {}, [](const Finding& finding) { return std::pair(finding.span.file, finding.span.begin); });
+    return result;
+}
+
+std::vector<std::string> allowedWords(std::string_view layerClass, std::string_view option) {
+    return layers::allowedWords(layerClass, option);
 }
 
 } // namespace lint::analysis

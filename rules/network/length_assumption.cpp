@@ -1,0 +1,16 @@
+#include "rules/network/view.hpp"
+
+namespace lint::rules {
+
+void checkLengthAssumption(const NetworkView& view, Reporter& reporter) {
+    for (const network::LengthProblem& problem : view.lengths) {
+        if (problem.kind != network::LengthProblem::Kind::Assumption)
+            continue;
+        const network::Demand& demand = *problem.demand;
+        addLengthFinding(view, reporter, Severity::Note, problem, demand.layer,
+                         "the layer " + inQuotes(demand.layer->name) + " " + demand.what + ", so the dataset must give " + demand.left.text() +
+                             (demand.kind == network::Demand::Kind::AtLeast ? " >= " : " = ") + demand.right.text());
+    }
+}
+
+} // namespace lint::rules

@@ -1,0 +1,27 @@
+#include "rules/network/view.hpp"
+
+namespace lint::rules {
+
+void checkNotChecked(const NetworkView& view, Reporter& reporter) {
+    const network::Network& network = view.network;
+    if (network.gap && !network.gap->reported)
+        reporter.add(Severity::Note, network.gap->where,
+                     std::string(network.layers.empty() ? "the network" : "a part of the network") + " was not checked: it depends on " + network.gap->what);
+    std::map<std::pair<Span, std::string>, std::vector<const Layer*>> byCause;
+    for (const Layer* layer : network.layers) {
+        if (layer->gap && !layer->gap->reported)
+            byCause[{layer->gap->where, layer->gap->what}].push_back(layer);
+    }
+    for (const auto& [cause, layers] : byCause) {
+        const std::string others = layers.size() > 1 ? " and " + counted(layers.size() - 1, "layer") + " after it" : "";
+        addAt(reporter, Severity::Note, layers[0], cause.first,
+              inQuotes(layers[0]->name) + others + " could not be checked: it depends on " + cause.second);
+    }
+    for (const network::LengthProblem& problem : view.lengths) {
+        if (problem.kind == network::LengthProblem::Kind::Undecided)
+            addAt(reporter, Severity::Note, problem.demand->layer, {},
+                  "the solver could not decide within its limit whether " + problem.demand->left.text() + " always fits " + problem.demand->right.text());
+    }
+}
+
+} // namespace lint::rules

@@ -1,0 +1,53 @@
+#include "analysis/deep_stack.hpp"
+
+#include <pthread.h>
+
+#include <exception>
+#include <stdexcept>
+
+namespace lint::analysis {
+namespace {
+
+/// Only the pages that are touched take memory.
+constexpr std::size_t stackSize = std::size_t{1} << 30;
+/// For systems that limit the address space.
+constexpr std::size_t smallestStack = std::size_t{1} << 25;
+
+struct Job {
+    const std::function<void()>& work;
+    std::exception_ptr failure;
+};
+
+void* runJob(void* pointer) {
+    Job& job = *static_cast<Job*>(pointer);
+    try {
+        job.work();
+    } catch (...) {
+        job.failure = std::current_exception();
+    }
+    return nullptr;
+}
+
+bool runWith(std::size_t size, Job& job) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, size);
+    pthread_t thread;
+    const bool started = pthread_create(&thread, &attributes, runJob, &job) == 0;
+    pthread_attr_destroy(&attributes);
+    return started && pthread_join(thread, nullptr) == 0;
+}
+
+} // namespace
+
+void runOnDeepStack(const std::function<void()>& work) {
+    Job job{work, nullptr};
+    for (std::size_t size = stackSize; !runWith(size, job); size /= 2) {
+        if (size <= smallestStack)
+            throw std::runtime_error("no thread could be started");
+    }
+    if (job.failure)
+        std::rethrow_exception(job.failure);
+}
+
+} // namespace lint::analysis

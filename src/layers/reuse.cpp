@@ -1,0 +1,108 @@
+// `reuse_params`. RETURNN lets it close a cycle, so it is resolved after everything else.
+
+#include "layers/steps.hpp"
+
+#include <algorithm>
+
+namespace lint::layers {
+namespace {
+
+using network::Parameter;
+
+std::string shapeText(const Parameter& parameter) {
+    std::string text;
+    for (const Length& size : parameter.shape)
+        text += (text.empty() ? "" : ", ") + (size.asConstant() ? size.text() : "?");
+    return "[" + text + "]";
+}
+
+bool differInShape(const Parameter& a, const Parameter& b) {
+    return !std::ranges::equal(a.shape, b.shape, [](const Length& x, const Length& y) {
+        return (x - y).asConstant().value_or(0) == 0;
+    });
+}
+
+const Layer* lender(Context& c, const Option& name) {
+    const Input input = c.resolve(name);
+    return input.tensor != nullptr && input.layer->parametersKnown && input.layer->parameterNamesKnown && !input.layer->refused ? input.layer : nullptr;
+}
+
+void borrow(Context& c, Parameter& own, const Layer* from, const Option& where, bool mayCreate) {
+    own.shared = true;
+    if (from == nullptr || from->className == "subnetwork" || !from->unit.empty())
+        return;
+    const auto lent = std::ranges::find(from->parameters, own.name, &Parameter::name);
+    own.shared = lent != from->parameters.end();
+    if (!own.shared && !mayCreate)
+        c.refuse(Fault::Kind::Reuse, where,
+                 "the layer " + inQuotes(from->name) + " has no parameter " + inQuotes(own.name) + " to share");
+    if (own.shared && differInShape(own, *lent))
+        c.refuse(Fault::Kind::Reuse, where,
+                 "the parameter " + inQuotes(own.name) + " must be " + shapeText(own) + " here, but that of " +
+                     inQuotes(from->name) + " is " + shapeText(*lent));
+}
+
+/// One `ReuseParams`, for the given parameters.
+void share(Context& c, const Option& rule, std::span<Parameter> parameters) {
+    const Option options = rule.isStr() ? Option{} : rule;
+    const Option name = rule.isStr() ? rule : options.entry("reuse_layer");
+    const Layer* from = name.truth() ? lender(c, name) : nullptr;
+    if (options.entry("layer_output").truth())
+        c.resolve(options.entry("layer_output"));
+    for (Parameter& own : parameters) {
+        if (options.entry("custom").truth() || options.entry("layer_output").truth())
+            own.shared = true;
+        else if (name.truth())
+            borrow(c, own, from, name, options.entry("auto_create_missing").truth());
+    }
+}
+
+void shareByMap(Context& c, const Option& rule) {
+    auto& parameters = c.layer().parameters;
+    const Option map = rule.entry("map");
+    for (const auto& [key, entry] : map.pairs()) {
+        const auto own = std::ranges::find(parameters, key.toStr(), &Parameter::name);
+        share(c, entry, {own, own == parameters.end() ? 0U : 1U});
+    }
+    for (Parameter& own : parameters) {
+        if (map.entry(own.name).present)
+            continue;
+        if (!rule.entry("auto_create_missing").truth() && !rule.entry("custom").truth())
+            c.refuse(Fault::Kind::Reuse, map, "the map does not say where the parameter " + inQuotes(own.name) + " comes from",
+                     "add \"" + own.name + "\": None to give the layer its own");
+        share(c, rule, {&own, 1});
+    }
+}
+
+void shareAll(Context& c) {
+    const Option rule = c["reuse_params"];
+    Layer& layer = c.layer();
+    layer.parametersKnown = layer.parametersKnown && layer.parameterNamesKnown;
+    if (!layer.parametersKnown)
+        layer.parameters.clear();
+    if (rule.isStr() || !rule.entry("map").present)
+        share(c, rule, layer.parameters);
+    else
+        shareByMap(c, rule);
+}
+
+} // namespace
+
+void checkReuse(Context& c) {
+    if (!c["reuse_params"].truth())
+        return;
+    c.builder().defer(c.scope(), [&builder = c.builder(), &layer = c.layer()] {
+        Context later(builder, layer);
+        try {
+            shareAll(later);
+        } catch (network::Refused& refused) {
+            later.report(std::move(refused.fault));
+        } catch (const network::Abstained&) {
+            layer.parametersKnown = layer.referencesKnown = false;
+        } catch (const tensor::Undecidable&) {
+            layer.parametersKnown = layer.referencesKnown = false;
+        }
+    });
+}
+
+} // namespace lint::layers
