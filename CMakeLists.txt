@@ -48,6 +48,7 @@ lint_module(report src/report USES analysis PRIVATE nlohmann_json::nlohmann_json
 lint_module(lsp src/lsp USES project report PRIVATE nlohmann_json::nlohmann_json)
 
 lint_embed(lint_config returnnFacts "${PROJECT_SOURCE_DIR}/src/config/returnn_facts.txt")
+lint_embed(lint_config torchFacts "${PROJECT_SOURCE_DIR}/src/config/torch_facts.txt")
 set_source_files_properties(src/report/format.cpp PROPERTIES COMPILE_DEFINITIONS RETURNN_LINT_VERSION="${PROJECT_VERSION}")
 include(scripts/cmake/rules.cmake)
 add_subdirectory(src/cli)

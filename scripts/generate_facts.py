@@ -264,6 +264,7 @@ def main() -> None:
         "[versions]",
         f"returnn\t{version('returnn')}",
         f"tensorflow\t{importlib.import_module('tensorflow').__version__}",
+        f"behavior\t{importlib.import_module('returnn.util.basic').BehaviorVersion._latest_behavior_version}",
         *class_sections(),
         *option_section(package, args.tools),
         *module_sections(package),

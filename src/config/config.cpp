@@ -2,6 +2,7 @@
 
 #include "config/loader.hpp"
 #include "config/stages.hpp"
+#include "config/theano.hpp"
 
 #include <algorithm>
 
@@ -13,7 +14,11 @@ Config::Config(SourceSet& sources, const Request& request, const FileSystem& fil
     : request_(request), loader_(std::make_unique<Loader>(sources, request, files)) {
     for (const python::Raised& raised : interpreter().faults())
         faults_.push_back({raised});
-    if (isReturnnConfig() && !hasSyntaxError() && !modelIsCode())
+    if (!isReturnnConfig() || hasSyntaxError() || modelIsCode())
+        return;
+    if (backend() == "")
+        theanoTrace_ = findTheanoTrace(options());
+    if (!theanoTrace_)
         stages_ = findStages(*this, faults_);
 }
 

@@ -68,6 +68,8 @@ public:
     bool modelIsCode() const;
     /// The backend's name, also where `use_tensorflow` gives it. Empty where there is none, nothing where unknown.
     std::optional<std::string> backend() const;
+    /// Set for a config that names no backend and uses what only Theano had. It has no stages.
+    const std::optional<python::Value>& theanoTrace() const { return theanoTrace_; }
     const std::vector<Fault>& faults() const { return faults_; }
     const Options& options() const;
     const Loader& loader() const { return *loader_; }
@@ -77,6 +79,7 @@ private:
     std::unique_ptr<Loader> loader_;
     std::vector<Stage> stages_;
     std::vector<Fault> faults_;
+    std::optional<python::Value> theanoTrace_;
 };
 
 } // namespace lint::config

@@ -91,7 +91,8 @@ private:
         if (const auto* function = value.as<python::Function>()) {
             mix(function->node().span);
             addAll(function->defaults());
-            addAll(function->captured());
+            for (const auto& [name, captured] : function->captured())
+                add(captured);
         } else if (const auto* array = value.as<python::NumpyArray>()) {
             mix(array->dtype());
             for (const std::int64_t length : array->shape())

@@ -14,8 +14,18 @@ namespace {
 
 using python::isOneOf;
 
-std::string_view withoutMark(std::string_view text) {
-    return trimmed(text.substr(text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0));
+/// Python's `str.strip`, with the kinds of space that come in by pasting.
+std::string_view stripped(std::string_view text) {
+    for (std::size_t before = 0; before != text.size();) {
+        before = text.size();
+        text = trimmed(text);
+        for (const std::string_view space :
+             {"\f", "\v", "\u0085", "\u00A0", "\u2003", "\u2009", "\u2028", "\u202F", "\u3000"}) {
+            text.remove_prefix(text.starts_with(space) ? space.size() : 0);
+            text.remove_suffix(text.ends_with(space) ? space.size() : 0);
+        }
+    }
+    return text;
 }
 
 std::string_view leadingName(std::string_view line) {
@@ -77,17 +87,21 @@ struct Survey {
 
 } // namespace
 
+std::string_view contentOf(std::string_view text) {
+    return stripped(text.substr(text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0));
+}
+
 Format formatForReturnn(std::string_view path, std::string_view text) {
-    const std::string_view content = trimmed(text);
+    const std::string_view content = stripped(text);
     if (content.starts_with("#!") || path.ends_with(".py"))
         return Format::Python;
     return content.starts_with('{') ? Format::Json : Format::Lines;
 }
 
 Format intendedFormat(std::string_view path, std::string_view text) {
-    if (const Format format = formatForReturnn(path, withoutMark(text)); format != Format::Lines)
+    if (const Format format = formatForReturnn(path, contentOf(text)); format != Format::Lines)
         return format;
-    const Survey survey(withoutMark(text));
+    const Survey survey(contentOf(text));
     if (survey.startsAsJson)
         return Format::Json;
     if (survey.rasrLines >= survey.assigned.size() + survey.plainLines)
@@ -96,7 +110,7 @@ Format intendedFormat(std::string_view path, std::string_view text) {
 }
 
 bool looksLikeConfig(std::string_view path, std::string_view text) {
-    const std::string_view content = withoutMark(text);
+    const std::string_view content = contentOf(text);
     if (!path.ends_with(".py"))
         return intendedFormat(path, text) != Format::Foreign;
     if (content.starts_with("#!") && content.substr(0, content.find('\n')).find("rnn.py") != std::string_view::npos)

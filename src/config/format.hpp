@@ -7,6 +7,9 @@ namespace lint::config {
 
 enum class Format : std::uint8_t { Python, Json, Lines, Foreign };
 
+/// Without a byte order mark, and without the white space around it, which RETURNN strips.
+std::string_view contentOf(std::string_view text);
+
 /// The format that RETURNN takes a file to have. Never `Foreign`.
 Format formatForReturnn(std::string_view path, std::string_view text);
 /// The format in which the file is written, to judge by its content.

@@ -92,13 +92,13 @@ bool Loader::load(Span content) {
     const std::string_view text = sources_.text(content);
     LoadedFile& file =
         files_.emplace_back(LoadedFile{content.file, formatForReturnn(path, text), intendedFormat(path, text)});
-    if (content.file != 0 && file.intended == Format::Foreign)
+    // What is no text at all is a broken config rather than another program's.
+    if (file.intended == Format::Foreign && (content.file != 0 || text.find('\0') != std::string_view::npos))
         file.intended = file.forReturnn;
-    const Span bare =
-        spanOf(trimmed(text.substr(text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0)), text, content);
+    const Span bare = spanOf(contentOf(text), text, content);
     switch (file.intended) {
     case Format::Python:
-        return loadPython(bare);
+        return loadPython(file, bare);
     case Format::Json:
         return loadJson(file, bare);
     case Format::Lines:
@@ -108,12 +108,13 @@ bool Loader::load(Span content) {
     }
 }
 
-bool Loader::loadPython(Span content) {
+bool Loader::loadPython(LoadedFile& file, Span content) {
     python::Dict& globals = options_.typed();
     const std::string& path = sources_[content.file].path();
     const std::string package = packageOf(path, importer_.files());
     // RETURNN imports a file in a package as a module, and so without `config`.
-    if (package.empty())
+    file.isModule = !package.empty();
+    if (!file.isModule)
         globals.set(in_, "config", config_);
     globals.set(in_, "__file__", in_.intern(path));
     globals.set(in_, "__name__", in_.intern("__returnn_config__"));
@@ -136,6 +137,10 @@ bool Loader::loadJson(LoadedFile& file, Span content) {
 
 bool Loader::loadLines(LoadedFile& file, Span content) {
     const std::string_view text = sources_.text(content);
+    if (text.find('\0') != std::string_view::npos) {
+        file.error = {"the file holds null bytes, so it is no text in UTF-8", {content.file, 0, 0}, "save it as UTF-8"};
+        return false;
+    }
     for (std::string_view rest = text; !rest.empty();) {
         const std::string_view whole = takeUntil(rest, '\n');
         const std::string_view line = trimmed(whole.substr(0, whole.find('#')));

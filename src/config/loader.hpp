@@ -15,6 +15,7 @@ struct LoadedFile {
     Format intended = Format::Python; ///< The one in which it was read, so that its other faults show too.
     /// Of JSON or a line-based file. For Python, see `Importer::parsed`.
     std::optional<syntax::SyntaxError> error;
+    bool isModule = false; ///< It lies in a package, so RETURNN imports it.
 };
 
 /// Does what RETURNN does up to the point where all options are set, and owns what that makes.
@@ -37,7 +38,7 @@ private:
     void applyCommandLine(const Request& request);
     /// Returns false after a syntax error.
     bool load(Span content);
-    bool loadPython(Span content);
+    bool loadPython(LoadedFile& file, Span content);
     bool loadJson(LoadedFile& file, Span content);
     bool loadLines(LoadedFile& file, Span content);
     void include(const python::Value& path);

@@ -204,6 +204,11 @@ const GlobalOption* findGlobalOption(std::string_view name) {
     return findByName(options, name);
 }
 
+int latestBehaviorVersion() {
+    const auto records = readRecords("versions");
+    return std::stoi(std::string(std::ranges::find(records, "behavior", &Record::name)->body));
+}
+
 std::string_view returnnVersion() {
     const std::vector<Record> versions = readRecords("versions");
     return findByName(versions, "returnn")->body;

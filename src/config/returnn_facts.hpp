@@ -60,6 +60,8 @@ std::span<const GlobalOption> globalOptions();
 /// By exact name. Null where there is none.
 const GlobalOption* findGlobalOption(std::string_view name);
 
+int latestBehaviorVersion();
+
 /// The release of RETURNN that these facts describe.
 std::string_view returnnVersion();
 

@@ -33,6 +33,8 @@ public:
     std::vector<Stage> run() {
         if (function_.isNone() && options_.get("network").value_or(Value()).isNone())
             return {};
+        if (config_.request().forCompileTfGraph)
+            return planForCompileTool();
         const Value pretraining = guarded(0, [&] { return steps_ = pretrainSteps(in_, options_), Value(); });
         if (!function_.isNone() || !steps_.empty())
             addEpochsOfRequest();
@@ -45,6 +47,16 @@ public:
     }
 
 private:
+    /// compile_tf_graph.py knows no pretraining, and calls `get_network` only if it gets an epoch.
+    std::vector<Stage> planForCompileTool() {
+        const auto& epoch = config_.request().epoch;
+        if (!function_.isNone() && (epoch || options_.written("network").isNone()))
+            addEpoch(epoch.value_or(1), true);
+        else
+            addPlainNetwork({});
+        return std::move(stages_);
+    }
+
     /// An epoch of 0 stands for all.
     Value guarded(std::int64_t epoch, const std::function<Value()>& work) {
         python::Outcome outcome = in_.attempt(placeOf(function_.isNone() ? "network" : "get_network"), work);

@@ -50,7 +50,7 @@ private:
         if (!seen_.insert(&function).second)
             return;
         pending_.emplace_back(&function.node(), &function.globals());
-        for (const Value& value : function.captured())
+        for (const auto& [name, value] : function.captured())
             escape(in_, value, unknown_.whyUnknown());
     }
 

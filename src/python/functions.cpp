@@ -141,14 +141,14 @@ void abandonAliases(Interpreter& in, const Value& unknown) {
 
 } // namespace
 
-std::vector<Value> Function::captured() const {
-    std::vector<Value> values;
-    for (const syntax::Binding& binding : node_.scope->captured) {
+std::map<std::string, Value> Function::captured() const {
+    std::map<std::string, Value> values;
+    for (const auto& [name, binding] : node_.scope->captured) {
         const Variables* variables = closure_;
         for (std::uint16_t depth = binding.depth; depth > 0; --depth)
             variables = variables->outer();
         if (const Value& value = variables->items()[binding.slot]; !value.isUnbound())
-            values.push_back(value);
+            values.emplace(name->text, value);
     }
     return values;
 }

@@ -2,6 +2,8 @@
 
 #include "python/iterables.hpp"
 
+#include <map>
+
 namespace lint::python {
 
 class Class;
@@ -19,7 +21,7 @@ public:
     /// One for each parameter, unbound where it has no default.
     const std::vector<Value>& defaults() const { return defaults_; }
     /// The present values of the outer variables that it uses.
-    std::vector<Value> captured() const;
+    std::map<std::string, Value> captured() const;
     /// The class in whose body it stands, for `super()`.
     Class* owner = nullptr;
 

@@ -1,7 +1,7 @@
 #include "python/classes.hpp"
 #include "python/frame.hpp"
 #include "python/functions.hpp"
-#include "python/native.hpp"
+#include "python/importer.hpp"
 
 #include <algorithm>
 
@@ -87,6 +87,14 @@ Value super(Call& call) {
     return makeSuper(call.in, *after, call.has(1) ? call.any(1) : callerOf(call).firstArgument());
 }
 
+Value importByName(Call& call) {
+    if (!call.any(0).isStr())
+        return call.in.makeUnknown({Unknown::Cause::Import, "a module whose name is computed"});
+    const Dict& globals = callerOf(call).globals();
+    const Value module = importModule(call.in, call.text(0), globals);
+    return call.flag(3) ? module : importModule(call.in, call.text(0).substr(0, call.text(0).find('.')), globals);
+}
+
 template <Descriptor::Role role>
 Value descriptor(Call& call) {
     return call.in.make<Descriptor>(role, call.any(0), call.any(1));
@@ -103,6 +111,7 @@ constexpr Native functions[]{
      [](Call& call) { return call.has(0) ? attributeOf(call.in, call[0], "__dict__") : callerOf(call).locals(); }},
     {"eval", "source globals? locals?", evaluate},
     {"exec", "source globals? locals? ...", execute},
+    {"__import__", "name globals? locals? fromlist? ...", importByName},
     {"getattr", "object name default?", getAttribute},
     {"hasattr", "object name", hasAttribute},
     {"setattr", "object name value", changeAttribute},

@@ -116,7 +116,8 @@ struct Binding {
 /// The variables of a function or comprehension. A function's parameters come first.
 struct Scope {
     std::vector<const Text*> locals;
-    std::vector<Binding> captured; ///< The outer variables that it uses. Depth 0 is the scope around it.
+    /// The outer variables that it uses. Depth 0 is the scope around it.
+    std::vector<std::pair<const Text*, Binding>> captured;
     bool isGenerator = false;
     bool isCaptured = false; ///< Holds a function or generator, which may outlive the call.
 };

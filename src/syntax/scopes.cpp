@@ -85,14 +85,14 @@ private:
         mentions_.push_back({&name, region_, function_, guards_ > 0});
     }
 
-    static void noteCapture(Binding binding, const Region& start) {
+    static void noteCapture(const Text* name, Binding binding, const Region& start) {
         for (const Region* region = &start; binding.depth > 0; region = region->parent) {
             if (!region->hasSlots())
                 continue;
             --binding.depth;
             auto& captured = region->owner->scope->captured;
-            if (captured.empty() || captured.back().slot != binding.slot || captured.back().depth != binding.depth)
-                captured.push_back(binding);
+            if (captured.empty() || captured.back().first != name)
+                captured.emplace_back(name, binding);
         }
     }
 
@@ -108,7 +108,7 @@ private:
             if (const auto found = region->slots.find(name.text); found != region->slots.end()) {
                 name.binding.slot = found->second;
                 name.binding.depth = depth;
-                return noteCapture(name.binding, start);
+                return noteCapture(name.text, name.binding, start);
             }
             ++depth;
         }

@@ -1,0 +1,61 @@
+#include "rules/config/callbacks.hpp"
+
+namespace lint::rules {
+namespace {
+
+/// `refused` is a parameter that belongs to another backend.
+void check(const ConfigView& view, Reporter& reporter, std::string_view option, std::string_view keywords,
+           std::string_view refused = "") {
+    const auto callback = findCallback(view, option, keywords);
+    if (!callback)
+        return;
+    const Span definition = callback->option->value.as<python::Function>() != nullptr ? callback->option->keySpan
+                                                                                      : callback->option->valueSpan;
+    const auto report = [&](Span where, std::string message) -> Finding& {
+        Finding& finding =
+            reporter.add(stopsMainProgram(view), where.file == 0 ? where : definition, std::move(message));
+        const Span code = callback->function->node().span;
+        return code.contains(finding.span)
+                   ? finding
+                   : finding.label({code.file, code.begin, code.begin}, "the function is defined here");
+    };
+    const auto names = split(keywords, ' ');
+    const std::string passed = fmt::format("RETURNN passes {} by keyword", listed({names.begin(), names.end()}));
+    if (const syntax::Node* parameter = callback->parameter(refused)) {
+        report(parameter->span, fmt::format("this backend refuses a '{}' with the parameter '{}'", option, refused))
+            .help = passed;
+    } else if (!callback->takesAnyKeyword()) {
+        report(definition, fmt::format("'{}' needs **kwargs, because RETURNN reserves the right to pass further "
+                                       "keywords, and checks that it can",
+                                       option))
+            .help = "add `**_kwargs` to its parameters";
+    } else if (const auto raised = view.config.interpreter()
+                                       .attempt(definition,
+                                                [&] {
+                                                    return callback->function->checkCall(view.config.interpreter(),
+                                                                                         callback->arguments),
+                                                           python::Value();
+                                                })
+                                       .raised) {
+        report(definition, fmt::format("RETURNN cannot call '{}': {}", option, raised->message)).help = passed;
+    }
+}
+
+} // namespace
+
+void checkCallbackSignature(const ConfigView& view, Reporter& reporter) {
+    if (const std::string_view step = stepFunctionName(view); !step.empty()) {
+        check(view, reporter, "get_model", "epoch step device");
+        check(view, reporter, step, "model extern_data");
+    }
+    if (isTraining(view) && isTorch(view)) {
+        check(view, reporter, "dynamic_learning_rate", "global_train_step epoch epoch_continuous learning_rate",
+              "network");
+        check(view, reporter, "epoch_start", "epoch step model dataset_name");
+        check(view, reporter, "epoch_end", "epoch step model dataset_name");
+    } else if (isTraining(view) && view.config.backend() == "tensorflow-net-dict") {
+        check(view, reporter, "dynamic_learning_rate", "network global_train_step learning_rate", "epoch");
+    }
+}
+
+} // namespace lint::rules

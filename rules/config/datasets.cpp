@@ -1,0 +1,74 @@
+#include "rules/config/datasets.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace lint::rules {
+namespace {
+
+using python::Value;
+
+std::vector<Value> valuesIn(const Value& container) {
+    std::vector<Value> values = container.isListOrTuple() ? container.items() : std::vector<Value>();
+    if (container.isDict())
+        std::ranges::transform(container.asDict().entries(), std::back_inserter(values), &Entry::value);
+    return values;
+}
+
+/// A MetaDataset makes only the datasets that its `data_map` uses.
+std::vector<Value> partsOf(const Dataset& dataset) {
+    if (const Entry* single = knownEntry(*dataset.options, "dataset"))
+        return {single->value};
+    const Entry* several = knownEntry(*dataset.options, "datasets");
+    if (several == nullptr || dataset.className() != "MetaDataset")
+        return several != nullptr ? valuesIn(several->value) : std::vector<Value>();
+    const Entry* map = knownEntry(*dataset.options, "data_map");
+    std::vector<Value> used;
+    for (const Value& source : valuesIn(map != nullptr && several->value.isDict() ? map->value : Value())) {
+        if (const Entry* part = source.isListOrTuple() && !source.items().empty()
+                                    ? several->value.asDict().findKey(source.items()[0])
+                                    : nullptr)
+            used.push_back(part->value);
+    }
+    return used;
+}
+
+} // namespace
+
+std::string_view Dataset::className() const {
+    const Entry* type = knownEntry(*options, "class");
+    return type != nullptr && type->value.isStr() ? std::string_view(type->value.asStr()) : "";
+}
+
+std::vector<Dataset> datasetsOf(const ConfigView& view) {
+    const config::Config& config = view.config;
+    const std::string task = config.task().value_or("");
+    if (!python::isOneOf(task, "train forward search eval") || config.request().forCompileTfGraph ||
+        config.option("need_data").value_or(Value::ofBool(true)).truth() != true ||
+        config.options().written("use_dummy_datasets").truth() != false)
+        return {};
+    std::vector<Dataset> datasets;
+    std::unordered_set<const python::Dict*> seen;
+    const auto add = [&](const Value& value, std::string_view root, bool isNested) {
+        if (value.isDict() && value.truth() == true && seen.insert(value.dict()).second)
+            datasets.push_back({value.dict(), root, isNested});
+    };
+    const std::string_view ofTask = task == "forward"  ? "forward_data"
+                                    : task == "search" ? "search_data"
+                                                       : "eval_datasets";
+    for (const std::string_view root :
+         {std::string_view("train"), std::string_view("dev"), std::string_view("eval"), ofTask}) {
+        const Entry* entry = knownOption(view, root);
+        for (const Value& value : entry == nullptr          ? std::vector<Value>()
+                                  : root == "eval_datasets" ? valuesIn(entry->value)
+                                                            : std::vector{entry->value})
+            add(value, root, false);
+    }
+    for (std::size_t at = 0; at < datasets.size(); ++at) {
+        for (const Value& part : partsOf(datasets[at]))
+            add(part, datasets[at].root, true);
+    }
+    return datasets;
+}
+
+} // namespace lint::rules

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "rules/config/support.hpp"
+
+namespace lint::rules {
+
+/// A dict that describes a dataset.
+struct Dataset {
+    const python::Dict* options = nullptr;
+    std::string_view root; ///< The option that it is part of, such as `train`.
+    bool isNested = false;
+
+    /// Empty where it is no known string.
+    std::string_view className() const;
+};
+
+/// Those that RETURNN makes for the config's task, each once.
+std::vector<Dataset> datasetsOf(const ConfigView& view);
+
+} // namespace lint::rules

@@ -1,0 +1,130 @@
+#include "config/returnn_facts.hpp"
+#include "rules/config/datasets.hpp"
+
+#include <algorithm>
+
+namespace lint::rules {
+namespace {
+
+namespace facts = config::facts;
+using python::Value;
+
+class DatasetChecker {
+public:
+    DatasetChecker(const ConfigView& view, Reporter& reporter) : view_(view), reporter_(reporter) {}
+
+    void check(const Dataset& dataset) {
+        const python::Dict& options = *dataset.options;
+        const Entry* type = options.find("class");
+        if (type == nullptr && options.open() == nullptr)
+            report(options.origin(), "a dataset needs a \"class\"");
+        if (type == nullptr || !type->value.isStr())
+            return;
+        const facts::Class* known = facts::findClass(facts::Family::Dataset, dataset.className());
+        if (known == nullptr)
+            return reportClass(*type);
+        if (checkOptions(options, *known) && options.open() == nullptr)
+            checkRequired(options, *known, *type);
+        if (known->name == "MetaDataset" || known->name == "CombinedDataset")
+            checkMap(options, known->name == "MetaDataset");
+    }
+
+private:
+    /// A helper makes several datasets with one slip.
+    Finding* report(Span where, std::string message) {
+        return reported_.emplace(where, message).second
+                   ? &reporter_.add(stopsMainProgram(view_), where, std::move(message))
+                   : nullptr;
+    }
+
+    void reportWord(const Value& word, Span where, std::string message,
+                    const std::vector<std::string_view>& candidates) {
+        if (Finding* finding = report(where, std::move(message)))
+            suggest(*finding, view_.sources, where, word.asStr(), candidates);
+    }
+
+    void reportClass(const Entry& type) {
+        std::vector<std::string_view> names;
+        std::ranges::transform(facts::classes(facts::Family::Dataset), std::back_inserter(names), &facts::Class::name);
+        // Code that was not read may have registered a class, but hardly one so close to RETURNN's own.
+        if (!view_.config.mayHaveUnknownClasses() || closestWord(type.value.asStr(), names))
+            reportWord(type.value, type.valueSpan, "there is no dataset class " + type.value.brief(), names);
+    }
+
+    bool checkOptions(const python::Dict& options, const facts::Class& type) {
+        std::vector<std::string_view> names{"class"};
+        std::ranges::transform(type.parameters, std::back_inserter(names), &facts::Parameter::name);
+        bool allFit = true;
+        for (const Entry& entry : options.entries()) {
+            if (type.open || !entry.key.isStr() || std::ranges::count(names, entry.key.asStr()) > 0)
+                continue;
+            allFit = false;
+            reportWord(entry.key, entry.keySpan, fmt::format("{} has no option {}", type.name, entry.key.brief()),
+                       names);
+        }
+        return allFit;
+    }
+
+    void checkRequired(const python::Dict& options, const facts::Class& type, const Entry& written) {
+        std::vector<std::string> missing;
+        for (const facts::Parameter& parameter : type.parameters) {
+            if (parameter.defaultValue.empty() && parameter.owner == type.pythonName &&
+                options.find(parameter.name) == nullptr)
+                missing.push_back(inQuotes(parameter.name));
+        }
+        if (!missing.empty())
+            report(written.valueSpan, fmt::format("{} needs {}", type.name, listed(missing)));
+    }
+
+    /// A MetaDataset maps a key to `(dataset, key)`, and a CombinedDataset the other way round.
+    void checkMap(const python::Dict& options, bool isMeta) {
+        const Entry* parts = knownEntry(options, "datasets");
+        const Entry* map = knownEntry(options, "data_map");
+        if (parts == nullptr || map == nullptr || !parts->value.isDict() || !map->value.isDict() ||
+            parts->value.asDict().open() != nullptr)
+            return;
+        std::vector<std::string_view> used;
+        bool isComplete = map->value.asDict().open() == nullptr;
+        for (const Entry& entry : map->value.asDict().entries()) {
+            const Value& pair = isMeta ? entry.value : entry.key;
+            const Value name = pair.isListOrTuple() && !pair.items().empty() ? pair.items()[0] : Value();
+            const bool exists = name.isStr() && parts->value.asDict().findKey(name) != nullptr;
+            isComplete = isComplete && exists;
+            if (exists)
+                used.push_back(name.asStr());
+            else if (name.isStr())
+                reportWord(name, name.origin(),
+                           fmt::format("data_map uses the dataset {}, which 'datasets' lacks", name.brief()),
+                           keysOf(parts->value.asDict()));
+        }
+        if (isMeta && isComplete)
+            checkControl(options, *map, used);
+    }
+
+    void checkControl(const python::Dict& options, const Entry& map, const std::vector<std::string_view>& used) {
+        const Entry* control = options.find("seq_order_control_dataset");
+        if ((control == nullptr || control->value.isNone()) && options.open() == nullptr &&
+            map.value.asDict().find("data") == nullptr)
+            report(map.keySpan,
+                   "a MetaDataset needs a 'seq_order_control_dataset', or else the key 'data' in its data_map");
+        if (control != nullptr && control->value.isStr() && std::ranges::count(used, control->value.asStr()) == 0)
+            reportWord(control->value, control->valueSpan,
+                       fmt::format("seq_order_control_dataset must be one that data_map uses, and {} is none",
+                                   control->value.brief()),
+                       used);
+    }
+
+    const ConfigView& view_;
+    Reporter& reporter_;
+    std::set<std::pair<Span, std::string>> reported_;
+};
+
+} // namespace
+
+void checkInvalidDataset(const ConfigView& view, Reporter& reporter) {
+    DatasetChecker checker(view, reporter);
+    for (const Dataset& dataset : datasetsOf(view))
+        checker.check(dataset);
+}
+
+} // namespace lint::rules

@@ -1,0 +1,32 @@
+#include "rules/config/support.hpp"
+
+namespace lint::rules {
+
+void checkMissingGlobal(const ConfigView& view, Reporter& reporter) {
+    const std::vector<std::string_view> missing = missingOptions(view);
+    if (missing.empty())
+        return;
+    const std::vector<const Entry*> unread = unreadGlobals(view);
+    std::vector<std::string> absent;
+    for (const std::string_view option : missing) {
+        const Entry* similar = lookAlikeOf(unread, option);
+        similar = similar == nullptr && option == "network" ? lookAlikeOf(unread, "get_network") : similar;
+        if (similar == nullptr) {
+            absent.push_back(inQuotes(option));
+            continue;
+        }
+        const std::string meant(option == "network" && similar->value.isCallable() ? "get_network" : option);
+        Finding& finding =
+            reporter.add(Severity::Error, similar->keySpan,
+                         fmt::format("RETURNN needs '{}', and nothing reads {}", meant, similar->key.brief()));
+        finding.help = fmt::format("did you mean '{}'?", meant);
+        if (view.sources.text(similar->keySpan) == similar->key.asStr())
+            finding.fix = Fix{fmt::format("rename it to '{}'", meant), {{similar->keySpan, meant}}};
+    }
+    if (!absent.empty())
+        reporter.add(Severity::Note, firstLine(view),
+                     fmt::format("the task '{}' needs {}, which this file does not set",
+                                 view.config.task().value_or(""), listed(absent)));
+}
+
+} // namespace lint::rules

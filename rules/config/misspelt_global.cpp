@@ -1,0 +1,57 @@
+#include "config/returnn_facts.hpp"
+#include "rules/config/support.hpp"
+#include "syntax/literals.hpp"
+
+#include <algorithm>
+
+namespace lint::rules {
+namespace {
+
+/// The option that is one slip away and not set. Empty where there is none.
+std::string_view optionMeantBy(const ConfigView& view, const std::string& name) {
+    // Short names are close to everything, and `model2` or `train_` are set aside on purpose.
+    constexpr std::size_t shortest = 7;
+    if (name.size() < shortest || syntax::isDigit(name.back()) || name.back() == '_')
+        return {};
+    for (const config::facts::GlobalOption& option : config::facts::globalOptions()) {
+        if (option.readers != "tools" && editDistance(name, option.name, 1) == 1 &&
+            view.config.options().entry(option.name) == nullptr)
+            return option.name;
+    }
+    return {};
+}
+
+/// Code that we do not run, or a string such as "config:name", may ask for it by name.
+bool isNamedInString(const ConfigView& view, const Entry& entry) {
+    const std::string& name = entry.key.asStr();
+    for (FileId file = 0; file < view.sources.size(); ++file) {
+        const std::string& text = view.sources[file].text();
+        for (std::size_t at = text.find(name, 1); at != std::string::npos; at = text.find(name, at + 1)) {
+            const auto offset = static_cast<std::uint32_t>(at);
+            if ((text[at - 1] == '"' || text[at - 1] == '\'' || text[at - 1] == ':') &&
+                !syntax::isNameByte(text[at + name.size()]) && !entry.keySpan.contains({file, offset, offset}))
+                return true;
+        }
+    }
+    return false;
+}
+
+} // namespace
+
+void checkMisspeltGlobal(const ConfigView& view, Reporter& reporter) {
+    if (!hasOptions(view))
+        return;
+    const std::vector<std::string_view> missing = missingOptions(view);
+    for (const Entry* entry : unreadGlobals(view)) {
+        const std::string_view meant = optionMeantBy(view, entry->key.asStr());
+        const bool isNeeded = std::ranges::count(missing, meant == "get_network" ? "network" : meant) > 0;
+        if (meant.empty() || isNeeded || isNamedInString(view, *entry))
+            continue;
+        Finding& finding =
+            reporter.add(Severity::Warning, entry->keySpan,
+                         fmt::format("{} is no option of RETURNN, and nothing reads it", entry->key.brief()));
+        suggest(finding, view.sources, entry->keySpan, entry->key.asStr(), {meant});
+    }
+}
+
+} // namespace lint::rules

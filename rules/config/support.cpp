@@ -1,0 +1,152 @@
+#include "rules/config/support.hpp"
+
+#include "config/returnn_facts.hpp"
+#include "python/functions.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace lint::rules {
+namespace {
+
+bool isOption(const ConfigView& view, std::string_view name) {
+    const auto matches = [&](const config::facts::GlobalOption& option) {
+        return option.name.ends_with('*') && name.starts_with(option.name.substr(0, option.name.size() - 1));
+    };
+    return config::facts::findGlobalOption(name) != nullptr ||
+           std::ranges::any_of(config::facts::globalOptions(), matches) ||
+           std::ranges::count(view.config.request().extraGlobalOptions, name) > 0;
+}
+
+/// `training_step` for `train_step`.
+bool isLongerForm(std::string_view name, std::string_view option) {
+    const std::size_t joint = option.find('_');
+    constexpr std::size_t longestEnding = 3;
+    return joint != std::string_view::npos && name.size() <= option.size() + longestEnding &&
+           name.starts_with(option.substr(0, joint)) && name.ends_with(option.substr(joint));
+}
+
+} // namespace
+
+bool hasOptions(const ConfigView& view) {
+    return view.config.isReturnnConfig() && !view.config.hasSyntaxError() && !view.config.theanoTrace();
+}
+
+bool isTorch(const ConfigView& view) {
+    return hasOptions(view) && view.config.backend() == "torch";
+}
+
+bool isTraining(const ConfigView& view) {
+    return hasOptions(view) && view.config.task() == "train" && !view.config.request().forCompileTfGraph;
+}
+
+Severity stopsMainProgram(const ConfigView& view) {
+    return isTorch(view) ? Severity::Error : Severity::Warning;
+}
+
+const Entry* knownOption(const ConfigView& view, std::string_view name) {
+    return hasOptions(view) ? knownEntry(view.config.options().typed(), name) : nullptr;
+}
+
+const Entry* knownEntry(const python::Dict& dict, std::string_view key) {
+    const Entry* entry = dict.find(key);
+    return entry != nullptr && !entry->value.isNone() && !entry->value.isUnknown() ? entry : nullptr;
+}
+
+std::vector<std::string_view> keysOf(const python::Dict& dict) {
+    std::vector<std::string_view> keys;
+    for (const Entry& entry : dict.entries()) {
+        if (entry.key.isStr())
+            keys.push_back(entry.key.asStr());
+    }
+    return keys;
+}
+
+Span firstLine(const ConfigView& view) {
+    return {0, 0, static_cast<std::uint32_t>(view.sources[0].line(0).size())};
+}
+
+std::vector<const python::ParsedFile*> configFiles(const ConfigView& view) {
+    std::vector<const python::ParsedFile*> files;
+    for (const python::ParsedFile& file : view.config.loader().importer().parsed()) {
+        if (file.globals == &view.config.options().typed() && file.syntax.body != nullptr)
+            files.push_back(&file);
+    }
+    return files;
+}
+
+std::vector<const Entry*> unreadGlobals(const ConfigView& view) {
+    const config::Options& options = view.config.options();
+    std::unordered_set<std::string_view> read(options.requested.begin(), options.requested.end());
+    for (const python::ParsedFile* file : configFiles(view)) {
+        for (const syntax::GlobalMention& mention : file->syntax.globals) {
+            if (!mention.name->binding.stores)
+                read.insert(mention.name->text->text);
+        }
+    }
+    std::vector<const Entry*> unread;
+    for (const python::Dict* table : {&options.typed(), &options.untyped()}) {
+        for (const Entry& entry : table->entries()) {
+            // A leading underscore is how people switch an option off.
+            const bool isPlain =
+                entry.key.isStr() && !entry.key.asStr().starts_with('_') && entry.value.as<python::Module>() == nullptr;
+            // What `import *` brings in has the whole statement as its place.
+            if (isPlain && view.sources.text(entry.keySpan).find('*') == std::string_view::npos &&
+                !read.contains(entry.key.asStr()) && !isOption(view, entry.key.asStr()))
+                unread.push_back(&entry);
+        }
+    }
+    return unread;
+}
+
+std::vector<std::string_view> missingOptions(const ConfigView& view) {
+    const config::Config& config = view.config;
+    const auto isMissing = [&](std::string_view name) {
+        return config.option(name).value_or(python::Value()).isNone();
+    };
+    const std::string task = config.task().value_or("");
+    if (!hasOptions(view) || !python::isOneOf(task, "train forward search eval"))
+        return {};
+    std::vector<std::string_view> needed;
+    if (!config.modelIsCode() && isMissing("get_network"))
+        needed = {config.backend() == "tensorflow" ? "get_model" : "network"};
+    if (config.modelIsCode())
+        needed = {"get_model", "extern_data"};
+    if (config.modelIsCode() && task == "train")
+        needed.emplace_back("train_step");
+    if (isTorch(view) && task == "train")
+        needed.insert(needed.end(), {"train", "optimizer"});
+    if (isTorch(view) && task == "forward")
+        needed.insert(needed.end(), {"forward_step", "forward_callback"});
+    if (isTorch(view) && isMissing("torch_batching") &&
+        isMissing(task == "train" ? "batch_size_train" : "batch_size_dev"))
+        needed.emplace_back("batch_size");
+    std::erase_if(needed, std::not_fn(isMissing));
+    return needed;
+}
+
+const Entry* lookAlikeOf(const std::vector<const Entry*>& unread, std::string_view option) {
+    const std::size_t slips = option.size() < 10 ? 1 : 2;
+    const auto found = std::ranges::find_if(unread, [&](const Entry* entry) {
+        const std::string& name = entry->key.asStr();
+        return editDistance(lowerCase(name), option, slips) <= slips ||
+               (entry->value.isCallable() && isLongerForm(name, option));
+    });
+    return found == unread.end() ? nullptr : *found;
+}
+
+Finding& addFault(const ConfigView& view, Reporter& reporter, const config::Fault& fault, std::string message) {
+    const python::Raised& raised = fault.raised;
+    Finding& finding = reporter.add(Severity::Error, raised.where, std::move(message));
+    if (!raised.missing.empty())
+        suggest(finding, view.sources, raised.where, raised.missing,
+                {raised.candidates.begin(), raised.candidates.end()});
+    if (!raised.help.empty())
+        finding.help = raised.help;
+    labelCalls(finding, raised.calls);
+    for (const auto& [first, last] : fault.epochs)
+        finding.epochs.push_back({first, last});
+    return finding;
+}
+
+} // namespace lint::rules

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "config/config.hpp"
+#include "config/loader.hpp"
+#include "rules/rule.hpp"
+#include "text/words.hpp"
+
+#include <fmt/core.h>
+
+/// What the rules about a config as a whole share.
+namespace lint::rules {
+
+using Entry = python::Dict::Entry;
+
+/// Whether the options are worth a look: the file was read, and is meant for today's RETURNN.
+bool hasOptions(const ConfigView& view);
+bool isTorch(const ConfigView& view);
+bool isTraining(const ConfigView& view);
+/// For what stops RETURNN's main program. A net dict may serve only tools that build its graph and get no further,
+/// so this is an error only for PyTorch.
+Severity stopsMainProgram(const ConfigView& view);
+
+/// Null where the option is not set, or is None or unknown.
+const Entry* knownOption(const ConfigView& view, std::string_view name);
+/// Null where the key is absent, or its value is None or unknown.
+const Entry* knownEntry(const python::Dict& dict, std::string_view key);
+/// The string keys of a dict.
+std::vector<std::string_view> keysOf(const python::Dict& dict);
+/// Where to report what has no place of its own, such as a missing option.
+Span firstLine(const ConfigView& view);
+
+/// The parsed files whose globals are the options.
+std::vector<const python::ParsedFile*> configFiles(const ConfigView& view);
+/// The globals that are no option, and that nothing reads.
+std::vector<const Entry*> unreadGlobals(const ConfigView& view);
+/// The options that the config's backend and task cannot do without, and that are certainly not set.
+std::vector<std::string_view> missingOptions(const ConfigView& view);
+/// The unread global that is most probably meant to be a missing option. Null where there is none.
+const Entry* lookAlikeOf(const std::vector<const Entry*>& unread, std::string_view option);
+
+/// A finding for an exception, with the calls and epochs that lead to it.
+Finding& addFault(const ConfigView& view, Reporter& reporter, const config::Fault& fault, std::string message);
+
+} // namespace lint::rules

@@ -1,0 +1,65 @@
+#include "config/export.hpp"
+
+#include "config/options.hpp"
+#include "config/value_writer.hpp"
+#include "python/operations.hpp"
+
+#include <fmt/core.h>
+
+namespace lint::config {
+namespace {
+
+using python::Value;
+
+/// The options that RETURNN reads while it builds a network.
+constexpr std::string_view buildOptions[]{"behavior_version",
+                                          "task",
+                                          "default_input",
+                                          "target",
+                                          "num_inputs",
+                                          "num_outputs",
+                                          "sparse_input",
+                                          "window",
+                                          "extern_data",
+                                          "optimize_move_layers_out",
+                                          "flat_net_construction",
+                                          "search_output_layer",
+                                          "search_train_network_layers",
+                                          "inf_value"};
+
+std::string writeOptions(const Config& config, const Stage& stage, ValueWriter& writer) {
+    std::string text = "use_tensorflow = True\n";
+    for (const std::string_view name : buildOptions) {
+        const auto value = config.option(name, &stage);
+        // Where unread code may have set anything, only the inputs must be known.
+        if (value && (config.options().entry(name) != nullptr || !value->isUnknown() ||
+                      (name == "extern_data" && config.options().entry("num_outputs") == nullptr)))
+            text += writer.assignment(name, *value);
+    }
+    if (stage.network.isDict()) {
+        // `#config` has been applied above, and names options that the new file lacks.
+        const Value network = python::shallowCopy(config.interpreter(), stage.network);
+        network.dict()->erase(config.interpreter(), config.interpreter().intern("#config"));
+        return text + "\n" + writer.assignment("network", network);
+    }
+    return text + writer.assignment("network", stage.network);
+}
+
+} // namespace
+
+Export exportConfig(const SourceSet& sources, const Config& config, const Stage& stage) {
+    ValueWriter writer(sources, config);
+    std::string options;
+    const python::Outcome outcome =
+        config.interpreter().attempt({0, 0, 0}, [&] { return options = writeOptions(config, stage, writer), Value(); });
+    Export result{std::nullopt, writer.obstacles()};
+    if (outcome.value.isUnknown())
+        result.obstacles.push_back("the network depends on " + outcome.value.whyUnknown().what);
+    for (const std::string& name : config.customLayerClasses())
+        result.obstacles.push_back(fmt::format("the config defines the layer class '{}'", name));
+    if (result.obstacles.empty())
+        result.text = "#!rnn.py\n" + writer.definitions() + options;
+    return result;
+}
+
+} // namespace lint::config

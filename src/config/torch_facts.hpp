@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+/// Names from an installed PyTorch. scripts/generate_torch_facts.py writes the data file.
+namespace lint::config::facts {
+
+/// The classes of `torch.optim`, in lower case.
+std::vector<std::string_view> torchOptimizerNames();
+/// What the class takes besides the model's parameters.
+std::vector<std::string_view> torchOptimizerParameters(std::string_view name);
+
+} // namespace lint::config::facts
