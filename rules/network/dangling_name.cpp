@@ -7,7 +7,8 @@ namespace {
 
 using Names = std::vector<std::string_view>;
 
-void report(const NetworkView& view, Reporter& reporter, Severity severity, const python::Value& name, const std::string& message, const Names& known) {
+void report(const NetworkView& view, Reporter& reporter, Severity severity, const python::Value& name,
+            const std::string& message, const Names& known) {
     suggest(reporter.add(severity, name.origin(), message), view.sources, name.origin(), name.asStr(), known);
 }
 
@@ -59,7 +60,8 @@ void checkErrorMeasure(const NetworkView& view, Reporter& reporter) {
     }
     // With one loss, RETURNN falls back to the very score that was meant.
     report(view, reporter, measures.size() > 1 ? Severity::Warning : Severity::Note, measure,
-           "no loss gives the measure " + inQuotes(text) + ", so the learning rate follows another", {measures.begin(), measures.end()});
+           "no loss gives the measure " + inQuotes(text) + ", so the learning rate follows another",
+           {measures.begin(), measures.end()});
 }
 
 } // namespace

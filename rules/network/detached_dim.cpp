@@ -26,7 +26,8 @@ bool canBeDefinedFromParts(const DimClash& clash) {
     const Span definition = clash.declared->node().origin;
     return std::ranges::all_of(store.ancestry(clash.actual->id()), [&](tensor::DimId id) {
         const tensor::DimNode& node = store.node(id);
-        return node.left != tensor::noId || node.isAuto || !node.origin.valid() || (node.origin.file == definition.file && node.origin.end <= definition.begin);
+        return node.left != tensor::noId || node.isAuto || !node.origin.valid() ||
+               (node.origin.file == definition.file && node.origin.end <= definition.begin);
     });
 }
 
@@ -36,7 +37,8 @@ void offerTag(const NetworkView& view, const Layer& maker, const std::string& va
     finding.help = "add \"" + std::string(option) + "\": " + value + " to the layer " + inQuotes(maker.name);
     finding.label(maker.nameSpan, "this layer makes the axis");
     const bool single = !isList || (maker.output && maker.output->rank() == 3);
-    if (const auto edit = single && maker.className != "pad" ? addOption(view.sources, maker, option, value) : std::nullopt)
+    if (const auto edit =
+            single && maker.className != "pad" ? addOption(view.sources, maker, option, value) : std::nullopt)
         finding.fix = Fix{"give the layer the tag", {*edit}, isList};
 }
 
@@ -48,7 +50,8 @@ void explainStandIn(const NetworkView& view, const Fault& fault, const DimClash&
     finding.message = "nothing defines the dim " + inQuotes(clash.declaredText) + ", which the out_shape of " +
                       inQuotes(fault.layer->name) + " names in the place of " + clash.actualText;
     const bool computed = !clash.actualSource.empty() && !variable.empty() && canBeDefinedFromParts(clash);
-    if (maker != nullptr && !variable.empty() && clash.actual->node().isAuto == clash.actual->root().isAuto() && tagOption(maker->className).second && (!computed || !spelt || maker == fault.layer)) {
+    if (maker != nullptr && !variable.empty() && clash.actual->node().isAuto == clash.actual->root().isAuto() &&
+        tagOption(maker->className).second && (!computed || !spelt || maker == fault.layer)) {
         offerTag(view, *maker, variable, finding);
     } else if (computed) {
         finding.label(std::exchange(finding.span, definition), "named here");
@@ -73,7 +76,8 @@ void checkDetachedDim(const NetworkView& view, Reporter& reporter) {
         finding.message = "the out_shape of " + inQuotes(fault.layer->name) + " names " + clash.declaredText +
                           ", which is as long as the output's " + clash.actualText + " but is another tag";
         finding.notes.emplace_back("RETURNN compares dims by how they were computed, not by their lengths");
-        finding.help = clash.actualSource.empty() ? "give the tag to the layer that makes the axis" : "write " + clash.actualSource;
+        finding.help = clash.actualSource.empty() ? "give the tag to the layer that makes the axis"
+                                                  : "write " + clash.actualSource;
         labelDim(view, finding, *clash.actual, "the output's dim");
     });
 }

@@ -14,12 +14,14 @@ void checkDuplicateLayer(const NetworkView& view, Reporter& reporter) {
             if (kept == nullptr || !lost.value.isDict())
                 continue;
             const bool identical = view.sources.text(lost.valueSpan) == view.sources.text(kept->valueSpan);
-            Finding& finding = reporter.add(identical ? Severity::Note : Severity::Warning, kept->keySpan,
-                                            "the layer " + inQuotes(lost.key.asStr()) + " is defined twice, and only this one counts");
+            Finding& finding =
+                reporter.add(identical ? Severity::Note : Severity::Warning, kept->keySpan,
+                             "the layer " + inQuotes(lost.key.asStr()) + " is defined twice, and only this one counts");
             finding.layer = (each.scope.empty() ? "" : each.scope + "/") + lost.key.asStr();
             finding.label(lost.keySpan, "this one is dropped");
             finding.help = "rename or remove one of them";
-            if (const auto* loss = lost.value.asDict().find("loss"); loss != nullptr && loss->value.truth() == true && !identical)
+            if (const auto* loss = lost.value.asDict().find("loss");
+                loss != nullptr && loss->value.truth() == true && !identical)
                 finding.label(loss->keySpan, "and with it this loss");
         }
     }

@@ -11,8 +11,9 @@ void checkDuplicateOption(const NetworkView& view, Reporter& reporter) {
             if (kept == nullptr || !layer.entry->value.asDict().origin().contains(kept->keySpan))
                 continue;
             const bool identical = view.sources.text(lost.valueSpan) == view.sources.text(kept->valueSpan);
-            Finding& finding = addAt(reporter, identical ? Severity::Note : Severity::Warning, layer, kept->keySpan,
-                                     "the option " + inQuotes(lost.key.asStr()) + " is set twice, and only this value counts");
+            Finding& finding =
+                addAt(reporter, identical ? Severity::Note : Severity::Warning, layer, kept->keySpan,
+                      "the option " + inQuotes(lost.key.asStr()) + " is set twice, and only this value counts");
             finding.label(lost.keySpan, "this one is dropped");
             finding.help = "remove one of them";
         }

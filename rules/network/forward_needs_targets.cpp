@@ -21,7 +21,8 @@ void checkForwardNeedsTargets(const NetworkView& view, Reporter& reporter) {
                 continue;
             if (!source->dataKey.empty()) {
                 addAt(reporter, Severity::Warning, layer, reference.span,
-                      "the forward output needs " + inQuotes(source->dataKey) + ", which is not available for inference")
+                      "the forward output needs " + inQuotes(source->dataKey) +
+                          ", which is not available for inference")
                     .help = "if the dataset has it, add \"available_for_inference\": True to that key of extern_data";
                 return;
             }

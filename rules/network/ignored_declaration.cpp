@@ -7,11 +7,13 @@ void checkIgnoredDeclaration(const NetworkView& view, Reporter& reporter) {
     for (const config::DataKey& key : view.network.data.keys) {
         const auto* size = key.tensor && key.definition.isDict() ? key.definition.asDict().find("dim") : nullptr;
         const auto feature = key.tensor ? key.tensor->featureOrSparse() : std::nullopt;
-        if (size == nullptr || !size->value.isInt() || !feature || feature->size().value_or(size->value.asInt()) == size->value.asInt())
+        if (size == nullptr || !size->value.isInt() || !feature ||
+            feature->size().value_or(size->value.asInt()) == size->value.asInt())
             continue;
-        reporter.add(Severity::Warning, size->valueSpan,
-                     "'dim' is " + size->value.brief() + ", but the shape of " + inQuotes(key.name) + " says " +
-                         feature->tagLength().text() + ", and RETURNN goes by the shape")
+        reporter
+            .add(Severity::Warning, size->valueSpan,
+                 "'dim' is " + size->value.brief() + ", but the shape of " + inQuotes(key.name) + " says " +
+                     feature->tagLength().text() + ", and RETURNN goes by the shape")
             .help = "correct or drop it";
     }
 }

@@ -9,18 +9,21 @@ void checkEntry(const NetworkView& view, Reporter& reporter, const python::Dict:
     const python::Dict& options = entry.value.asDict();
     const auto* forTraining = options.find("init_for_train");
     if (view.network.task.train && forTraining == nullptr && options.open() == nullptr)
-        reporter.add(Severity::Note, entry.keySpan, "training skips this entry of preload_from_files")
-            .help = "to start from these parameters, add \"init_for_train\": True";
+        reporter.add(Severity::Note, entry.keySpan, "training skips this entry of preload_from_files").help =
+            "to start from these parameters, add \"init_for_train\": True";
     const auto* prefix = options.find("prefix");
     const bool active = view.network.task.train == (forTraining != nullptr && forTraining->value.truth() == true);
     if (prefix == nullptr || !prefix->value.isStr() || !active)
         return;
     const std::string& text = prefix->value.asStr();
     const auto matches = [&](const Declaration& layer) {
-        return layer.name.starts_with(text) || text.starts_with(layer.name + "/") || optionOf(layer, "name_scope") != nullptr;
+        return layer.name.starts_with(text) || text.starts_with(layer.name + "/") ||
+               optionOf(layer, "name_scope") != nullptr;
     };
     if (std::ranges::none_of(view.network.declarations, matches))
-        reporter.add(Severity::Warning, prefix->valueSpan, "no layer's name starts with " + inQuotes(text) + ", so nothing is loaded")
+        reporter
+            .add(Severity::Warning, prefix->valueSpan,
+                 "no layer's name starts with " + inQuotes(text) + ", so nothing is loaded")
             .help = "the prefix is that of the layers in this network, not in the checkpoint";
 }
 

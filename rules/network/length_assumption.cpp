@@ -8,7 +8,8 @@ void checkLengthAssumption(const NetworkView& view, Reporter& reporter) {
             continue;
         const network::Demand& demand = *problem.demand;
         addLengthFinding(view, reporter, Severity::Note, problem, demand.layer,
-                         "the layer " + inQuotes(demand.layer->name) + " " + demand.what + ", so the dataset must give " + demand.left.text() +
+                         "the layer " + inQuotes(demand.layer->name) + " " + demand.what +
+                             ", so the dataset must give " + demand.left.text() +
                              (demand.kind == network::Demand::Kind::AtLeast ? " >= " : " = ") + demand.right.text());
     }
 }

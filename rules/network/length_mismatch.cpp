@@ -10,7 +10,8 @@ const Layer* tierOf(const NetworkView& view, const network::Demand& demand) {
     const Layer* tier = nullptr;
     for (const tensor::Dim& dim : demand.dims) {
         const Layer* layer = view.network.byId(dim.tiedBy());
-        if (layer != nullptr && layer->scope == nullptr && (tier == nullptr || layer->id > tier->id) && layer->className != "rec")
+        if (layer != nullptr && layer->scope == nullptr && (tier == nullptr || layer->id > tier->id) &&
+            layer->className != "rec")
             tier = layer;
     }
     return tier;
@@ -19,21 +20,23 @@ const Layer* tierOf(const NetworkView& view, const network::Demand& demand) {
 void reportMismatch(const NetworkView& view, Reporter& reporter, const LengthProblem& problem) {
     const network::Demand& demand = *problem.demand;
     const Layer* tier = tierOf(view, demand);
-    Finding& finding = addLengthFinding(view, reporter, Severity::Warning, problem, tier != nullptr ? tier : demand.layer,
-                                        "the layer " + inQuotes(demand.layer->name) + " " + demand.what + ", but the lengths " + demand.left.text() +
-                                            " and " + demand.right.text() + " differ at " + network::failingLengths(problem));
+    Finding& finding = addLengthFinding(
+        view, reporter, Severity::Warning, problem, tier != nullptr ? tier : demand.layer,
+        "the layer " + inQuotes(demand.layer->name) + " " + demand.what + ", but the lengths " + demand.left.text() +
+            " and " + demand.right.text() + " differ at " + network::failingLengths(problem));
     if (tier != nullptr && tier != demand.layer) {
         finding.caption = "declared equal here, which RETURNN does not check";
         finding.label(demand.layer->nameSpan, "the run fails here");
     }
     for (const tensor::Dim& dim : demand.dims) {
-        if (const Layer* maker = view.network.byId(dim.lengthMaker()); maker != nullptr && maker->nameSpan.valid() && maker != tier)
+        if (const Layer* maker = view.network.byId(dim.lengthMaker());
+            maker != nullptr && maker->nameSpan.valid() && maker != tier)
             finding.label(maker->nameSpan, "gives " + dim.length().text());
     }
     const auto left = demand.left.evaluate(problem.witness);
     if (const auto right = demand.right.evaluate(problem.witness); left && right)
-        finding.notes.push_back("for " + problem.symbol + " = " + std::to_string(problem.witness.at(problem.symbol)) + " they are " +
-                                std::to_string(*left) + " and " + std::to_string(*right));
+        finding.notes.push_back("for " + problem.symbol + " = " + std::to_string(problem.witness.at(problem.symbol)) +
+                                " they are " + std::to_string(*left) + " and " + std::to_string(*right));
     finding.help = "make both round alike, or cut the longer one to the length of the other";
 }
 

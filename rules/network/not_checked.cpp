@@ -6,7 +6,8 @@ void checkNotChecked(const NetworkView& view, Reporter& reporter) {
     const network::Network& network = view.network;
     if (network.gap && !network.gap->reported)
         reporter.add(Severity::Note, network.gap->where,
-                     std::string(network.layers.empty() ? "the network" : "a part of the network") + " was not checked: it depends on " + network.gap->what);
+                     std::string(network.layers.empty() ? "the network" : "a part of the network") +
+                         " was not checked: it depends on " + network.gap->what);
     std::map<std::pair<Span, std::string>, std::vector<const Layer*>> byCause;
     for (const Layer* layer : network.layers) {
         if (layer->gap && !layer->gap->reported)
@@ -20,7 +21,8 @@ void checkNotChecked(const NetworkView& view, Reporter& reporter) {
     for (const network::LengthProblem& problem : view.lengths) {
         if (problem.kind == network::LengthProblem::Kind::Undecided)
             addAt(reporter, Severity::Note, problem.demand->layer, {},
-                  "the solver could not decide within its limit whether " + problem.demand->left.text() + " always fits " + problem.demand->right.text());
+                  "the solver could not decide within its limit whether " + problem.demand->left.text() +
+                      " always fits " + problem.demand->right.text());
     }
 }
 

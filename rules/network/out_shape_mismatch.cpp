@@ -9,10 +9,12 @@ void checkOutShapeMismatch(const NetworkView& view, Reporter& reporter) {
             differences.push_back(fault.message);
         for (const network::DimClash& clash : fault.clashes) {
             if (clash.declared && clash.actual)
-                differences.push_back("it declares " + clash.declaredText + " where the output has " +
-                                      (clash.actualText == clash.declaredText ? "another dim of that name" : clash.actualText));
+                differences.push_back(
+                    "it declares " + clash.declaredText + " where the output has " +
+                    (clash.actualText == clash.declaredText ? "another dim of that name" : clash.actualText));
             else
-                differences.push_back(clash.declared ? "the output lacks " + clash.declaredText : "it leaves out " + clash.actualText);
+                differences.push_back(clash.declared ? "the output lacks " + clash.declaredText
+                                                     : "it leaves out " + clash.actualText);
             if (clash.declared)
                 labelDim(view, finding, *clash.declared, "the declared " + clash.declaredText);
             if (clash.actual)

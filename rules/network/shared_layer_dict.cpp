@@ -8,9 +8,11 @@ namespace {
 /// Whether the code before the key on its line names the layer, as in `network["big"]["n_out"] = 512`.
 bool isSetThrough(const SourceSet& sources, Span key, const Declaration& layer) {
     const SourceFile& file = sources[key.file];
-    const std::string_view before = sources.text({key.file, file.lineStart(file.position(key.begin, ColumnUnit::Byte).line), key.begin});
+    const std::string_view before =
+        sources.text({key.file, file.lineStart(file.position(key.begin, ColumnUnit::Byte).line), key.begin});
     const std::string& name = layer.entry->key.asStr();
-    return before.find('"' + name + "\"]") != std::string_view::npos || before.find('\'' + name + "']") != std::string_view::npos;
+    return before.find('"' + name + "\"]") != std::string_view::npos ||
+           before.find('\'' + name + "']") != std::string_view::npos;
 }
 
 void compare(const NetworkView& view, Reporter& reporter, const Declaration& a, const Declaration& b) {
@@ -23,7 +25,8 @@ void compare(const NetworkView& view, Reporter& reporter, const Declaration& a, 
             continue;
         const Declaration& other = first ? b : a;
         Finding& finding = addAt(reporter, Severity::Warning, other, entry.keySpan,
-                                 "this also changes " + inQuotes(other.name) + ", which is the same dict as " + inQuotes((first ? a : b).name));
+                                 "this also changes " + inQuotes(other.name) + ", which is the same dict as " +
+                                     inQuotes((first ? a : b).name));
         finding.label(b.entry->valueSpan, "the dict is shared here");
         finding.help = "give the second layer a copy, with dict(...)";
     }

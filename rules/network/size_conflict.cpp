@@ -22,7 +22,8 @@ std::vector<const Demand*> entangled(const network::Network& network) {
                 ++uses[symbol];
         }
         std::erase_if(demands, [&](const Demand* demand) {
-            return std::ranges::any_of((demand->left - demand->right).symbols(), [&](const std::string& symbol) { return uses[symbol] == 1; });
+            return std::ranges::any_of((demand->left - demand->right).symbols(),
+                                       [&](const std::string& symbol) { return uses[symbol] == 1; });
         });
     }
     return demands;
@@ -35,7 +36,8 @@ void checkSizeConflict(const NetworkView& view, Reporter& reporter) {
     solver::Conditions conditions;
     for (const Demand* demand : demands)
         conditions.push_back(solver::Condition::equal(demand->left, demand->right));
-    const std::vector<std::size_t> core = conditions.empty() ? std::vector<std::size_t>() : view.solver.conflict(conditions);
+    const std::vector<std::size_t> core =
+        conditions.empty() ? std::vector<std::size_t>() : view.solver.conflict(conditions);
     if (core.empty())
         return;
     std::vector<std::string> names;
@@ -45,7 +47,8 @@ void checkSizeConflict(const NetworkView& view, Reporter& reporter) {
                              "a size is not known here, but no value of it suits " + listed(names));
     for (const std::size_t index : core) {
         const Demand& demand = *demands[index];
-        finding.notes.push_back(inQuotes(demand.layer->name) + " " + demand.what + ": " + demand.left.text() + " = " + demand.right.text());
+        finding.notes.push_back(inQuotes(demand.layer->name) + " " + demand.what + ": " + demand.left.text() + " = " +
+                                demand.right.text());
         if (index != core.back())
             finding.label(demand.layer->nameSpan, "in conflict with this layer");
     }

@@ -7,7 +7,8 @@ void checkUnsizedDim(const NetworkView& view, Reporter& reporter) {
         const tensor::Dim& dim = fault.dims.at(0);
         finding.message = "the layer " + inQuotes(fault.layer->name) + " needs the size of " + dim.text() +
                           ", but no input or earlier layer defines it";
-        finding.help = "give the dim a static size, use it in extern_data, or name the layer that defines it as a dependency";
+        finding.help =
+            "give the dim a static size, use it in extern_data, or name the layer that defines it as a dependency";
         labelDim(view, finding, dim, "it");
     });
 }

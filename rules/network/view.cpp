@@ -28,7 +28,8 @@ void collectMentions(const python::Value& value, int depth, int& budget, Words& 
     } else if (value.isDict()) {
         for (const auto& entry : value.asDict().entries()) {
             const std::string_view key = entry.key.isStr() ? entry.key.asStr() : std::string_view();
-            const bool net = key == "subnetwork" || (key == "unit" && entry.value.isDict() && entry.value.asDict().find("class") == nullptr);
+            const bool net = key == "subnetwork" ||
+                             (key == "unit" && entry.value.isDict() && entry.value.asDict().find("class") == nullptr);
             if (!net && key != "class" && key != "activation" && key != "loss")
                 collectMentions(entry.value, depth + 1, budget, words);
         }
@@ -59,9 +60,12 @@ void offerSpelling(const SourceSet& sources, const Fault& fault, Finding& findin
 } // namespace
 
 bool NetworkView::isComplete() const {
-    const auto followed = [](const Layer* layer) { return layer->referencesKnown || (layer->className.empty() && layer->definition.isNone()); };
+    const auto followed = [](const Layer* layer) {
+        return layer->referencesKnown || (layer->className.empty() && layer->definition.isNone());
+    };
     const auto loses = [](const Fault& fault) { return fault.kind <= Fault::Kind::Cycle; };
-    return !network.gap && network.limit.empty() && std::ranges::all_of(network.layers, followed) && std::ranges::none_of(network.faults, loses);
+    return !network.gap && network.limit.empty() && std::ranges::all_of(network.layers, followed) &&
+           std::ranges::none_of(network.faults, loses);
 }
 
 std::vector<const Declaration*> NetworkView::unused() const {
@@ -82,8 +86,9 @@ std::vector<const Declaration*> NetworkView::unused() const {
     }
     for (const Declaration& each : network.declarations) {
         const std::string& local = each.entry->key.asStr();
-        if (each.layer == nullptr && built.contains(each.scope) && !mentioned.contains(local) && !local.starts_with("extra") &&
-            !isSet(each, "only_on_search") && !isSet(each, "only_on_eval") && !isSet(each, "loss"))
+        if (each.layer == nullptr && built.contains(each.scope) && !mentioned.contains(local) &&
+            !local.starts_with("extra") && !isSet(each, "only_on_search") && !isSet(each, "only_on_eval") &&
+            !isSet(each, "loss"))
             found.push_back(&each);
     }
     return found;
@@ -94,7 +99,8 @@ Finding& addAt(Reporter& reporter, Severity severity, const Layer* layer, Span s
         return reporter.add(severity, span, std::move(message));
     // A name that is computed or set elsewhere says less than the dict itself.
     const bool adjacent = layer->nameSpan.file == layer->span().file && layer->span().begin - layer->nameSpan.end < 40;
-    Finding& finding = reporter.add(severity, span.orElse(adjacent ? layer->nameSpan : layer->span()).orElse(layer->nameSpan), std::move(message));
+    Finding& finding = reporter.add(
+        severity, span.orElse(adjacent ? layer->nameSpan : layer->span()).orElse(layer->nameSpan), std::move(message));
     finding.layer = layer->name;
     if (layer->definition.isDict())
         labelCalls(finding, layer->definition.asDict().madeIn());
@@ -112,14 +118,16 @@ void reportFaults(const NetworkView& view, Reporter& reporter, Fault::Kind kind,
     for (const Fault& fault : view.network.faults) {
         if (fault.kind != kind)
             continue;
-        Finding& finding = addAt(reporter, kind <= Fault::Kind::Version ? Severity::Error : Severity::Warning, fault.layer, fault.span, fault.message);
+        Finding& finding = addAt(reporter, kind <= Fault::Kind::Version ? Severity::Error : Severity::Warning,
+                                 fault.layer, fault.span, fault.message);
         finding.help = fault.help;
         if (!fault.meant.empty())
             offerSpelling(view.sources, fault, finding);
         if (kind != Fault::Kind::Cycle)
             labelSources(fault, finding);
         if (fault.sinceVersion > 0)
-            finding.notes.push_back("RETURNN refuses this from behavior_version " + std::to_string(fault.sinceVersion) + " on");
+            finding.notes.push_back("RETURNN refuses this from behavior_version " + std::to_string(fault.sinceVersion) +
+                                    " on");
         if (refine)
             refine(fault, finding);
     }
@@ -134,13 +142,16 @@ bool isSet(const Declaration& layer, std::string_view key) {
     return entry != nullptr && entry->value.truth() != false;
 }
 
-std::optional<Edit> addOption(const SourceSet& sources, const Layer& layer, std::string_view key, std::string_view value) {
+std::optional<Edit> addOption(const SourceSet& sources, const Layer& layer, std::string_view key,
+                              std::string_view value) {
     const network::Option kind = layer.options["class"];
     const std::string_view written = sources.text(kind.keySpan);
-    if (!layer.span().contains(kind.valueSpan) || layer.options.has(key) || !sources.text(layer.span()).starts_with('{') || written.size() != 7)
+    if (!layer.span().contains(kind.valueSpan) || layer.options.has(key) ||
+        !sources.text(layer.span()).starts_with('{') || written.size() != 7)
         return std::nullopt;
     const std::string quote(1, written[0]);
-    return Edit{{kind.valueSpan.file, kind.valueSpan.end, kind.valueSpan.end}, ", " + quote + std::string(key) + quote + ": " + std::string(value)};
+    return Edit{{kind.valueSpan.file, kind.valueSpan.end, kind.valueSpan.end},
+                ", " + quote + std::string(key) + quote + ": " + std::string(value)};
 }
 
 void labelDim(const NetworkView& view, Finding& finding, const tensor::Dim& dim, const std::string& text) {

@@ -41,7 +41,8 @@ const python::Dict::Entry* optionOf(const Declaration& layer, std::string_view k
 bool isSet(const Declaration& layer, std::string_view key);
 
 /// An edit that adds an option to the layer's dict, where that is written as a literal.
-std::optional<Edit> addOption(const SourceSet& sources, const Layer& layer, std::string_view key, std::string_view value);
+std::optional<Edit> addOption(const SourceSet& sources, const Layer& layer, std::string_view key,
+                              std::string_view value);
 
 /// Points at where the config writes the dim, or at the layer that makes it.
 void labelDim(const NetworkView& view, Finding& finding, const tensor::Dim& dim, const std::string& text);

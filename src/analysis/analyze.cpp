@@ -51,7 +51,8 @@ public:
         finishNetworkFindings();
         std::ranges::move(findings, std::back_inserter(result_.findings));
         result_.layers = checked_.size();
-        result_.layersChecked = static_cast<std::size_t>(std::ranges::count_if(checked_, [](const auto& each) { return each.second; }));
+        result_.layersChecked =
+            static_cast<std::size_t>(std::ranges::count_if(checked_, [](const auto& each) { return each.second; }));
     }
 
 private:
@@ -65,11 +66,13 @@ private:
                 rule.checkNetwork(view, reporter);
         }
         if (!network->limit.empty())
-            rules::Reporter("limit-exceeded", findings).add(Severity::Warning, {}, network->limit + ", so the rest was not checked");
+            rules::Reporter("limit-exceeded", findings)
+                .add(Severity::Warning, {}, network->limit + ", so the rest was not checked");
         for (Finding& finding : findings)
             merge(std::move(finding), stage);
         for (const network::Layer* layer : network->layers) {
-            if (bool* known = layer->definition.isNone() ? nullptr : &checked_.try_emplace(layer->name, true).first->second)
+            if (bool* known =
+                    layer->definition.isNone() ? nullptr : &checked_.try_emplace(layer->name, true).first->second)
                 *known = *known && isChecked(*layer);
         }
         for (const auto& [first, last] : stage.epochs)
@@ -92,7 +95,8 @@ private:
         for (Finding& finding : result_.findings) {
             finding.epochs = joined(std::move(finding.epochs));
             // Notes are mostly looked for in one network only, so their epochs would mislead.
-            if (finding.epochs == allEpochs_ || (finding.severity == Severity::Note && !finding.rule.ends_with("-length")))
+            if (finding.epochs == allEpochs_ ||
+                (finding.severity == Severity::Note && !finding.rule.ends_with("-length")))
                 finding.epochs.clear();
             if (finding.severity == Severity::Error && !config_.task()) {
                 finding.severity = Severity::Warning;
@@ -118,10 +122,14 @@ Analysis analyze(std::string path, std::string text, const Settings& settings, c
     try {
         runOnDeepStack([&] { Run(result, settings, files).checkAll(); });
     } catch (const std::exception& failure) {
-        result.findings.push_back({"internal-error", Severity::Warning, {0, 0, 0},
-                                   std::string("returnn-lint failed on this file, which is therefore not checked: ") + failure.what()});
+        result.findings.push_back(
+            {"internal-error",
+             Severity::Warning,
+             {0, 0, 0},
+             std::string("returnn-lint failed on this file, which is therefore not checked: ") + failure.what()});
     }
-    std::ranges::stable_sort(result.findings, {}, [](const Finding& finding) { return std::pair(finding.span.file, finding.span.begin); });
+    std::ranges::stable_sort(result.findings, {},
+                             [](const Finding& finding) { return std::pair(finding.span.file, finding.span.begin); });
     return result;
 }
 

@@ -41,7 +41,9 @@ public:
 
 private:
     DimInfo infoOf(const Dim& dim) const {
-        DimInfo info{.kind = dim.isBatch() ? DimInfo::Kind::Batch : dim.isFeature() ? DimInfo::Kind::Feature : DimInfo::Kind::Spatial,
+        DimInfo info{.kind = dim.isBatch()     ? DimInfo::Kind::Batch
+                             : dim.isFeature() ? DimInfo::Kind::Feature
+                                               : DimInfo::Kind::Spatial,
                      .name = dim.isBatch() && dim.id() == dim.store().batch().id() ? "B" : dim.name(),
                      .size = dim.size(),
                      .extent = dim.length().evaluate(values_),
@@ -52,10 +54,12 @@ private:
     }
 
     Shape shapeOf(const tensor::Tensor& tensor) const {
-        Shape shape{.dims = std::vector<std::optional<DimInfo>>(), .dtype = tensor.dtype, .sparse = tensor.sparse.has_value()};
+        Shape shape{
+            .dims = std::vector<std::optional<DimInfo>>(), .dtype = tensor.dtype, .sparse = tensor.sparse.has_value()};
         // A dim that an unchecked layer may have sized is not known to be dynamic.
         for (const Dim& dim : tensor.dims)
-            shape.dims->push_back((dim.isStatic() && !dim.size()) || !dim.isSized() ? std::nullopt : std::optional(infoOf(dim)));
+            shape.dims->push_back((dim.isStatic() && !dim.size()) || !dim.isSized() ? std::nullopt
+                                                                                    : std::optional(infoOf(dim)));
         shape.classes = tensor.sparse ? tensor.sparse->size() : std::nullopt;
         return shape;
     }
@@ -68,7 +72,8 @@ private:
                 size = size * extent;
             total = total + size;
         }
-        return layer.parametersKnown && layer.output && !layer.refused && !layer.gap ? total.asConstant() : std::nullopt;
+        return layer.parametersKnown && layer.output && !layer.refused && !layer.gap ? total.asConstant()
+                                                                                     : std::nullopt;
     }
 
     void mention(const python::Value& value, Span use, int depth) {
@@ -81,7 +86,8 @@ private:
         } else if (depth < deepest && value.isDict()) {
             for (const auto& entry : value.asDict().entries())
                 mention(entry.value, entry.valueSpan, depth + 1);
-        } else if (depth < deepest && (value.isListOrTuple() || value.kind() == python::Value::Kind::Set) && value.items().size() <= tensor::Tensor::mostAxes) {
+        } else if (depth < deepest && (value.isListOrTuple() || value.kind() == python::Value::Kind::Set) &&
+                   value.items().size() <= tensor::Tensor::mostAxes) {
             for (const python::Value& item : value.items())
                 mention(item, use.contains(item.origin()) ? item.origin() : Span{}, depth + 1);
         }
@@ -105,7 +111,8 @@ private:
     LayerInfo built(const Layer& layer, const network::Declaration* declaration) {
         const std::size_t slash = layer.dataKey.empty() ? layer.name.rfind('/') : std::string::npos;
         LayerInfo info{.name = layer.name,
-                       .scope = declaration != nullptr ? declaration->scope : layer.name.substr(0, slash == std::string::npos ? 0 : slash),
+                       .scope = declaration != nullptr ? declaration->scope
+                                                       : layer.name.substr(0, slash == std::string::npos ? 0 : slash),
                        .className = layer.className,
                        .nameSpan = layer.nameSpan,
                        .declared = declaration != nullptr,
@@ -115,13 +122,18 @@ private:
         addOptions(info, layer.definition);
         for (const network::Reference& each : layer.references) {
             if (each.input.layer != nullptr)
-                info.references.push_back({each.span, each.written, each.input.layer->name, std::string(each.option), each.input.previous});
+                info.references.push_back(
+                    {each.span, each.written, each.input.layer->name, std::string(each.option), each.input.previous});
         }
         return info;
     }
 
     LayerInfo unbuilt(const network::Declaration& declaration) {
-        LayerInfo info{.name = declaration.name, .scope = declaration.scope, .nameSpan = declaration.entry->keySpan, .built = false, .checked = false};
+        LayerInfo info{.name = declaration.name,
+                       .scope = declaration.scope,
+                       .nameSpan = declaration.entry->keySpan,
+                       .built = false,
+                       .checked = false};
         addOptions(info, declaration.entry->value);
         return info;
     }

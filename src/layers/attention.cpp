@@ -33,7 +33,8 @@ Axes ownAxes(Context& c, const Tensor& weights, const Tensor& base, Axes& squeez
         std::erase(own, axis);
     }
     if (!heads.empty())
-        c.refuse(c["weights"], "the weights " + weights.text() + " lack the axis " + base[heads.back()].text() + " of the base " + base.text());
+        c.refuse(c["weights"], "the weights " + weights.text() + " lack the axis " + base[heads.back()].text() +
+                                   " of the base " + base.text());
     return own;
 }
 
@@ -46,7 +47,8 @@ void genericAttention(Context& c) {
     const Axes own = ownAxes(c, weights, base, squeezed);
     const Factor a{weights, {attendedAxis(c, weights, base)}, own};
     if (c.declare(product(c, a, {base, {base.needTime()}, {base.needFeature()}}, false)) && !c.sources().empty())
-        c.refuse(Fault::Kind::InvalidOption, c["from"], "a generic_attention layer takes 'weights' and 'base', and no 'from'");
+        c.refuse(Fault::Kind::InvalidOption, c["from"],
+                 "a generic_attention layer takes 'weights' and 'base', and no 'from'");
 }
 
 bool declareAttended(Context& c) {
@@ -94,10 +96,12 @@ void selfAttention(Context& c) {
     if (first.timeAxis() == Tensor::none && !c.inLoop())
         input.needTime();
     if (c.inLoop() && first.timeAxis() == Tensor::none && !c["attention_left_only"].truth())
-        c.refuse(Fault::Kind::InvalidOption, c["attention_left_only"], "in a loop, self-attention can see only steps of the past",
-                 "set \"attention_left_only\": True");
-    if (const Length head = floorDiv(keys, c["num_heads"].toCount()); c.input("key_shift") && !hasSize(c, c.tensor("key_shift").featureOrSparse(), head, "shifts its keys"))
-        c.refuse(c["key_shift"], "the shift " + c.tensor("key_shift").text() + " must have the size of one head's key, " + head.text());
+        c.refuse(Fault::Kind::InvalidOption, c["attention_left_only"],
+                 "in a loop, self-attention can see only steps of the past", "set \"attention_left_only\": True");
+    if (const Length head = floorDiv(keys, c["num_heads"].toCount());
+        c.input("key_shift") && !hasSize(c, c.tensor("key_shift").featureOrSparse(), head, "shifts its keys"))
+        c.refuse(c["key_shift"],
+                 "the shift " + c.tensor("key_shift").text() + " must have the size of one head's key, " + head.text());
 }
 
 void positionalEncoding(Context& c) {
@@ -126,7 +130,8 @@ void relativePositions(Context& c) {
         return size ? c.autoDim(DimKind::Spatial, suffix, size) : c.newAxis(DimKind::Spatial, suffix, {}, {});
     };
     Dims dims;
-    for (const auto& dim : {axisFor("query_spatial_dim", "_rel_pos_enc_dummy", 1), axisFor("key_value_spatial_dim", "_rel_pos_enc_time", std::nullopt)}) {
+    for (const auto& dim : {axisFor("query_spatial_dim", "_rel_pos_enc_dummy", 1),
+                            axisFor("key_value_spatial_dim", "_rel_pos_enc_time", std::nullopt)}) {
         if (dim)
             dims.push_back(*dim);
     }

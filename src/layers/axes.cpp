@@ -32,7 +32,8 @@ void expandDims(Context& c) {
     const std::string word = axis.isStr() ? lowerCase(axis.toStr()) : "";
     const bool feature = axis.isInt() ? input.featureAxis() == axis.toInt() && axis.toInt() >= 0 : word == "f";
     const Dim dim = c["dim"].isDim() ? c.dim(c["dim"])
-                                     : c.autoDim(feature ? DimKind::Feature : DimKind::Spatial, "_expand_dims", c["dim"].toInt(1), c["dim"]);
+                                     : c.autoDim(feature ? DimKind::Feature : DimKind::Spatial, "_expand_dims",
+                                                 c["dim"].toInt(1), c["dim"]);
     Tensor output = input.inserted(place, dim);
     place += place < 0 ? output.rank() : 0;
     if (!word.empty() && word[0] != 'f' && output.timeAxis() == Tensor::none && place != output.batchAxis() &&
@@ -49,7 +50,8 @@ void squeeze(Context& c) {
         input = input.moved(input.needBatch(), static_cast<int>(c["enforce_batch_dim_axis"].toInt() % 99));
     Axes axes;
     if (c.need("axis").is("auto"))
-        std::ranges::copy_if(input.allAxes(), std::back_inserter(axes), [&](int axis) { return input[axis].size() == 1; });
+        std::ranges::copy_if(input.allAxes(), std::back_inserter(axes),
+                             [&](int axis) { return input[axis].size() == 1; });
     else
         axes = c.axes(input, c["axis"]);
     keepValues(c);
@@ -103,7 +105,8 @@ void transpose(Context& c) {
 
 char markLetter(const Option& name) {
     const std::string word = lowerCase(name.toStr());
-    if (word != "b" && word != "t" && word != "f" && word != "batch_dim_axis" && word != "time_dim_axis" && word != "feature_dim_axis")
+    if (word != "b" && word != "t" && word != "f" && word != "batch_dim_axis" && word != "time_dim_axis" &&
+        word != "feature_dim_axis")
         name.refuse("\"B\", \"T\" or \"F\"");
     return word[0];
 }
@@ -134,7 +137,8 @@ void remark(Context& c, Tensor& tensor) {
     std::ranges::sort(marks, {}, [](const auto& mark) { return mark.first.toStr(); });
     for (const auto& [name, axis] : marks) {
         if (axis.isInt() && !c["enforce_batch_major"].truth() && !c["enforce_time_major"].truth())
-            c.refuse(Fault::Kind::Axis, axis, "an axis can be named by its number here only with 'enforce_batch_major' or 'enforce_time_major'");
+            c.refuse(Fault::Kind::Axis, axis,
+                     "an axis can be named by its number here only with 'enforce_batch_major' or 'enforce_time_major'");
         setMark(c, tensor, markLetter(name), axis.given() ? c.axis(tensor, axis) : Tensor::none, axis);
     }
 }
@@ -156,7 +160,8 @@ void retag(Context& c, Tensor& tensor) {
         return;
     const Tensor input = tensor;
     for (const auto& [name, tag] : c["set_dim_tags"].pairs()) {
-        const int axis = c.axis(c.building() ? input : tensor, name, c.building() ? IntAxes::Never : IntAxes::BelowVersion5);
+        const int axis =
+            c.axis(c.building() ? input : tensor, name, c.building() ? IntAxes::Never : IntAxes::BelowVersion5);
         const Dim old = input[axis];
         const Dim dim = c.dim(tag);
         if (!dim.isSized() && old.isStatic())
@@ -182,7 +187,8 @@ void setSparse(Context& c, Tensor& tensor) {
     if (classes.present && !classes.value.isUnknown() && classes.isDim())
         tensor.sparse = c.dim(classes);
     else if (classes.present && (!classes.value.isInt() || tensor.sparse->size() != classes.toInt()))
-        tensor.sparse = c.autoDim(DimKind::Feature, ":set-sparse-dim", classes.given() ? Size(c.size(classes)) : std::nullopt, classes);
+        tensor.sparse = c.autoDim(DimKind::Feature, ":set-sparse-dim",
+                                  classes.given() ? Size(c.size(classes)) : std::nullopt, classes);
     if (c["increase_sparse_dim"].truth())
         tensor.sparse = apply(DimOp::Add, *tensor.sparse, c["increase_sparse_dim"].toInt());
 }
@@ -205,7 +211,8 @@ void stack(Context& c) {
     const auto sources = c.sources();
     const Tensor common = c.common(sources, std::nullopt);
     const Dim dim = c.named(c.autoDim(DimKind::Spatial, ":stack", std::ssize(sources)), c["out_spatial_dim"]);
-    const int place = c["axis"].given() ? static_cast<int>(c["axis"].toInt() % 99) : common.defaultPlaceFor(c.store().constant(1, DimKind::Spatial));
+    const int place = c["axis"].given() ? static_cast<int>(c["axis"].toInt() % 99)
+                                        : common.defaultPlaceFor(c.store().constant(1, DimKind::Spatial));
     if (!c.declare(common.inserted(place, dim)))
         return;
     for (const Tensor* source : sources)

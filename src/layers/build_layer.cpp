@@ -18,10 +18,10 @@ void readDefinition(Context& c) {
     if (!whole.known().isDict() && whole.value.object() != nullptr)
         abstain(c, "a layer that is given as a " + whole.value.typeName(), whole);
     if (!whole.value.isDict())
-        throw network::Refused{{.kind = Fault::Kind::InvalidLayer,
-                                .span = layer.nameSpan,
-                                .message = "a layer must be a dict, but " + inQuotes(layer.local) + " is " +
-                                           whole.value.brief()}};
+        throw network::Refused{
+            {.kind = Fault::Kind::InvalidLayer,
+             .span = layer.nameSpan,
+             .message = "a layer must be a dict, but " + inQuotes(layer.local) + " is " + whole.value.brief()}};
     layer.options = network::Options(whole.toDict());
     if (!c["class"].present)
         c.refuse(Fault::Kind::MissingOption, {}, "the layer " + inQuotes(layer.name) + " has no 'class'");
@@ -55,7 +55,8 @@ const Signature* readLoss(Context& c) {
     Layer& layer = c.layer();
     if (!c["loss"].truth()) {
         for (const char* name : {"loss_scale", "loss_opts"}) {
-            if (c[name].given() && !c[name].value.isUnknown() && !(c.task().search && c["loss_only_on_non_search"].truth()))
+            if (c[name].given() && !c[name].value.isUnknown() &&
+                !(c.task().search && c["loss_only_on_non_search"].truth()))
                 c.report({.kind = Fault::Kind::Loss,
                           .span = c[name].keySpan,
                           .message = inQuotes(name) + " is set, but the layer has no 'loss'"});
@@ -66,7 +67,8 @@ const Signature* readLoss(Context& c) {
     const Signature* loss = findLoss(c, c["loss"]);
     if (loss != nullptr && needsTarget(*loss) && !c["target"].present) {
         const std::string& key = c.builder().network().data.defaultTarget;
-        layer.options.set("target", c.builder().config().interpreter().makeStr(key, c["loss"].span()), c["loss"].span());
+        layer.options.set("target", c.builder().config().interpreter().makeStr(key, c["loss"].span()),
+                          c["loss"].span());
     }
     return loss;
 }
@@ -101,11 +103,13 @@ bool hasShape(Context& c, const Tensor& output, const Option& shape) {
 void checkDeclarations(Context& c, const Signature& signature, const Tensor& output) {
     const auto feature = output.featureOrSparse();
     const std::string has = "the output " + output.text() + " has " + sizeText(sizeOf(feature));
-    if (const auto size = c.nOut(); size && isCheckedByBase(signature, "n_out") && !hasSize(c, feature, *size, "declares its size"))
+    if (const auto size = c.nOut();
+        size && isCheckedByBase(signature, "n_out") && !hasSize(c, feature, *size, "declares its size"))
         c.refuse(c[c["n_out"].present ? "n_out" : "target"],
                  has + ", but " + (c["n_out"].present ? "'n_out'" : "the target") + " asks for " + sizeText(*size));
     if (const Option type = c["out_type"]; type.value.isDict()) {
-        if (const Option dim = type.entry("dim"); dim.present && !tensor::hasSize(feature, dim.given() ? Size(c.size(dim)) : std::nullopt))
+        if (const Option dim = type.entry("dim");
+            dim.present && !tensor::hasSize(feature, dim.given() ? Size(c.size(dim)) : std::nullopt))
             c.refuse(dim, has + ", but 'out_type' says " + dim.value.brief());
         if (const Option shape = type.entry("shape"); shape.present && !hasShape(c, output, shape))
             c.refuse(shape, "the output is " + output.text() + ", but 'out_type' says " + shape.value.brief() +
@@ -114,8 +118,8 @@ void checkDeclarations(Context& c, const Signature& signature, const Tensor& out
     if (const auto dim = c.outDim(); dim && isCheckedByBase(signature, "out_dim") && !contains(output.dims, *dim) &&
                                      !contains(output.implicitDims(), *dim))
         c.refuse(c["out_dim"], "'out_dim' is " + dim->text() + ", which the output " + output.text() + " lacks");
-    if (const auto dim = c.dimIfGiven("in_dim"); dim && isCheckedByBase(signature, "in_dim") && c.sources().size() == 1 &&
-                                                 c.source().sparse != dim)
+    if (const auto dim = c.dimIfGiven("in_dim");
+        dim && isCheckedByBase(signature, "in_dim") && c.sources().size() == 1 && c.source().sparse != dim)
         c.axis(c.source(), c["in_dim"]);
 }
 

@@ -17,8 +17,9 @@ constexpr std::string_view utilities = "returnn.tf.util.basic";
 
 /// Functions whose result has the shape and the dtype of their first argument.
 constexpr std::array<std::string_view, 19> elementwise{
-    "exp",  "log",     "sqrt",        "rsqrt",    "square",   "tanh",          "sigmoid",  "relu",          "negative", "sin",
-    "cos",  "softmax", "log_softmax", "softplus", "identity", "stop_gradient", "safe_log", "clip_by_value", "log_sigmoid"};
+    "exp",      "log",           "sqrt",     "rsqrt",         "square",     "tanh",        "sigmoid",
+    "relu",     "negative",      "sin",      "cos",           "softmax",    "log_softmax", "softplus",
+    "identity", "stop_gradient", "safe_log", "clip_by_value", "log_sigmoid"};
 
 /// The names of TensorFlow 1 count too, since the config does not say which version it runs on.
 bool tensorflowHas(const std::string& path, std::string_view name) {
@@ -45,8 +46,9 @@ public:
         if ((tensor == nullptr && !partner.isNumber()) || !(arithmetic || (operation.op == Div && floats)))
             return other(python);
         if (tensor != nullptr ? tensor->dtype != dtype : partner.isFloat() && dtype.starts_with("int"))
-            python.raise("TypeError", "a tensor of " + dtype + " meets " +
-                                          (tensor != nullptr ? "one of " + tensor->dtype : "the float " + partner.brief()));
+            python.raise("TypeError",
+                         "a tensor of " + dtype + " meets " +
+                             (tensor != nullptr ? "one of " + tensor->dtype : "the float " + partner.brief()));
         return python.make<Operand>(dtype);
     }
 
@@ -135,7 +137,8 @@ python::Outcome evaluate(Context& c, const Option& code, const std::shared_ptr<S
         if (const Option local = locals.entry(name); local.present)
             return local.value.isNumber() || local.value.isStr() ? local.value : Operand::other(python);
         if (name == "source")
-            return python.makeFunction("source", [use](Interpreter& inner, const Arguments& call) { return use->fetch(inner, call); });
+            return python.makeFunction(
+                "source", [use](Interpreter& inner, const Arguments& call) { return use->fetch(inner, call); });
         if (name == "tf")
             return python.make<TensorFlow>();
         if (name == "self" || facts::hasName(utilities, name))
@@ -156,8 +159,8 @@ bool isInitializer(const std::string& name) {
         if (tensorflowHas("", each) || facts::hasName(utilities, each))
             return true;
     }
-    static constexpr std::array<std::string_view, 7> further{"he_normal", "he_uniform", "lecun_normal", "lecun_uniform",
-                                                             "convolutional_delta_orthogonal", "numpy", "layer"};
+    static constexpr std::array<std::string_view, 7> further{
+        "he_normal", "he_uniform", "lecun_normal", "lecun_uniform", "convolutional_delta_orthogonal", "numpy", "layer"};
     return std::ranges::count(further, name) > 0 || name.starts_with("convolutional_") || std::isupper(name[0]) != 0;
 }
 
@@ -185,7 +188,8 @@ void checkEvalCode(Context& c, const Option& code, const Tensor& output) {
     if (result == nullptr)
         return;
     if (result->dtype != output.dtype)
-        c.refuse(Fault::Kind::Eval, code, "the code gives " + result->dtype + ", but the output is declared as " + output.dtype,
+        c.refuse(Fault::Kind::Eval, code,
+                 "the code gives " + result->dtype + ", but the output is declared as " + output.dtype,
                  "add \"out_type\": {\"dtype\": \"" + result->dtype + "\"}");
     if (text.find(',') == std::string::npos)
         c.combine(use->converted, output, "combines its sources");

@@ -35,7 +35,9 @@ void addSpatialAxes(Context& c, Tensor& input) {
         const Length rest = floorDiv(feature.tagLength(), split.toInt());
         const int axis = input.featureAxis();
         input = input.replaced(axis, c.store().makeAuto(DimKind::Spatial, "feature_split_rem_" + rest.text(), rest));
-        input = input.inserted(axis + 1, c.store().makeAuto(feature.kind(), "feature_split_new_" + std::to_string(split.toInt()), split.toInt()));
+        input = input.inserted(
+            axis + 1,
+            c.store().makeAuto(feature.kind(), "feature_split_new_" + std::to_string(split.toInt()), split.toInt()));
         input.markFeature(axis + 1);
     }
     if (c["input_add_feature_dim"].truth()) {
@@ -47,9 +49,11 @@ void addSpatialAxes(Context& c, Tensor& input) {
 
 Axes spatialAxesOf(Context& c, Tensor& input, const Option& featureTag) {
     const Option named = c["in_spatial_dims"];
-    const bool extended = c["input_expand_dims"].truth() || c["input_split_feature_dim"].truth() || c["input_add_feature_dim"].truth();
+    const bool extended =
+        c["input_expand_dims"].truth() || c["input_split_feature_dim"].truth() || c["input_add_feature_dim"].truth();
     const auto ambiguous = [&] {
-        c.since(8, c["from"], "the input " + input.text() + " has several spatial axes", "list them in 'in_spatial_dims'");
+        c.since(8, c["from"], "the input " + input.text() + " has several spatial axes",
+                "list them in 'in_spatial_dims'");
     };
     if (extended && !named.truth() && input.spatialAxes().size() != 1)
         ambiguous();
@@ -86,8 +90,8 @@ Image imageOf(Context& c, const Option& featureTag, const Option& size, std::siz
     if (input.featureAxis() != Tensor::none)
         image.channels = input[input.featureAxis()];
     if (spatial.size() != rank)
-        c.refuse(size, "the filter has " + counted(rank, "dimension") + ", but the spatial axes of the input " + input.text() +
-                           " are " + textOf(image.spatial));
+        c.refuse(size, "the filter has " + counted(rank, "dimension") + ", but the spatial axes of the input " +
+                           input.text() + " are " + textOf(image.spatial));
     return image;
 }
 
@@ -98,7 +102,8 @@ Tensor outputOf(const Image& image, const Dims& spatial, const Dim& channels) {
     Dims before = image.batch;
     before.insert(before.end(), image.spatial.begin(), image.spatial.end());
     const int time = image.tensor.timeAxis();
-    const auto found = std::ranges::find_if(before, [&](const Dim& dim) { return time >= 0 && dim.id() == image.tensor[time].id(); });
+    const auto found =
+        std::ranges::find_if(before, [&](const Dim& dim) { return time >= 0 && dim.id() == image.tensor[time].id(); });
     output.timeMark = found == before.end() ? Tensor::none : static_cast<int>(found - before.begin());
     output.markFeature(output.rank() - 1);
     return output;
@@ -126,7 +131,8 @@ void checkRoom(Context& c, const Dim& dim, const Sliding& sliding, const Option&
     if (sliding.same || !c.building() || c.layer().className == "stft")
         return;
     if (dim.size() && padded.constantPart() <= sliding.reach())
-        c.refuse(size, "the filter spans " + std::to_string(sliding.reach() + 1) + " values, but " + dim.text() + " is shorter");
+        c.refuse(size, "the filter spans " + std::to_string(sliding.reach() + 1) + " values, but " + dim.text() +
+                           " is shorter");
     if (const std::int64_t least = sliding.reach() + 2 - 2 * sliding.stride; least > 0 && sliding.dilation == 1)
         c.demand(Demand::Kind::AtLeast, padded, least, "moves a filter over it without padding", {dim});
 }
@@ -139,7 +145,8 @@ Dims slideAll(Context& c, const Image& image, const std::vector<Sliding>& slidin
         const Dim& old = image.spatial[i];
         checkRoom(c, old, slidings[i], size);
         const Dim computed = slide(old, slidings[i]);
-        if (!tags.empty() || (slidings[i].stride == 1 && (slidings[i].same || slidings[i].reach() + slidings[i].padding == 0))) {
+        if (!tags.empty() ||
+            (slidings[i].stride == 1 && (slidings[i].same || slidings[i].reach() + slidings[i].padding == 0))) {
             dims.push_back(tags.empty() ? old : c.named(computed, tags[i]));
             continue;
         }
@@ -186,7 +193,8 @@ void convolve(Context& c) {
     if (!c.declare(output))
         return;
     if (slidings.empty() || slidings.size() > 3 || c["out_type"].present)
-        c.refuse(Fault::Kind::InvalidOption, c["out_type"].present ? c["out_type"] : size, "a conv layer takes 1 to 3 spatial axes, and no 'out_type'");
+        c.refuse(Fault::Kind::InvalidOption, c["out_type"].present ? c["out_type"] : size,
+                 "a conv layer takes 1 to 3 spatial axes, and no 'out_type'");
     if (c["n_out"].truth() && !hasSize(c, channels, *c.nOut(), "declares its size"))
         c.refuse(c["n_out"], "'n_out' differs from the size of " + channels.text());
     needDtype(c, image.tensor, "float32");
@@ -211,14 +219,17 @@ void pool(Context& c) {
     if (!c.declare(outputOf(image, slideAll(c, image, slidings, size), channels)))
         return;
     if (c.nOut() || c["out_type"].present)
-        c.refuse(Fault::Kind::InvalidOption, c[c["out_type"].present ? "out_type" : "n_out"], "a pool layer takes neither 'n_out' nor 'out_type'");
+        c.refuse(Fault::Kind::InvalidOption, c[c["out_type"].present ? "out_type" : "n_out"],
+                 "a pool layer takes neither 'n_out' nor 'out_type'");
     needDtype(c, image.tensor, "float32");
 }
 
-Dim spread(Context& c, const Dim& old, const Sliding& sliding, const Option& extra, std::int64_t removed, const Option& tag) {
+Dim spread(Context& c, const Dim& old, const Sliding& sliding, const Option& extra, std::int64_t removed,
+           const Option& tag) {
     const std::int64_t overhang = sliding.width - sliding.stride;
-    const std::int64_t added = extra.given() ? overhang - (sliding.same ? sliding.width / 2 * 2 : 0) + extra.toInt()
-                               : sliding.same ? 0 : std::max<std::int64_t>(overhang, 0);
+    const std::int64_t added = extra.given()  ? overhang - (sliding.same ? sliding.width / 2 * 2 : 0) + extra.toInt()
+                               : sliding.same ? 0
+                                              : std::max<std::int64_t>(overhang, 0);
     // A tag that has lengths already decides how long the output is.
     if (tag.given() && c.dim(tag).isSized())
         return c.dim(tag);
@@ -279,8 +290,10 @@ void stft(Context& c) {
 void inverseStft(Context& c) {
     const Image image = imageOf(c, {}, c["frame_size"], 1);
     const Dim channel = c.dimIfGiven("out_dim").value_or(c.autoDim(DimKind::Feature, ":channel", 1));
-    if (c.declare(outputOf(image, spreadAll(c, image, {frames(c)}), channel)) && !tensor::hasSize(image.channels, binCount(c)))
-        c.refuse("the inverse transform needs " + std::to_string(binCount(c)) + " bins, but gets " + image.tensor.text());
+    if (c.declare(outputOf(image, spreadAll(c, image, {frames(c)}), channel)) &&
+        !tensor::hasSize(image.channels, binCount(c)))
+        c.refuse("the inverse transform needs " + std::to_string(binCount(c)) + " bins, but gets " +
+                 image.tensor.text());
 }
 
 constexpr LayerClass classes[]{

@@ -85,8 +85,10 @@ void activation(Context& c) {
     applyActivation(c, c["activation"]);
     if (building && (c.nOut() || c["out_type"].given()))
         c.combine({&input}, output, "keeps the shape of its input");
-    if (building && (name == "tanh" || name == "sigmoid" || name == "softmax" || name == "log_softmax" || name == "log" ||
-                     name == "exp" || name == "sqrt" || name == "rsqrt") && (input.isInt() || input.dtype == "bool"))
+    if (building &&
+        (name == "tanh" || name == "sigmoid" || name == "softmax" || name == "log_softmax" || name == "log" ||
+         name == "exp" || name == "sqrt" || name == "rsqrt") &&
+        (input.isInt() || input.dtype == "bool"))
         needDtype(c, input, "float");
 }
 

@@ -102,8 +102,8 @@ void tagFeature(Context& c, Tensor& output, const std::optional<Tensor>& common)
     auto tag = c.outDim();
     if (!tag && common && own && own->isAuto()) {
         const auto inherited = common->featureOrSparse();
-        const bool same = inherited && (own->isStatic() ? own->tagLength().sameAs(inherited->tagLength())
-                                                        : inherited->isDynamic());
+        const bool same =
+            inherited && (own->isStatic() ? own->tagLength().sameAs(inherited->tagLength()) : inherited->isDynamic());
         tag = same ? inherited : std::nullopt;
     }
     if (!tag)

@@ -16,7 +16,8 @@ bool declaresShape(const Option& type) {
 std::optional<bool> mayBroadcastAll(Context& c, bool movedOutToo) {
     if (const Option flag = c["allow_broadcast_all_sources"]; flag.present)
         return flag.truth();
-    const bool allowed = c["out_shape"].given() || declaresShape(c["out_type"]) || (movedOutToo && c.place() == Place::MovedOut);
+    const bool allowed =
+        c["out_shape"].given() || declaresShape(c["out_type"]) || (movedOutToo && c.place() == Place::MovedOut);
     return allowed ? std::optional(true) : std::nullopt;
 }
 
@@ -39,8 +40,13 @@ TensorSpec commonSpec(Context& c, bool movedOutToo) {
 }
 
 std::string operationOf(const std::string& kind) {
-    for (const auto& [sign, name] : {std::pair("+", "add"), {"-", "subtract"}, {"sub", "subtract"}, {"*", "multiply"},
-                                     {"mul", "multiply"}, {"/", "truediv"}, {"//", "floordiv"}}) {
+    for (const auto& [sign, name] : {std::pair("+", "add"),
+                                     {"-", "subtract"},
+                                     {"sub", "subtract"},
+                                     {"*", "multiply"},
+                                     {"mul", "multiply"},
+                                     {"/", "truediv"},
+                                     {"//", "floordiv"}}) {
         if (kind == sign)
             return name;
     }
@@ -71,11 +77,11 @@ void followValues(Context& c, const std::string& operation) {
 
 void checkOperation(Context& c, const std::string& operation, const Tensor& output) {
     // RETURNN also looks among TensorFlow's NumPy functions, whose names are not listed.
-    if (operation != "average" && !facts::hasName("tensorflow.math", operation) && !facts::hasName("tensorflow", operation) &&
-        !facts::hasName("tensorflow.experimental.numpy", operation))
+    if (operation != "average" && !facts::hasName("tensorflow.math", operation) &&
+        !facts::hasName("tensorflow", operation) && !facts::hasName("tensorflow.experimental.numpy", operation))
         return reportUnknownWord(c, Fault::Kind::InvalidOption, c["kind"], "kind of combination",
-                                 {"add", "sub", "mul", "truediv", "floordiv", "average", "maximum", "minimum", "pow", "mod",
-                                  "logical_and", "logical_or", "squared_difference", "eval"});
+                                 {"add", "sub", "mul", "truediv", "floordiv", "average", "maximum", "minimum", "pow",
+                                  "mod", "logical_and", "logical_or", "squared_difference", "eval"});
     const auto sources = c.sources();
     for (const Tensor* source : sources) {
         if (source->dtype != output.dtype)
@@ -84,7 +90,8 @@ void checkOperation(Context& c, const std::string& operation, const Tensor& outp
     if (sources.size() > 1 && operation.starts_with("logical_"))
         needDtype(c, output, "bool");
     if (sources.size() > 1 && operation == "truediv" && output.isInt())
-        c.refuse(c["kind"], "true division of " + output.dtype + " values gives floats, but the output keeps " + output.dtype);
+        c.refuse(c["kind"],
+                 "true division of " + output.dtype + " values gives floats, but the output keeps " + output.dtype);
     c.combine(sources, output, operation == "add" ? "adds its sources" : "combines its sources");
 }
 
@@ -145,7 +152,10 @@ Tensor branchOf(Context& c, std::string_view name) {
     if (!value.known().isNumber())
         value.refuse("a number or the name of a layer");
     const std::string_view other = name == "true_from" ? "false_from" : "true_from";
-    return {.dtype = c.input(other) ? c.tensor(other).dtype : value.value.isBool() ? "bool" : value.isInt() ? "int32" : "float32"};
+    return {.dtype = c.input(other)         ? c.tensor(other).dtype
+                     : value.value.isBool() ? "bool"
+                     : value.isInt()        ? "int32"
+                                            : "float32"};
 }
 
 /// A function as the condition is asked once, and only the branch that it picks is built.

@@ -14,7 +14,8 @@ Dims shapeOption(Context& c, const std::string& infix, bool lastIsFeature) {
     const auto items = c["shape"].given() ? c["shape"].items() : std::vector<Option>();
     for (const Option& item : items) {
         const DimKind kind = lastIsFeature && dims.size() + 1 == items.size() ? DimKind::Feature : DimKind::Spatial;
-        dims.push_back(item.isDim() ? c.dim(item) : c.autoDim(kind, infix + std::to_string(dims.size()), item.toInt(), item));
+        dims.push_back(item.isDim() ? c.dim(item)
+                                    : c.autoDim(kind, infix + std::to_string(dims.size()), item.toInt(), item));
     }
     return dims;
 }
@@ -33,8 +34,10 @@ bool declareGenerated(Context& c, Dims dims, std::string dtype) {
 Dims arrayDims(Context& c, const std::vector<std::int64_t>& shape) {
     Dims dims = shapeOption(c, "_const:static:", true);
     for (std::size_t i = 0; !c["shape"].given() && i < shape.size(); ++i)
-        dims.push_back(c.autoDim(i + 1 < shape.size() ? DimKind::Spatial : DimKind::Feature, "_const:static:" + std::to_string(i), shape[i]));
-    if (!shape.empty() && !std::ranges::equal(dims, shape, [](const Dim& dim, std::int64_t size) { return tensor::hasSize(dim, size); }))
+        dims.push_back(c.autoDim(i + 1 < shape.size() ? DimKind::Spatial : DimKind::Feature,
+                                 "_const:static:" + std::to_string(i), shape[i]));
+    if (!shape.empty() &&
+        !std::ranges::equal(dims, shape, [](const Dim& dim, std::int64_t size) { return tensor::hasSize(dim, size); }))
         c.refuse(c["shape"], "'shape' is " + textOf(dims) + ", which the array in 'value' does not have");
     return dims;
 }
@@ -46,7 +49,8 @@ void constant(Context& c) {
     if (array != nullptr)
         dtype = array->dtype();
     else if (value.present && !value.value.isNumber() && !(value.isStr() && c["dtype"].given()))
-        value.isList() && c["dtype"].given() ? abstain(c, "a list as a constant", value) : value.refuse("a number or a NumPy array");
+        value.isList() && c["dtype"].given() ? abstain(c, "a list as a constant", value)
+                                             : value.refuse("a number or a NumPy array");
     Dims dims = arrayDims(c, array != nullptr ? array->shape() : std::vector<std::int64_t>());
     if (c["with_batch_dim"].truth() && !contains(dims, c.store().batch()))
         dims.insert(dims.begin(), c.store().batch());
@@ -58,7 +62,8 @@ void constant(Context& c) {
     if (!c.sources().empty())
         c.refuse(Fault::Kind::InvalidOption, c["from"], "a constant layer takes no source");
     if ((value.value.isFloat() || !value.present) && (dtype.starts_with("int") || dtype == "bool"))
-        c.refuse(Fault::Kind::InvalidOption, value.present ? value : c["dtype"], "a float cannot be a constant of " + dtype);
+        c.refuse(Fault::Kind::InvalidOption, value.present ? value : c["dtype"],
+                 "a float cannot be a constant of " + dtype);
 }
 
 void random(Context& c) {
@@ -87,7 +92,8 @@ void randomInts(Context& c) {
 void randomState(Context& c) {
     const Option algorithm = c["algorithm"];
     const bool threefry = algorithm.isStr() ? lowerCase(algorithm.toStr()) == "threefry" : algorithm.toInt(1) == 2;
-    const Dim state = c.store().makeAuto(DimKind::Feature, threefry ? "random_THREEFRY_state" : "random_PHILOX_state", threefry ? 2 : 3);
+    const Dim state = c.store().makeAuto(DimKind::Feature, threefry ? "random_THREEFRY_state" : "random_PHILOX_state",
+                                         threefry ? 2 : 3);
     c.declare({.dims = {c.named(state, c["out_dim"])}, .dtype = "int64"});
 }
 
@@ -124,7 +130,9 @@ Dim measuredDim(Context& c, const Option& axis) {
 void rangeInAxis(Context& c) {
     const Dim dim = measuredDim(c, c.need("axis"));
     c.layer().highestIndex = dim.length() - 1;
-    if (!c.declare({.dims = {dim}, .dtype = dtypeOption(c, "int32"), .sparse = c["sparse"].truth() ? std::optional(dim) : std::nullopt}))
+    if (!c.declare({.dims = {dim},
+                    .dtype = dtypeOption(c, "int32"),
+                    .sparse = c["sparse"].truth() ? std::optional(dim) : std::nullopt}))
         return;
     for (const char* name : {"unbroadcast", "keepdims"}) {
         if (c[name].truth())
@@ -137,7 +145,8 @@ void length(Context& c) {
     Tensor output{.dtype = dtypeOption(c, "int32")};
     const bool ownTensor = dim.isDynamic() && !dim.isBatch() && !c["add_time_axis"].truth();
     if (c["add_time_axis"].truth()) {
-        output.dims = {c.store().batch(), c.store().makeAuto(DimKind::Spatial, "time:static1:" + c.layer().local + "_length", 1)};
+        output.dims = {c.store().batch(),
+                       c.store().makeAuto(DimKind::Spatial, "time:static1:" + c.layer().local + "_length", 1)};
         output.timeMark = 1;
     } else if (ownTensor) {
         output = {.dims = dim.isSized() ? dim.sizeDims() : Dims{c.store().batch()}, .dtype = "int32"};

@@ -24,14 +24,17 @@ void slice(Context& c) {
     Dim dim = apply(DimOp::SubLeft, old, start);
     const Option end = c["slice_end"];
     if (end.given())
-        dim = end.toInt() >= 0 ? c.autoDim(old.kind(), ":slice-end", end.toInt() - start, end) : apply(DimOp::Sub, dim, -end.toInt());
+        dim = end.toInt() >= 0 ? c.autoDim(old.kind(), ":slice-end", end.toInt() - start, end)
+                               : apply(DimOp::Sub, dim, -end.toInt());
     dim = apply(DimOp::CeilDiv, dim, std::abs(step));
     const Length rest = old.length() - start + std::min<std::int64_t>(end.toInt(0), 0);
     if (dim.isDynamic() && dim.isSized())
         dim = dim.withLength(ceilDiv(rest, std::abs(step)));
     if (!c.declare(input.replaced(axis, c.named(dim, c["out_dim"]))) || step < 0 || !old.size())
         return;
-    const std::int64_t last = !end.given() ? *old.size() : end.toInt() < 0 ? *old.size() + end.toInt() : std::min(end.toInt(), *old.size());
+    const std::int64_t last = !end.given()      ? *old.size()
+                              : end.toInt() < 0 ? *old.size() + end.toInt()
+                                                : std::min(end.toInt(), *old.size());
     if (dim.size() != (std::max<std::int64_t>(last - start, 0) + step - 1) / step)
         c.refuse(c[end.given() ? "slice_end" : "slice_start"], "the slice reaches past the end of " + old.text());
 }
@@ -61,7 +64,8 @@ Tensor gathered(Context& c, const Tensor& input, int axis, const Tensor& positio
     dims.insert(dims.begin() + place, inserted.begin(), inserted.end());
     Tensor output = input.withDims(std::move(dims));
     if (const auto kept = std::ranges::find(order, input.featureMark); kept != order.end())
-        output.featureMark = static_cast<int>(kept - order.begin() + (kept - order.begin() >= place ? std::ssize(added) : 0));
+        output.featureMark =
+            static_cast<int>(kept - order.begin() + (kept - order.begin() >= place ? std::ssize(added) : 0));
     else if (const auto moved = std::ranges::find(added, positions.featureMark); moved != added.end() && !input.sparse)
         output.featureMark = static_cast<int>(place + (moved - added.begin()));
     output.available = input.available && positions.available;
@@ -96,9 +100,11 @@ Dim slicedDim(Context& c, const Dim& old, const Tensor& start) {
     if (holder != nullptr && holder->original->lengthsOf && c.building())
         return c.named(*holder->original->lengthsOf, c["out_spatial_dim"]);
     const bool counted = size.given() && !size.isStr();
-    const Dim dim = c.store().makeAuto(DimKind::Spatial, "sliced-time:" + c.layer().local, counted ? Size(size.toInt()) : std::nullopt, size.valueSpan);
+    const Dim dim = c.store().makeAuto(DimKind::Spatial, "sliced-time:" + c.layer().local,
+                                       counted ? Size(size.toInt()) : std::nullopt, size.valueSpan);
     if (size.isStr()) {
-        c.store().define(dim, c.tensor("size").dims, holder != nullptr && !c["min_size"].truth() ? holder->value : Length());
+        c.store().define(dim, c.tensor("size").dims,
+                         holder != nullptr && !c["min_size"].truth() ? holder->value : Length());
     } else {
         c.store().deriveFrom(dim, old);
         c.store().define(dim, old.sizeDims().size() > start.dims.size() ? old.sizeDims() : start.dims, {});
@@ -117,7 +123,8 @@ void sliceNd(Context& c) {
 void gatherNd(Context& c) {
     const Tensor input = joinedInput(c).batchMajor();
     const Tensor& given = c.tensor("position");
-    const Tensor positions = given.batchAxis() == Tensor::none ? given.inserted(0, c.store().batch()) : given.batchMajor();
+    const Tensor positions =
+        given.batchAxis() == Tensor::none ? given.inserted(0, c.store().batch()) : given.batchMajor();
     if (input.rank() < 2)
         c.refuse("there is no axis to gather from in " + input.text());
     Dims dims = positions.dims;
@@ -130,7 +137,8 @@ void scatterNd(Context& c) {
     const Tensor input = joinedInput(c);
     const Tensor& positions = c.tensor("position");
     const bool viaLayer = !c["out_spatial_dim"].given();
-    const Dim dim = viaLayer ? c.tensor("output_dim_via_time_from")[c.tensor("output_dim_via_time_from").needTime()] : c.dim(c["out_spatial_dim"]);
+    const Dim dim = viaLayer ? c.tensor("output_dim_via_time_from")[c.tensor("output_dim_via_time_from").needTime()]
+                             : c.dim(c["out_spatial_dim"]);
     const int axis = c.axis(positions, c.need("position_axis"));
     Tensor common = positions.withDtype(input.dtype);
     common.sparse = input.sparse;
@@ -151,7 +159,8 @@ void booleanMask(Context& c) {
     const Tensor& input = c.source();
     const Tensor& mask = c.tensor("mask");
     Dims dims{c.named(c.newAxis(DimKind::Spatial, ":mask", {}, {}), c["out_dim"])};
-    std::ranges::copy_if(input.dims, std::back_inserter(dims), [&](const Dim& dim) { return !contains(mask.dims, dim); });
+    std::ranges::copy_if(input.dims, std::back_inserter(dims),
+                         [&](const Dim& dim) { return !contains(mask.dims, dim); });
     if (!c.declare(input.withDims(std::move(dims))))
         return;
     Dims named;
@@ -191,7 +200,8 @@ void topK(Context& c) {
         c.addSubLayer(c["axis"].isList() ? "indices" + std::to_string(i) : "indices", indices);
     }
     if (const auto spare = (candidates - dims.back().length()).asConstant(); building && spare && *spare < 0)
-        c.refuse(c["k"], "the best " + dims.back().length().text() + " are asked of only " + candidates.text() + " values");
+        c.refuse(c["k"],
+                 "the best " + dims.back().length().text() + " are asked of only " + candidates.text() + " values");
     c.demand(Demand::Kind::AtLeast, candidates, dims.back().length(), "picks the best k");
 }
 
@@ -200,7 +210,8 @@ void searchSorted(Context& c) {
     const Tensor& values = c.tensor("values");
     const Axes shared = mapAxes(sorted, axesExcept(sorted, {c.axis(sorted, c.need("axis"))}), values);
     if (std::ssize(shared) + 1 != values.rank())
-        c.refuse(c["values"], "the values " + values.text() + " must have one axis beside those that they share with " + sorted.text());
+        c.refuse(c["values"], "the values " + values.text() + " must have one axis beside those that they share with " +
+                                  sorted.text());
     c.declare(withAxesFirst(values, shared).withDtype("int32"));
 }
 

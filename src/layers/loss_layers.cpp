@@ -27,7 +27,8 @@ void lossLayer(Context& c) {
     if (loss != nullptr)
         checkLossOptions(c, *loss, c["loss_opts_"]);
     const Tensor& input = c.source();
-    Tensor output = (input.featureAxis() == Tensor::none ? input : input.without(input.featureAxis())).withDtype("float32");
+    Tensor output =
+        (input.featureAxis() == Tensor::none ? input : input.without(input.featureAxis())).withDtype("float32");
     output.available = output.available && (!target || Context::tensorOf(*target).available);
     const bool building = c.declare(output);
     c.addSubLayer("loss", output);
@@ -44,9 +45,11 @@ void crossEntropy(Context& c) {
         return;
     const Tensor& targets = c.tensor("targets");
     const bool fits = c["axis"].isDim() ? targets.sparse == logits[axis]
-                                        : !targets.sparse || hasSize(c, targets.sparse, sizeOf(logits[axis]), "compares logits and targets");
+                                        : !targets.sparse || hasSize(c, targets.sparse, sizeOf(logits[axis]),
+                                                                     "compares logits and targets");
     if (!fits || !targets.isInt() || targets.rank() != output.rank())
-        c.refuse(c["targets"], "the targets " + targets.text() + " are no labels for the axis " + logits[axis].text() + " of " + logits.text());
+        c.refuse(c["targets"], "the targets " + targets.text() + " are no labels for the axis " + logits[axis].text() +
+                                   " of " + logits.text());
     c.combine({&output, &targets}, output, "compares its frames with the target", Demand::Kind::Equal);
 }
 
@@ -59,12 +62,14 @@ void ctcLoss(Context& c) {
     logits.needTime();
     const auto spare = (logits.staticFeature().tagLength() - targets.sparse->tagLength()).asConstant();
     if (spare && spare != 0 && spare != 1)
-        c.refuse(c["logits"], "the logits " + logits.text() + " must have as many classes as " + targets.sparse->text() + ", or one more");
+        c.refuse(c["logits"], "the logits " + logits.text() + " must have as many classes as " +
+                                  targets.sparse->text() + ", or one more");
 }
 
 void forcedAlignment(Context& c) {
     const Tensor input = joinedInput(c).timeMajor();
-    const bool building = c.declare({.dims = {input[0], input[input.needBatch()]}, .dtype = "int32", .sparse = input[input.needFeature()]});
+    const bool building = c.declare(
+        {.dims = {input[0], input[input.needBatch()]}, .dtype = "int32", .sparse = input[input.needFeature()]});
     c.addSubLayer("scores", perSequence(c, "float32"));
     const Length labels = input.staticFeature().tagLength() - (c["blank_included"].truth() ? 0 : 1);
     if (building && !hasSize(c, c.tensor("align_target").featureOrSparse(), labels, "aligns the target"))

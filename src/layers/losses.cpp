@@ -40,8 +40,9 @@ struct Comparison {
         if (expected && hasBlank())
             expected = *expected + 1;
         if (!hasSize(c, output.featureOrSparse(), expected, "compares its output with the target"))
-            refuse("needs an output of " + sizeText(expected) + (hasBlank() ? " (the target's and a blank)" : ", as the target has") +
-                       ", but gets " + output.text(),
+            refuse("needs an output of " + sizeText(expected) +
+                       (hasBlank() ? " (the target's and a blank)" : ", as the target has") + ", but gets " +
+                       output.text(),
                    c[c["n_out"].present ? "n_out" : "out_dim"]);
     }
 
@@ -51,7 +52,8 @@ struct Comparison {
         if (is({"l1", "mean_l1", "deep_clustering"}) && target.sparse)
             refuse("needs a dense target, not " + target.text());
         if (is({"edit_distance", "bleu"}) && output.sparse.has_value() == hasBlank())
-            refuse(std::string("needs ") + (hasBlank() ? "scores" : "sparse labels") + " as the output, not " + output.text());
+            refuse(std::string("needs ") + (hasBlank() ? "scores" : "sparse labels") + " as the output, not " +
+                   output.text());
         if (is({"ce", "ctc", "mse", "l1", "mean_l1"}) && !output.isFloat() && (output.sparse || loss == "ce"))
             refuse("needs scores as the output, not " + output.dtype + " " + output.text());
         if (loss == "ctc" && output.rank() != 3)
@@ -63,7 +65,8 @@ struct Comparison {
         if (sequence && target.timeAxis() == Tensor::none)
             refuse("needs a target with a time axis for the output " + output.text() + ", not " + target.text());
         if (!sequence && output.dynamicAxes().empty() && target.timeAxis() != Tensor::none)
-            refuse("gets one vector for each sequence, " + output.text() + ", but a target for each frame, " + target.text());
+            refuse("gets one vector for each sequence, " + output.text() + ", but a target for each frame, " +
+                   target.text());
         if (!sequence || output.beam != 0)
             return;
         const Dim& frames = output[output.timeAxis()];
@@ -71,7 +74,8 @@ struct Comparison {
         if (is({"ce", "bin_ce", "sse_sigmoid", "generic_ce", "l1", "mean_l1", "mse"}))
             c.demandSame(frames, labels, "compares its frames with the target");
         else if (loss == "ctc" && isStrictCtc())
-            c.demand(Demand::Kind::AtLeast, frames.length(), labels.length(), "needs a frame for each CTC label", {frames, labels});
+            c.demand(Demand::Kind::AtLeast, frames.length(), labels.length(), "needs a frame for each CTC label",
+                     {frames, labels});
     }
 
     bool isStrictCtc() const {
@@ -94,7 +98,8 @@ struct Comparison {
                   .span = c[c["loss_"].present ? "loss_" : "loss"].span(),
                   .message = logits ? "the ce loss expects logits, but gets the output of a softmax"
                                     : std::string("the ce loss expects probabilities, but gets ") +
-                                          (scored->scores == Scores::Logits ? "the raw output of a linear layer" : "log-probabilities"),
+                                          (scored->scores == Scores::Logits ? "the raw output of a linear layer"
+                                                                            : "log-probabilities"),
                   .help = logits ? "drop \"input_type\": \"logits\""
                                  : "use the class \"softmax\", or add \"loss_opts\": {\"input_type\": \"logits\"}"});
     }
@@ -106,7 +111,8 @@ void checkOutputAlone(Context& c, std::string_view loss, const Tensor& given) {
     const int batch = output.batchAxis();
     if (time != Tensor::none && batch != Tensor::none && time + batch != 1)
         c.refuse(Fault::Kind::Loss, c["loss"],
-                 "the " + std::string(loss) + " loss needs the batch and the time as the first two axes, not " + output.text());
+                 "the " + std::string(loss) + " loss needs the batch and the time as the first two axes, not " +
+                     output.text());
 }
 
 } // namespace

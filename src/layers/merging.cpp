@@ -26,14 +26,16 @@ Axes mergedAxes(Context& c, const Tensor& input) {
     const Option option = c.need("axes");
     const bool ordered = c.layer().className == "combine_dims" || c["keep_order"].truth(c.version() >= 6);
     if (!ordered) {
-        c.since(6, c["keep_order"], "merge_dims must keep the order of its axes", "drop 'keep_order', and list the axes in order");
+        c.since(6, c["keep_order"], "merge_dims must keep the order of its axes",
+                "drop 'keep_order', and list the axes in order");
         Axes axes = c.axes(input, option);
         std::ranges::sort(axes);
         return axes;
     }
     if (!option.isList())
         c.refuse(Fault::Kind::InvalidOption, option, "'axes' must list the axes in the order in which they are merged",
-                 c["keep_order"].present ? "" : "behavior_version 6 brought this; write a list such as [\"dim:4\", \"F\"]");
+                 c["keep_order"].present ? ""
+                                         : "behavior_version 6 brought this; write a list such as [\"dim:4\", \"F\"]");
     Axes axes;
     for (const Option& item : option.items()) {
         const Axes found = c.axes(input, item, IntAxes::Never);
@@ -65,21 +67,26 @@ void mergeDims(Context& c) {
     }
     const Dim tagged = c.named(merged, c["out_dim"]);
     const int feature = input.featureAxis();
-    const auto before = [&](int axis) { return axis - static_cast<int>(std::ranges::count_if(axes, [&](int each) { return each < axis; })); };
+    const auto before = [&](int axis) {
+        return axis - static_cast<int>(std::ranges::count_if(axes, [&](int each) { return each < axis; }));
+    };
     const int place = tensor::contains(axes, feature) ? before(feature) : std::ranges::min(axes);
     const auto placeOf = [&](int axis) {
-        return axis == Tensor::none ? axis : tensor::contains(axes, axis) ? place : before(axis) + (before(axis) >= place ? 1 : 0);
+        return axis == Tensor::none           ? axis
+               : tensor::contains(axes, axis) ? place
+                                              : before(axis) + (before(axis) >= place ? 1 : 0);
     };
     Dims dims = dimsAt(input, axesExcept(input, axes));
     dims.insert(dims.begin() + place, merged.isBatch() ? merged : tagged);
     Tensor output = input.withDims(std::move(dims));
     const int newFeature = placeOf(feature) == output.batchAxis() ? Tensor::none : placeOf(feature);
     const int time = placeOf(input.timeAxis());
-    output.timeMark = time == output.batchAxis() || (time == newFeature && input.timeAxis() != feature) ? Tensor::none : time;
+    output.timeMark =
+        time == output.batchAxis() || (time == newFeature && input.timeAxis() != feature) ? Tensor::none : time;
     if (output.featureAxis() != newFeature || input.featureMark != Tensor::unspecified)
         output.featureMark = newFeature;
-    if (c.declare(output) && c["n_out"].given() && !output.sparse && newFeature != Tensor::none && output[newFeature].isStatic() &&
-        !hasSize(c, output[newFeature], *c.nOut(), "declares its size"))
+    if (c.declare(output) && c["n_out"].given() && !output.sparse && newFeature != Tensor::none &&
+        output[newFeature].isStatic() && !hasSize(c, output[newFeature], *c.nOut(), "declares its size"))
         c.refuse(c["n_out"], "the merged axes give " + output.text() + ", but 'n_out' is " + c["n_out"].value.brief());
 }
 
@@ -122,7 +129,8 @@ Dim remainingPart(Context& c, const Dim& whole, const Parts& parts, bool padded)
     if (whole.isBatch())
         return mergedBatch(c, {whole}, floorDiv(whole.length(), parts.fixed));
     const Length rest = ceilDiv(whole.length(), parts.fixed);
-    const Dim dim = whole.isStatic() ? c.autoDim(whole.kind(), suffix, rest) : c.newAxis(whole.kind(), suffix, whole.sizeDims(), rest);
+    const Dim dim = whole.isStatic() ? c.autoDim(whole.kind(), suffix, rest)
+                                     : c.newAxis(whole.kind(), suffix, whole.sizeDims(), rest);
     c.store().deriveFrom(dim, whole);
     if (whole.isDynamic() && !padded && c.building())
         c.refuse(c["pad_to_multiples"], "a dynamic axis can be split only with padding");
@@ -131,16 +139,19 @@ Dim remainingPart(Context& c, const Dim& whole, const Parts& parts, bool padded)
 
 Dims splitParts(Context& c, const Dim& whole, const Parts& parts) {
     const bool padded = c["pad_to_multiples"].given() ? c["pad_to_multiples"].truth() : whole.isDynamic();
-    const auto rest = (parts.open.empty() ? whole.length() - parts.fixed : modulo(whole.length(), parts.fixed)).asConstant();
+    const auto rest =
+        (parts.open.empty() ? whole.length() - parts.fixed : modulo(whole.length(), parts.fixed)).asConstant();
     if (whole.isStatic() && rest.value_or(0) != 0 && (parts.open.empty() || !padded || parts.tagged))
-        c.refuse(c["dims"], whole.text() + " cannot be split into parts of " + parts.fixed.text() + (parts.open.empty() ? " in all" : ""));
+        c.refuse(c["dims"], whole.text() + " cannot be split into parts of " + parts.fixed.text() +
+                                (parts.open.empty() ? " in all" : ""));
     Dims dims;
     bool sizedBefore = false;
     for (std::size_t i = 0; i < parts.items.size(); ++i) {
         const Option& item = parts.items[i];
         if (parts.open.size() != 1 || parts.open[0] != i) {
             const DimKind kind = whole.isBatch() ? DimKind::Spatial : whole.kind();
-            dims.push_back(parts.tagged ? c.dim(item) : c.autoDim(kind, "_split_dims" + std::to_string(i), item.toInt(), item));
+            dims.push_back(parts.tagged ? c.dim(item)
+                                        : c.autoDim(kind, "_split_dims" + std::to_string(i), item.toInt(), item));
             continue;
         }
         // A part that has lengths already is taken at its word, and the axis is not padded.
@@ -151,7 +162,8 @@ Dims splitParts(Context& c, const Dim& whole, const Parts& parts) {
         if (sizedBefore && dims.back().isDynamic() && parts.fixed.asConstant() != 1)
             dims.back() = dims.back().withLength(declared);
     }
-    if (whole.isDynamic() && !whole.isBatch() && (sizedBefore || parts.open.size() != 1) && std::ranges::all_of(dims, &Dim::isSized))
+    if (whole.isDynamic() && !whole.isBatch() && (sizedBefore || parts.open.size() != 1) &&
+        std::ranges::all_of(dims, &Dim::isSized))
         c.demand(Demand::Kind::Equal, whole.length(), productOf(dims), "splits the axis", {whole});
     return dims;
 }
@@ -223,7 +235,8 @@ void splitLayer(Context& c) {
     std::vector<Length> sizes;
     if (const Option count = c["num_splits"]; count.truth()) {
         needDivisible(c, whole.tagLength(), count, "the size of the axis");
-        sizes.assign(static_cast<std::size_t>(std::min<std::int64_t>(count.toCount(), 10'000)), floorDiv(whole.tagLength(), count.toCount()));
+        sizes.assign(static_cast<std::size_t>(std::min<std::int64_t>(count.toCount(), 10'000)),
+                     floorDiv(whole.tagLength(), count.toCount()));
     }
     const Option listed = c[c["size_splits"].truth() ? "size_splits" : "out_dims"];
     if (sizes.empty() && !listed.truth())
@@ -279,11 +292,14 @@ void concat(Context& c) {
     const bool stretches = c["allow_broadcast"].truth();
     for (const Tensor* source : sources) {
         if (source->dtype != output.dtype || source->sparse.has_value() != output.sparse.has_value())
-            c.refuse(source->dtype + " " + source->text() + " cannot be concatenated with " + output.dtype + " " + output.text());
+            c.refuse(source->dtype + " " + source->text() + " cannot be concatenated with " + output.dtype + " " +
+                     output.text());
         if (!stretches && source->rank() != output.rank())
-            c.refuse(source->text() + " lacks axes of the result " + output.text() + ", and 'allow_broadcast' is not set");
+            c.refuse(source->text() + " lacks axes of the result " + output.text() +
+                     ", and 'allow_broadcast' is not set");
     }
-    c.combine(operands, output, "concatenates its sources", stretches ? Demand::Kind::Broadcastable : Demand::Kind::Equal);
+    c.combine(operands, output, "concatenates its sources",
+              stretches ? Demand::Kind::Broadcastable : Demand::Kind::Equal);
 }
 
 void splitBatchTime(Context& c) {
@@ -323,7 +339,8 @@ void unflattenNd(Context& c) {
     const auto tags = c["out_dims"].truth() ? perAxis(c, c["out_dims"], count) : std::vector<Option>();
     Dims dims;
     for (std::size_t i = 0; i < count; ++i) {
-        dims.push_back(tags.empty() ? c.autoDim(DimKind::Spatial, ":unflatten-nd:" + std::to_string(i), std::nullopt) : c.dim(tags[i]));
+        dims.push_back(tags.empty() ? c.autoDim(DimKind::Spatial, ":unflatten-nd:" + std::to_string(i), std::nullopt)
+                                    : c.dim(tags[i]));
         c.store().define(dims.back(), {c.store().batch()}, {});
     }
     const Option same = c["declare_same_sizes_as"];

@@ -25,8 +25,10 @@ void subnetwork(Context& c) {
     if (inner.prefix != layer.name + "/" && inner.layers.empty())
         inner.prefix = layer.name + "/";
     if (!Builder::declares(inner, "output") && !inner.open)
-        c.refuse(Fault::Kind::UnknownLayer, {.valueSpan = layer.nameSpan}, "the subnetwork " + inQuotes(layer.name) + " has no layer 'output'");
-    const Input output = c.refer("subnetwork", "output", {}, c.builder().get(inner, "output", {&layer, c["subnetwork"].keySpan}));
+        c.refuse(Fault::Kind::UnknownLayer, {.valueSpan = layer.nameSpan},
+                 "the subnetwork " + inQuotes(layer.name) + " has no layer 'output'");
+    const Input output =
+        c.refer("subnetwork", "output", {}, c.builder().get(inner, "output", {&layer, c["subnetwork"].keySpan}));
     layer.referencesKnown = true;
     if (c["encapsulate"].truth() || c.scope().kind == Scope::Kind::Inline) {
         c.builder().buildRoots(inner);
@@ -47,7 +49,8 @@ Scope& inlineScope(Context& c) {
 /// The layer that an option holds. Its dims are named after the layer around it.
 Input buildInner(Context& c, Scope& scope, std::string_view name) {
     const Option option = c.need(name);
-    const Layer& inner = c.builder().buildInline(scope, c.layer().name + "/" + std::string(name), c.layer().local, option);
+    const Layer& inner =
+        c.builder().buildInline(scope, c.layer().name + "/" + std::string(name), c.layer().local, option);
     return c.refer(name, {}, {}, {&inner, inner.output ? &*inner.output : nullptr, false, false, inner.gap});
 }
 
@@ -65,12 +68,14 @@ void offerSubLayers(Context& c, const Layer& inner, const std::function<Tensor(c
         if (name == "*")
             c.layer().subLayers.emplace_back(name, &c.layer());
         else if (sub->output)
-            c.layer().subLayers.emplace_back(name, &c.builder().addAlias(c.scope(), c.layer().local + "/" + name, convert(*sub->output)));
+            c.layer().subLayers.emplace_back(
+                name, &c.builder().addAlias(c.scope(), c.layer().local + "/" + name, convert(*sub->output)));
     }
 }
 
 void cond(Context& c) {
-    const Input condition = c.need("condition").isStr() ? c.resolve(c["condition"]) : buildInner(c, inlineScope(c), "condition");
+    const Input condition =
+        c.need("condition").isStr() ? c.resolve(c["condition"]) : buildInner(c, inlineScope(c), "condition");
     const Input yes = buildBranch(c, "true_layer");
     const Input no = buildBranch(c, "false_layer");
     const Tensor& output = Context::tensorOf(yes);
@@ -82,7 +87,8 @@ void cond(Context& c) {
         c.refuse(c["condition"], "the condition must be a scalar bool, not " + flag.dtype + " " + flag.text());
     const Tensor& other = Context::tensorOf(no);
     if (other.dtype != output.dtype || other.sparse.has_value() != output.sparse.has_value())
-        c.refuse(c["false_layer"], "the branches give " + output.dtype + " " + output.text() + " and " + other.dtype + " " + other.text());
+        c.refuse(c["false_layer"], "the branches give " + output.dtype + " " + output.text() + " and " + other.dtype +
+                                       " " + other.text());
     c.fit(other, output);
 }
 
@@ -125,28 +131,33 @@ Input shortened(Builder& builder, const std::string& name, Masking& masking, Inp
 Tensor unmasked(Context& c, const Masking& masking, const Tensor& tensor) {
     if (c.inLoop() && tensor.batchAxis() != Tensor::none)
         return tensor.batchMajor();
-    const bool restores = c.place() == Place::MovedOut && !c.input("masked_from") && masking.masked && masking.whole == c.loopTime();
+    const bool restores =
+        c.place() == Place::MovedOut && !c.input("masked_from") && masking.masked && masking.whole == c.loopTime();
     const int axis = restores ? tensor::axisOf(tensor, *masking.masked) : Tensor::none;
     return axis == Tensor::none ? tensor : tensor.replaced(axis, *masking.whole).moved(axis, 0);
 }
 
 void checkMask(Context& c, const Tensor& mask) {
     if (mask.dtype != "bool" || mask.rank() != (c.inLoop() ? 1 : 2))
-        c.refuse(c["mask"], std::string("the mask must hold one bool for each ") + (c.inLoop() ? "sequence" : "frame") + ", not " + mask.dtype + " " + mask.text());
+        c.refuse(c["mask"], std::string("the mask must hold one bool for each ") + (c.inLoop() ? "sequence" : "frame") +
+                                ", not " + mask.dtype + " " + mask.text());
 }
 
 void maskedComputation(Context& c) {
     if (!c.input("masked_from"))
         resolveSources(c, false);
-    const auto masking = std::make_shared<Masking>(Masking{c.dimIfGiven("in_spatial_dim"), c.dimIfGiven("out_spatial_dim")});
+    const auto masking =
+        std::make_shared<Masking>(Masking{c.dimIfGiven("in_spatial_dim"), c.dimIfGiven("out_spatial_dim")});
     masking->whole = masking->whole ? masking->whole : c.loopTime();
-    std::optional<Input> data = c.input("masked_from") ? std::optional(maskedSource(c, *masking, *c.input("masked_from"))) : c.input("from");
+    std::optional<Input> data =
+        c.input("masked_from") ? std::optional(maskedSource(c, *masking, *c.input("masked_from"))) : c.input("from");
     if (data && !c.input("masked_from"))
         data = shortened(c.builder(), c.layer().local, *masking, *data);
     Scope& scope = inlineScope(c);
     if (c.place() == Place::MovedOut && masking->masked && masking->whole == c.loopTime())
         scope.loopTime = masking->masked;
-    scope.translate = [masking, data, &builder = c.builder(), owner = c.layer().local](const std::string& name, const std::function<Input()>& lookUp) {
+    scope.translate = [masking, data, &builder = c.builder(),
+                       owner = c.layer().local](const std::string& name, const std::function<Input()>& lookUp) {
         if (name == "data" && data)
             return *data;
         masking->readsOuter = true;

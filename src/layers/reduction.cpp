@@ -32,7 +32,8 @@ void reduceAxes(Context& c, const Option& names, const std::string& mode) {
     Tensor input = joinedInput(c);
     needDense(c, input);
     if (!names.given())
-        c.refuse(Fault::Kind::MissingOption, {}, "this " + c.layer().className + " layer needs the option 'axis' or 'axes'");
+        c.refuse(Fault::Kind::MissingOption, {},
+                 "this " + c.layer().className + " layer needs the option 'axis' or 'axes'");
     if (const Option batch = c["enforce_batch_dim_axis"]; batch.given() || namesByNumber(names))
         input = input.moved(input.needBatch(), static_cast<int>(batch.toInt(0) % 99));
     const Axes axes = c.axes(input, names);
@@ -75,7 +76,8 @@ void reduceOut(Context& c) {
     needDense(c, input);
     const Dim feature = input.staticFeature();
     needDivisible(c, feature.tagLength(), c.need("num_pieces"), "the feature size");
-    c.declare(input.replaced(input.featureAxis(), c.named(apply(DimOp::FloorDiv, feature, c["num_pieces"].toCount()), c["out_dim"])));
+    c.declare(input.replaced(input.featureAxis(),
+                             c.named(apply(DimOp::FloorDiv, feature, c["num_pieces"].toCount()), c["out_dim"])));
 }
 
 void checkDotVersion(Context& c, const Option& first, const Option& second) {
@@ -86,16 +88,21 @@ void checkDotVersion(Context& c, const Option& first, const Option& second) {
     if (!first.present || !second.present)
         c.since(3, {}, "a dot layer must say which axes it reduces", "set 'reduce', or 'red1' and 'red2'");
     if (c["add_var2_if_empty"].truth())
-        c.since(3, c["add_var2_if_empty"], "a dot layer cannot have 'add_var2_if_empty'", "add the axis with an expand_dims layer");
+        c.since(3, c["add_var2_if_empty"], "a dot layer cannot have 'add_var2_if_empty'",
+                "add the axis with an expand_dims layer");
     if (c.version() >= 3 && (!first.present || !second.present))
         throw network::Abstained{};
 }
 
 Axes unsharedAxes(Context& c, const Factor& own, const Factor& other) {
-    const tensor::Match match = c.version() >= 14 ? tensor::Match{} : tensor::Match{.sameSpatialSize = true, .featureAsSpatial = true, .undefined = true};
+    const tensor::Match match =
+        c.version() >= 14 ? tensor::Match{}
+                          : tensor::Match{.sameSpatialSize = true, .featureAsSpatial = true, .undefined = true};
     const Dims others = dimsAt(other.tensor, axesExcept(other.tensor, other.reduced));
     Axes axes = axesExcept(own.tensor, own.reduced);
-    std::erase_if(axes, [&](int axis) { return std::ranges::any_of(others, [&](const Dim& dim) { return own.tensor[axis].matches(dim, match); }); });
+    std::erase_if(axes, [&](int axis) {
+        return std::ranges::any_of(others, [&](const Dim& dim) { return own.tensor[axis].matches(dim, match); });
+    });
     return axes;
 }
 
@@ -113,7 +120,8 @@ void keepLoopAxes(Context& c, Factor& own, const Factor& other) {
 void dot(Context& c) {
     const auto sources = c.sources();
     if (sources.size() != 2)
-        c.refuse(Fault::Kind::InvalidOption, c["from"], "a dot layer takes two sources, not " + std::to_string(sources.size()));
+        c.refuse(Fault::Kind::InvalidOption, c["from"],
+                 "a dot layer takes two sources, not " + std::to_string(sources.size()));
     if (c["reduce"].present && (c["red1"].present || c["red2"].present))
         c.refuse(Fault::Kind::InvalidOption, c["reduce"], "'reduce' excludes 'red1' and 'red2'");
     const Option first = c[c["reduce"].present ? "reduce" : "red1"];
@@ -121,18 +129,21 @@ void dot(Context& c) {
     checkDotVersion(c, first, second);
     const bool old = c.version() < 3 && !c["var1"].is("auto") && !c["var2"].is("auto");
     const auto axesOf = [&](const Tensor& tensor, const Option& option, int otherwise) {
-        return option.present ? c.axes(tensor, option, c.version() < 3 && !old ? IntAxes::Never : IntAxes::Always) : Axes{tensor::axisAt(tensor, otherwise)};
+        return option.present ? c.axes(tensor, option, c.version() < 3 && !old ? IntAxes::Never : IntAxes::Always)
+                              : Axes{tensor::axisAt(tensor, otherwise)};
     };
     Factor a{*sources[0], axesOf(*sources[0], first, -1)};
     Factor b{*sources[1], axesOf(*sources[1], second, -2)};
-    const bool lookUp = (first.isDim() && a.tensor.sparse == c.dim(first)) || (second.isDim() && b.tensor.sparse == c.dim(second));
+    const bool lookUp =
+        (first.isDim() && a.tensor.sparse == c.dim(first)) || (second.isDim() && b.tensor.sparse == c.dim(second));
     if (!lookUp && (a.reduced.empty() || b.reduced.empty()))
         c.axis(a.reduced.empty() ? a.tensor : b.tensor, a.reduced.empty() ? first : second, IntAxes::Always);
     if (lookUp ? a.reduced.size() + b.reduced.size() != 1 : a.reduced.size() != b.reduced.size())
         c.refuse(first, "the layer must reduce as many axes of " + a.tensor.text() + " as of " + b.tensor.text());
     const auto automatic = [&](const Option& option) { return !old && (!option.present || option.is("auto")); };
     if (automatic(c["var1"]) != automatic(c["var2"]))
-        c.refuse(Fault::Kind::InvalidOption, c[c["var1"].present ? "var1" : "var2"], "'var1' and 'var2' must both be given, or neither");
+        c.refuse(Fault::Kind::InvalidOption, c[c["var1"].present ? "var1" : "var2"],
+                 "'var1' and 'var2' must both be given, or neither");
     a.kept = automatic(c["var1"]) ? unsharedAxes(c, a, b) : axesOf(a.tensor, c["var1"], -2);
     b.kept = automatic(c["var2"]) ? unsharedAxes(c, b, a) : axesOf(b.tensor, c["var2"], -1);
     if (c["var1"].present && c["var2"].present && !automatic(c["var1"])) {
@@ -150,12 +161,14 @@ Axes sharedAxes(Context& c, const Factor& factor) {
     return axesExcept(factor.tensor, used);
 }
 
-void pairAxes(Context& c, const Factor& a, const Axes& mine, const Factor& b, const Axes& theirs, const std::string& what) {
+void pairAxes(Context& c, const Factor& a, const Axes& mine, const Factor& b, const Axes& theirs,
+              const std::string& what) {
     for (std::size_t i = 0; c.building() && i < std::min(mine.size(), theirs.size()); ++i) {
         const Dim& x = a.tensor[mine[i]];
         const Dim& y = b.tensor[theirs[i]];
         if (!(x == y) && (x.isDynamic() || y.isDynamic() || !c.sameSize(x.tagLength(), y.tagLength(), what)))
-            c.refuse("the layer " + what + " " + x.text() + " of " + a.tensor.text() + " with " + y.text() + " of " + b.tensor.text() + ", which differ");
+            c.refuse("the layer " + what + " " + x.text() + " of " + a.tensor.text() + " with " + y.text() + " of " +
+                     b.tensor.text() + ", which differ");
         c.demandSame(x, y, "multiplies its sources");
     }
 }

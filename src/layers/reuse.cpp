@@ -17,14 +17,16 @@ std::string shapeText(const Parameter& parameter) {
 }
 
 bool differInShape(const Parameter& a, const Parameter& b) {
-    return !std::ranges::equal(a.shape, b.shape, [](const Length& x, const Length& y) {
-        return (x - y).asConstant().value_or(0) == 0;
-    });
+    return !std::ranges::equal(a.shape, b.shape,
+                               [](const Length& x, const Length& y) { return (x - y).asConstant().value_or(0) == 0; });
 }
 
 const Layer* lender(Context& c, const Option& name) {
     const Input input = c.resolve(name);
-    return input.tensor != nullptr && input.layer->parametersKnown && input.layer->parameterNamesKnown && !input.layer->refused ? input.layer : nullptr;
+    return input.tensor != nullptr && input.layer->parametersKnown && input.layer->parameterNamesKnown &&
+                   !input.layer->refused
+               ? input.layer
+               : nullptr;
 }
 
 void borrow(Context& c, Parameter& own, const Layer* from, const Option& where, bool mayCreate) {
@@ -68,7 +70,8 @@ void shareByMap(Context& c, const Option& rule) {
         if (map.entry(own.name).present)
             continue;
         if (!rule.entry("auto_create_missing").truth() && !rule.entry("custom").truth())
-            c.refuse(Fault::Kind::Reuse, map, "the map does not say where the parameter " + inQuotes(own.name) + " comes from",
+            c.refuse(Fault::Kind::Reuse, map,
+                     "the map does not say where the parameter " + inQuotes(own.name) + " comes from",
                      "add \"" + own.name + "\": None to give the layer its own");
         share(c, rule, {&own, 1});
     }

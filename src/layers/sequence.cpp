@@ -33,8 +33,10 @@ void checkMirror(Context& c, const Dim& old, const Dim& left, const Dim& right) 
     if (c.building() && (old.length() - least).asConstant().value_or(0) < 0)
         c.refuse(c["padding"], old.text() + " is too short to be mirrored that far");
     c.demand(Demand::Kind::AtLeast, old.length(), least, "mirrors it to pad it", {old});
-    if (c.building() && old.isDynamic() && right.size() != 0 && c["handle_dynamic_dims"].truth(c.version() >= 21) && !old.sizeDims().empty())
-        c.refuse(Fault::Kind::InvalidOption, c["mode"], "a dynamic axis can be padded on the right only with a constant",
+    if (c.building() && old.isDynamic() && right.size() != 0 && c["handle_dynamic_dims"].truth(c.version() >= 21) &&
+        !old.sizeDims().empty())
+        c.refuse(Fault::Kind::InvalidOption, c["mode"],
+                 "a dynamic axis can be padded on the right only with a constant",
                  "set \"handle_dynamic_dims\": False to pad behind the longest sequence");
 }
 
@@ -52,8 +54,10 @@ void pad(Context& c) {
         if (c.building() && (left.size().value_or(0) < 0 || right.size().value_or(0) < 0))
             c["padding"].refuse("at least 0");
         checkMirror(c, old, left, right);
-        const Dim start = paddings[i][0].isDim() ? apply(DimOp::Add, left, old) : apply(DimOp::AddLeft, old, paddings[i][0].toInt());
-        const Dim tag = paddings[i][1].isDim() ? apply(DimOp::Add, start, right) : apply(DimOp::Add, start, paddings[i][1].toInt());
+        const Dim start =
+            paddings[i][0].isDim() ? apply(DimOp::Add, left, old) : apply(DimOp::AddLeft, old, paddings[i][0].toInt());
+        const Dim tag =
+            paddings[i][1].isDim() ? apply(DimOp::Add, start, right) : apply(DimOp::Add, start, paddings[i][1].toInt());
         output[axes[i]] = c.named(measured(tag, left.length() + old.length() + right.length()), tags[i]);
     }
     if (c.declare(output))
@@ -64,24 +68,29 @@ void checkWindowSides(Context& c, std::int64_t width, bool step) {
     const Option left = c["window_left"];
     const Option right = c["window_right"];
     if (step && ((!left.given() && !right.given()) || left.toInt(width - 1) != width - 1 || right.toInt(0) != 0))
-        c.refuse(Fault::Kind::InvalidOption, left.given() ? left : right, "in a loop, a window can hold only steps of the past",
-                 "set \"window_right\": 0");
-    if (left.given() && right.given() && left.toInt() + right.toInt() + 1 != width && c.word("padding", "same") == "same")
-        c.refuse(Fault::Kind::InvalidOption, right, "'window_left' and 'window_right' must add up to one less than the window's size");
+        c.refuse(Fault::Kind::InvalidOption, left.given() ? left : right,
+                 "in a loop, a window can hold only steps of the past", "set \"window_right\": 0");
+    if (left.given() && right.given() && left.toInt() + right.toInt() + 1 != width &&
+        c.word("padding", "same") == "same")
+        c.refuse(Fault::Kind::InvalidOption, right,
+                 "'window_left' and 'window_right' must add up to one less than the window's size");
 }
 
 void window(Context& c) {
     Tensor output = joinedInput(c).batchMajor();
     const auto tag = c.dimIfGiven("window_dim");
     if (!c["window_size"].truth() && !(tag && tag->size()))
-        tag && tag->isStatic() ? abstain(c, "a window size that is not known") : static_cast<void>(c.need("window_size").toCount());
+        tag && tag->isStatic() ? abstain(c, "a window size that is not known")
+                               : static_cast<void>(c.need("window_size").toCount());
     const std::int64_t width = c["window_size"].truth() ? c["window_size"].toCount() : tag->size().value_or(1);
     const Sliding sliding{width, c["stride"].toCount(1), 1, c.word("padding", "same") == "same"};
     const Option name = c.wordOr("axis", "T");
     const bool step = c.isStepAxis(output, name);
     int place = 1;
     if (!step) {
-        int axis = c.place() == Place::MovedOut && name.isDim() && c.dim(name).isSingleStep() ? tensor::axisOf(output, *c.loopTime()) : c.axis(output, name);
+        int axis = c.place() == Place::MovedOut && name.isDim() && c.dim(name).isSingleStep()
+                       ? tensor::axisOf(output, *c.loopTime())
+                       : c.axis(output, name);
         place = axis + 1;
         if (c["_use_opt_dim_order"].truth(c.version() >= 18)) {
             output = output.moved(std::exchange(axis, 0), 0);
@@ -89,7 +98,8 @@ void window(Context& c) {
         }
         output = output.replaced(axis, c.named(slide(output[axis], sliding), c["out_spatial_dim"]));
     }
-    if (c.declare(output.inserted(place, c.named(c.autoDim(DimKind::Spatial, ":window", width, c["window_size"]), c["window_dim"]))))
+    if (c.declare(output.inserted(
+            place, c.named(c.autoDim(DimKind::Spatial, ":window", width, c["window_size"]), c["window_dim"]))))
         checkWindowSides(c, width, step);
 }
 
@@ -129,8 +139,9 @@ void repeat(Context& c) {
     const int place = input.batchAxis() + 1;
     input = input.moved(c.axis(input, c.need("axis"), IntAxes::Never), place);
     const Dim old = input[place];
-    Dim dim = fixed ? measured(apply(DimOp::Mul, old, c["repetitions"].toInt()), old.length() * c["repetitions"].toInt())
-                    : c.store().makeAuto(old.kind(), "repeated:" + c.layer().local);
+    Dim dim = fixed
+                  ? measured(apply(DimOp::Mul, old, c["repetitions"].toInt()), old.length() * c["repetitions"].toInt())
+                  : c.store().makeAuto(old.kind(), "repeated:" + c.layer().local);
     if (!fixed) {
         c.store().deriveFrom(dim, old);
         c.store().define(dim, place == 1 ? Dims{c.store().batch()} : Dims(), {});
@@ -223,7 +234,8 @@ void unchunk(Context& c) {
         c.refuse("the input " + input.text() + " lacks the axis of the chunks");
     const Tensor& whole = Context::tensorOf(chunking.source()->input);
     const Option name = chunking.options["axis"];
-    Tensor output = timeThenBatch(input, axis).replaced(0, whole[name.given() ? c.axis(whole, name) : whole.needTime()]);
+    Tensor output =
+        timeThenBatch(input, axis).replaced(0, whole[name.given() ? c.axis(whole, name) : whole.needTime()]);
     output[1] = whole[whole.needBatch()];
     c.declare(output);
 }

@@ -40,9 +40,11 @@ void multiChannelStft(Context& c) {
     const bool several = c.layer().className != "multichannel_stft_layer";
     Length bins = 0;
     for (const Option& size : c.need(several ? "fft_sizes" : "fft_size").oneOrMore())
-        bins = bins + Length(c["use_rfft"].truth(true) ? size.toInt() / 2 + 1 : size.toInt()) * c["nr_of_channels"].toInt(1);
+        bins = bins +
+               Length(c["use_rfft"].truth(true) ? size.toInt() / 2 + 1 : size.toInt()) * c["nr_of_channels"].toInt(1);
     Tensor output = defaultOutput(c, {.dim = bins}).withDtype("complex64");
-    output[output.needTime()] = c.newAxis(DimKind::Spatial, ":MultiChannelMultiResolutionStft", {c.store().batch()}, {});
+    output[output.needTime()] =
+        c.newAxis(DimKind::Spatial, ":MultiChannelMultiResolutionStft", {c.store().batch()}, {});
     c.declare(output);
 }
 
@@ -62,7 +64,8 @@ void discreteCosine(Context& c) {
 
 void needsExternalCode(Context& c) {
     c.layer().referencesKnown = false;
-    abstain(c, "the class " + inQuotes(c.layer().className) + ", which today's RETURNN cannot build on its own", c["class"]);
+    abstain(c, "the class " + inQuotes(c.layer().className) + ", which today's RETURNN cannot build on its own",
+            c["class"]);
 }
 
 using enum LayerClass::Sources;

@@ -111,7 +111,8 @@ void weightedSum(Context& c) {
         const Dim old = output[axes[i]];
         const Length rest = valid ? old.length() - sizes[i] + 1 : old.length();
         const std::string suffix = ":weighted-sum:" + std::to_string(i);
-        output[axes[i]] = old.isStatic() ? c.autoDim(old.kind(), suffix, rest) : c.newAxis(old.kind(), suffix, old.sizeDims(), rest);
+        output[axes[i]] =
+            old.isStatic() ? c.autoDim(old.kind(), suffix, rest) : c.newAxis(old.kind(), suffix, old.sizeDims(), rest);
     }
     const bool keep = c["keep_dims"].given() ? c["keep_dims"].truth() : windowed;
     c.declare(keep ? output : output.withDims(dimsAt(output, axesExcept(output, axes))));
@@ -125,7 +126,8 @@ void variable(Context& c) {
     for (std::size_t i = 0; i < shape.size(); ++i) {
         const DimKind kind = i + 1 < shape.size() ? DimKind::Spatial : DimKind::Feature;
         const bool tag = !shape[i].value.isUnknown() && shape[i].isDim();
-        output.dims.push_back(tag ? c.dim(shape[i]) : c.autoDim(kind, ":static:" + std::to_string(i), c.size(shape[i]), shape[i]));
+        output.dims.push_back(tag ? c.dim(shape[i])
+                                  : c.autoDim(kind, ":static:" + std::to_string(i), c.size(shape[i]), shape[i]));
         if (output.dims.back().isDynamic() && output.dims.back().root().node().tainted)
             abstain(c, "a dim that an unchecked layer may define", shape[i]);
         if (output.dims.back().isDynamic() || output.dims.back().size() == 0)
@@ -146,7 +148,8 @@ void variable(Context& c) {
 
 void needVariable(Context& c) {
     c.tensor("var");
-    if (const Layer* layer = c.input("var")->layer; !layer->className.starts_with("variable") && layer->className != "subnetwork")
+    if (const Layer* layer = c.input("var")->layer;
+        !layer->className.starts_with("variable") && layer->className != "subnetwork")
         c.refuse(c["var"], "'var' must name a variable layer, but " + inQuotes(layer->name) + " is none");
 }
 

@@ -51,7 +51,9 @@ class Judge {
 public:
     Judge(const Network& network, const config::Config& config, const config::Stage& stage, solver::Solver& solver)
         : network_(network), solver_(solver) {
-        const auto option = [&](std::string_view name) { return config.option(name, &stage).value_or(python::Value()); };
+        const auto option = [&](std::string_view name) {
+            return config.option(name, &stage).value_or(python::Value());
+        };
         for (const auto& [symbol, keys] : network.inputsOf) {
             Range& range = ranges_[symbol];
             for (const std::string& key : network.task.train ? keys : std::vector<std::string>()) {
@@ -66,7 +68,8 @@ public:
         std::vector<const Demand*> others;
         for (const Demand& demand : network_.demands) {
             const auto symbols = inputSymbols(demand);
-            const bool repeated = std::ranges::any_of(others, [&](const Demand* other) { return sameDemand(*other, demand); });
+            const bool repeated =
+                std::ranges::any_of(others, [&](const Demand* other) { return sameDemand(*other, demand); });
             if (symbols && !repeated && !(symbols->size() == 1 && boundBy(demand, *symbols->begin())))
                 others.push_back(&demand);
         }
@@ -85,7 +88,8 @@ private:
     static bool sameDemand(const Demand& a, const Demand& b) {
         const bool ordered = a.kind == Demand::Kind::AtLeast;
         return ordered == (b.kind == Demand::Kind::AtLeast) &&
-               ((a.left.sameAs(b.left) && a.right.sameAs(b.right)) || (!ordered && a.left.sameAs(b.right) && a.right.sameAs(b.left)));
+               ((a.left.sameAs(b.left) && a.right.sameAs(b.right)) ||
+                (!ordered && a.left.sameAs(b.right) && a.right.sameAs(b.left)));
     }
 
     /// Nothing where the demand involves a size that is not known.
@@ -93,8 +97,10 @@ private:
         std::set<std::string> symbols = demand.left.symbols();
         symbols.merge(demand.right.symbols());
         symbols.erase(std::string(tensor::batchSymbol));
-        const bool known = std::ranges::all_of(symbols, [&](const std::string& name) { return ranges_.contains(name); });
-        return known && demand.kind != Demand::Kind::SameSize && !symbols.empty() ? std::optional(symbols) : std::nullopt;
+        const bool known =
+            std::ranges::all_of(symbols, [&](const std::string& name) { return ranges_.contains(name); });
+        return known && demand.kind != Demand::Kind::SameSize && !symbols.empty() ? std::optional(symbols)
+                                                                                  : std::nullopt;
     }
 
     /// A demand that all longer, or all shorter, inputs meet is a bound, which bisection finds.
@@ -102,7 +108,9 @@ private:
         const bool rising = (demand.left - demand.right).isRising();
         if (demand.kind != Demand::Kind::AtLeast || (!rising && !(demand.right - demand.left).isRising()))
             return false;
-        const auto fails = [&](std::int64_t length) { return breaks(demand, {{symbol, length}, {std::string(tensor::batchSymbol), batchSize}}); };
+        const auto fails = [&](std::int64_t length) {
+            return breaks(demand, {{symbol, length}, {std::string(tensor::batchSymbol), batchSize}});
+        };
         const Range range = ranges_.at(symbol);
         std::int64_t bad = rising ? range.least : range.most;
         std::int64_t good = rising ? longest : 0;
@@ -127,8 +135,9 @@ private:
 
     solver::Conditions failure(const Demand& demand, const std::set<std::string>& symbols) const {
         const std::int64_t least = demand.kind == Demand::Kind::Broadcastable ? 2 : 1;
-        solver::Conditions conditions{demand.kind == Demand::Kind::AtLeast ? Condition::atLeast(demand.right, demand.left + 1)
-                                                                           : Condition::unequal(demand.left, demand.right),
+        solver::Conditions conditions{demand.kind == Demand::Kind::AtLeast
+                                          ? Condition::atLeast(demand.right, demand.left + 1)
+                                          : Condition::unequal(demand.left, demand.right),
                                       Condition::atLeast(demand.left, least), Condition::atLeast(demand.right, least)};
         if ((demand.left + demand.right).symbols().contains(std::string(tensor::batchSymbol)))
             conditions.push_back(Condition::equal(Length::symbol(std::string(tensor::batchSymbol)), batchSize));
@@ -147,8 +156,11 @@ private:
             return;
         // An input that meets a fixed size may well be of fixed length, so that too is left to the dataset.
         const bool fixed = demand.left.asConstant() || demand.right.asConstant();
-        const Kind kind = !answer.possible() ? Kind::Undecided : symbols.size() > 1 || fixed ? Kind::Assumption : Kind::Mismatch;
-        problems_.push_back({kind, &demand, answer.possible() ? completed(answer.values) : solver::Assignment(), *symbols.begin()});
+        const Kind kind = !answer.possible()            ? Kind::Undecided
+                          : symbols.size() > 1 || fixed ? Kind::Assumption
+                                                        : Kind::Mismatch;
+        problems_.push_back(
+            {kind, &demand, answer.possible() ? completed(answer.values) : solver::Assignment(), *symbols.begin()});
     }
 
     const Network& network_;
@@ -176,11 +188,13 @@ std::string failingLengths(const LengthProblem& problem) {
     const std::string from = first > 1 ? " from " + std::to_string(first) + " on" : "";
     if (std::ssize(failing) == span)
         return "every length" + from;
-    if (std::ssize(failing) == span / 2 && std::ranges::all_of(failing, [&](std::int64_t n) { return n % 2 == first % 2; }))
+    if (std::ssize(failing) == span / 2 &&
+        std::ranges::all_of(failing, [&](std::int64_t n) { return n % 2 == first % 2; }))
         return (first % 2 == 1 ? "every odd length" : "every even length") + from;
     for (std::int64_t step = 3; step <= span / 2; ++step) {
         const std::int64_t multiples = (first + span - 1) / step - (first - 1) / step;
-        if (std::ssize(failing) == span - multiples && std::ranges::none_of(failing, [&](std::int64_t n) { return n % step == 0; }))
+        if (std::ssize(failing) == span - multiples &&
+            std::ranges::none_of(failing, [&](std::int64_t n) { return n % step == 0; }))
             return "every length" + from + " that is no multiple of " + std::to_string(step);
     }
     std::string text = "the lengths";

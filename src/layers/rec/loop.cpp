@@ -26,7 +26,8 @@ void giveUp(LoopState& state, const std::vector<const Layer*>& failed, std::vect
     const auto hopeless = std::ranges::find_if(faults, [&](const Fault& fault) {
         return fault.layer != nullptr && !fault.layer->output && !state.templates[fault.layer->name].tensor;
     });
-    const auto failing = std::ranges::find_if(faults, [](const Fault& fault) { return fault.layer != nullptr && !fault.layer->output; });
+    const auto failing =
+        std::ranges::find_if(faults, [](const Fault& fault) { return fault.layer != nullptr && !fault.layer->output; });
     if (!std::ranges::all_of(faults, isAboutShapes)) {
         std::erase_if(faults, isAboutShapes);
         for (Fault& fault : faults)
@@ -55,7 +56,8 @@ std::vector<const Layer*> findTemplates(LoopState& state, const Dim& time) {
         });
         if (const Layer* layer = trial.settled() ? nullptr : trial.growing())
             faults.insert(faults.begin(), {.kind = Fault::Kind::Cycle,
-                                           .message = "the layer " + inQuotes(layer->name) + " grows with every step, but `prev:` needs one shape for all",
+                                           .message = "the layer " + inQuotes(layer->name) +
+                                                      " grows with every step, but `prev:` needs one shape for all",
                                            .layer = layer});
         if (!failed.empty() || !trial.settled())
             giveUp(state, failed, faults);
@@ -93,7 +95,9 @@ void settleLength(LoopState& state, const Dim& time) {
                   .message = "nothing says how many steps the loop " + inQuotes(c.layer().name) + " makes",
                   .help = "give it a source, a 'size_target' or a layer named \"end\""});
     else if (end != nullptr && end->tensor && end->tensor->dtype != "bool")
-        c.report({.kind = Fault::Kind::Loop, .span = end->layer->nameSpan, .message = "the layer 'end' must give bool, not " + end->tensor->dtype});
+        c.report({.kind = Fault::Kind::Loop,
+                  .span = end->layer->nameSpan,
+                  .message = "the layer 'end' must give bool, not " + end->tensor->dtype});
     else if (end != nullptr && !c["max_seq_len"].given() && !c["max_seq_len_via"].given())
         c.report({.kind = Fault::Kind::Loop,
                   .span = c.layer().nameSpan,
@@ -141,7 +145,8 @@ void buildLoop(Context& c, const Dim& time, const Tensor* source) {
     Layer& loop = c.layer();
     const python::Dict& unit = c["unit"].value.asDict();
     if (unit.find("output") == nullptr && unit.open() == nullptr)
-        c.refuse(Fault::Kind::UnknownLayer, {.valueSpan = loop.nameSpan}, "the unit of " + inQuotes(loop.name) + " has no layer 'output'");
+        c.refuse(Fault::Kind::UnknownLayer, {.valueSpan = loop.nameSpan},
+                 "the unit of " + inQuotes(loop.name) + " has no layer 'output'");
     LoopState state{c, source};
     loop.unit = findTemplates(state, time);
     settleLength(state, time);

@@ -33,7 +33,8 @@ bool isSearching(const Layer& layer) {
 
 std::vector<std::string> collocatedWith(const Layer& layer) {
     const bool follows = layer.className.starts_with("choice_get_") || layer.className == "decide_keep_beam";
-    const python::Value names = layer.options[follows && !layer.options.has("collocate_with") ? "from" : "collocate_with"].value;
+    const python::Value names =
+        layer.options[follows && !layer.options.has("collocate_with") ? "from" : "collocate_with"].value;
     std::vector<std::string> absolute;
     for (const python::Value& name : names.isListOrTuple() ? names.items() : std::vector{names}) {
         if (name.isStr())
@@ -63,9 +64,11 @@ void Pass::buildRoots(Scope& scope, bool isUnit) {
     std::vector<std::string> roots{"output"};
     for (const auto& entry : scope.net->entries()) {
         const bool end = isUnit && entry.key.isStr() && entry.key.asStr() == "end";
-        const bool excluded = (isSet(entry.value, "only_on_search") && !scope.task.search) || (isSet(entry.value, "only_on_eval") && !scope.task.eval);
+        const bool excluded = (isSet(entry.value, "only_on_search") && !scope.task.search) ||
+                              (isSet(entry.value, "only_on_eval") && !scope.task.eval);
         if (entry.key.isStr() && !excluded &&
-            (end || isSet(entry.value, "is_output_layer") || isSet(entry.value, "need_last") || (scope.task.eval && isSet(entry.value, "loss"))))
+            (end || isSet(entry.value, "is_output_layer") || isSet(entry.value, "need_last") ||
+             (scope.task.eval && isSet(entry.value, "loss"))))
             roots.push_back(entry.key.asStr());
     }
     for (const std::string& name : roots) {
@@ -124,7 +127,8 @@ Input Trial::inputFor(const std::string& name) {
     if (known.unknown)
         return {.layer = known.layer, .gap = known.gap};
     return {.layer = known.layer,
-            .tensor = known.tensor ? state_.owner.builder().keep(*known.tensor) : state_.owner.builder().keep(placeholder_),
+            .tensor =
+                known.tensor ? state_.owner.builder().keep(*known.tensor) : state_.owner.builder().keep(placeholder_),
             .placeholder = !known.tensor};
 }
 
@@ -138,7 +142,8 @@ Input Trial::view(const Layer& layer) {
 Input Trial::previous(Scope& scope, const std::string& name) {
     const std::string absolute = scope.prefix + name;
     const std::string first = name.substr(0, name.find('/'));
-    const bool lazy = first != name && scope.net->find(first)->value.isDict() && scope.net->find(first)->value.asDict().find("subnetwork") != nullptr;
+    const bool lazy = first != name && scope.net->find(first)->value.isDict() &&
+                      scope.net->find(first)->value.asDict().find("subnetwork") != nullptr;
     if (reader != nullptr)
         state_.graph.connect(reader->name, lazy ? absolute : scope.prefix + first);
     request(scope, name);
@@ -156,7 +161,8 @@ void Trial::finished(Layer& layer) {
     Template& known = state_.templates[layer.name];
     known.layer = &layer;
     // A stand-in may be all that kept the layer from being found.
-    const bool provisional = std::ranges::any_of(layer.references, [](const auto& each) { return each.input.placeholder; });
+    const bool provisional =
+        std::ranges::any_of(layer.references, [](const auto& each) { return each.input.placeholder; });
     if (layer.output)
         known = {layer.output, nullptr, false, &layer};
     else if (!layer.refused && !provisional)
@@ -166,14 +172,16 @@ void Trial::finished(Layer& layer) {
 }
 
 bool Trial::settled() const {
-    return std::ranges::all_of(assumed_, [&](const auto& each) { return sameTemplate(each.second, state_.templates.at(each.first)); });
+    return std::ranges::all_of(
+        assumed_, [&](const auto& each) { return sameTemplate(each.second, state_.templates.at(each.first)); });
 }
 
 const Layer* Trial::growing() const {
     for (const auto& [name, before] : assumed_) {
         const Template& now = state_.templates.at(name);
         const auto grown = [](const Dim& a, const Dim& b) { return a.size() && b.size() > a.size(); };
-        for (int axis = 0; before.tensor && now.tensor && axis < std::min(before.tensor->rank(), now.tensor->rank()); ++axis) {
+        for (int axis = 0; before.tensor && now.tensor && axis < std::min(before.tensor->rank(), now.tensor->rank());
+             ++axis) {
             if (grown((*before.tensor)[axis], (*now.tensor)[axis]))
                 return now.layer;
         }
@@ -191,9 +199,11 @@ Input RealPass::view(const Layer& layer) {
         return {&layer, stacked(*layer.output)};
     const auto known = state_.templates.find(layer.name);
     const int axis = tensor::axisOf(*layer.output, time);
-    if (axis == Tensor::none && (known == state_.templates.end() || !known->second.tensor || known->second.tensor->rank() == layer.output->rank()))
+    if (axis == Tensor::none && (known == state_.templates.end() || !known->second.tensor ||
+                                 known->second.tensor->rank() == layer.output->rank()))
         return {&layer, &*layer.output};
-    return {&layer, state_.owner.builder().keep(axis != Tensor::none ? layer.output->without(axis) : *known->second.tensor)};
+    return {&layer,
+            state_.owner.builder().keep(axis != Tensor::none ? layer.output->without(axis) : *known->second.tensor)};
 }
 
 Input RealPass::previous(Scope& scope, const std::string& name) {
@@ -201,7 +211,8 @@ Input RealPass::previous(Scope& scope, const std::string& name) {
     const Template& known = state_.templates[scope.prefix + name];
     Input input{.layer = known.layer, .previous = true, .gap = known.gap};
     if (known.tensor)
-        input.tensor = readerPlace() == Place::MovedOut ? stacked(*known.tensor) : state_.owner.builder().keep(*known.tensor);
+        input.tensor =
+            readerPlace() == Place::MovedOut ? stacked(*known.tensor) : state_.owner.builder().keep(*known.tensor);
     if (known.tensor && known.layer != nullptr)
         checkInitialOutput(*known.layer);
     return input;
@@ -209,12 +220,15 @@ Input RealPass::previous(Scope& scope, const std::string& name) {
 
 /// The step before the first needs a value, and labels have no natural one.
 void RealPass::checkInitialOutput(const Layer& layer) {
-    static constexpr std::array<std::string_view, 4> ownStart{"", "subnetwork", "masked_computation", "edit_distance_table"};
-    if (!layer.output || !layer.output->sparse || layer.options["initial_output"].given() || std::ranges::count(ownStart, layer.className) > 0)
+    static constexpr std::array<std::string_view, 4> ownStart{"", "subnetwork", "masked_computation",
+                                                              "edit_distance_table"};
+    if (!layer.output || !layer.output->sparse || layer.options["initial_output"].given() ||
+        std::ranges::count(ownStart, layer.className) > 0)
         return;
     Context& c = state_.owner;
     c.builder().report(c.scope(), {.kind = Fault::Kind::MissingOption,
-                                   .message = "the labels of " + inQuotes(layer.name) + " are read with `prev:`, so it needs an 'initial_output'",
+                                   .message = "the labels of " + inQuotes(layer.name) +
+                                              " are read with `prev:`, so it needs an 'initial_output'",
                                    .help = "add \"initial_output\": 0, or the label that starts a sequence",
                                    .layer = &layer});
 }
@@ -222,7 +236,8 @@ void RealPass::checkInitialOutput(const Layer& layer) {
 void RealPass::finished(Layer& layer) {
     layers_.push_back(&layer);
     const auto stepOf = [&](const Layer& each) -> std::optional<Tensor> {
-        if (const auto known = state_.templates.find(each.name); known != state_.templates.end() && known->second.tensor)
+        if (const auto known = state_.templates.find(each.name);
+            known != state_.templates.end() && known->second.tensor)
             return each.output ? known->second.tensor : std::nullopt;
         const int axis = each.output ? tensor::axisOf(*each.output, time) : Tensor::none;
         return axis == Tensor::none ? each.output : each.output->without(axis);

@@ -28,17 +28,21 @@ void addCellParameters(Context& c, const std::string& cell, const Length& in, co
             c.addParameter("W", {in, size * 4});
             c.addParameter("b", {size * 4});
         } else if (!c.sameSize(in, size * 4, "takes its input as the gates")) {
-            c.refuse(c["input_projection"], "without an input projection, the input must have size " + (size * 4).text());
+            c.refuse(c["input_projection"],
+                     "without an input projection, the input must have size " + (size * 4).text());
         }
         c.addParameter("W_re", {size, size * 4});
-    } else if (cell == "gru" || cell == "basicrnn" || (cell.ends_with("lstm") && (cell == "zoneoutlstm" || !c["unit_opts"].truth()) && cell.find("layernorm") == std::string::npos)) {
+    } else if (cell == "gru" || cell == "basicrnn" ||
+               (cell.ends_with("lstm") && (cell == "zoneoutlstm" || !c["unit_opts"].truth()) &&
+                cell.find("layernorm") == std::string::npos)) {
         const std::int64_t gates = cell == "gru" ? 3 : cell == "basicrnn" ? 1 : 4;
         c.addParameter("kernel", {in + size, size * gates});
         c.addParameter("bias", {size * gates});
     } else {
         layer.parametersKnown = false;
     }
-    layer.parametersKnown = layer.parametersKnown && !(c["initial_state"].value.isStr() && c["initial_state"].value.asStr() != "zeros");
+    layer.parametersKnown =
+        layer.parametersKnown && !(c["initial_state"].value.isStr() && c["initial_state"].value.asStr() != "zeros");
 }
 
 /// Returns the cell's name, or nothing for one that the config brings.
@@ -64,7 +68,9 @@ std::optional<std::string> checkCell(Context& c, const Tensor& input, const Dim&
         needDense(c, input);
     if (!input.sparse)
         needDtype(c, input, "float32");
-    c.layer().states = name.find("lstm") == std::string::npos || name == "nativelstm" ? std::vector<std::string_view>{""} : std::vector<std::string_view>{"c", "h"};
+    c.layer().states = name.find("lstm") == std::string::npos || name == "nativelstm"
+                           ? std::vector<std::string_view>{""}
+                           : std::vector<std::string_view>{"c", "h"};
     addCellParameters(c, name, input.staticFeature().tagLength(), size.tagLength());
     return name;
 }
@@ -84,7 +90,8 @@ void resolveLengthLimit(Context& c) {
             continue;
         std::string name(rest.substr(1, rest.find(rest[0], 1) - 1));
         const std::string written = name;
-        if (name.starts_with("base:") && (c.scope().parent == nullptr || !network::Builder::declares(*c.scope().parent, name.substr(5))))
+        if (name.starts_with("base:") &&
+            (c.scope().parent == nullptr || !network::Builder::declares(*c.scope().parent, name.substr(5))))
             name.erase(0, 5);
         c.refer(limit.name, written, limit.span(), c.builder().get(c.scope(), name, {&c.layer(), limit.span()}));
     }
@@ -122,7 +129,8 @@ Dim stepsOf(Context& c, std::optional<Tensor>& source) {
         steps = c.store().singleStep();
     else if (steps.isSingleStep() && c.place() == Place::MovedOut && c.loopTime())
         steps = *c.loopTime();
-    if (const int axis = source && !steps.isSingleStep() ? tensor::axisOf(*source, steps) : Tensor::none; axis != Tensor::none) {
+    if (const int axis = source && !steps.isSingleStep() ? tensor::axisOf(*source, steps) : Tensor::none;
+        axis != Tensor::none) {
         steps = (*source)[axis];
         source->version = 1;
         source->timeMark = axis;
@@ -154,12 +162,15 @@ Tensor cellOutput(const Tensor& source, const Dim& steps, const Dim& size) {
 
 void recWithCell(Context& c, const std::optional<Tensor>& source, const Dim& steps) {
     const Option declared = c["out_type"].entry("dim");
-    const Dim size = declared.given() && !c.nOut() && !c.outDim() ? c.autoDim(DimKind::Feature, ":feature", c.size(declared), declared) : outputFeature(c, ":feature");
+    const Dim size = declared.given() && !c.nOut() && !c.outDim()
+                         ? c.autoDim(DimKind::Feature, ":feature", c.size(declared), declared)
+                         : outputFeature(c, ":feature");
     if (!source)
         c.refuse(Fault::Kind::InvalidOption, c["from"], "a rec layer with a cell needs a source");
     if (!c.declare(cellOutput(*source, steps, size)))
         return;
-    if (const Option direction = c["direction"]; direction.given() && (!direction.known().isNumber() || std::abs(direction.value.asFloat()) != 1))
+    if (const Option direction = c["direction"];
+        direction.given() && (!direction.known().isNumber() || std::abs(direction.value.asFloat()) != 1))
         direction.refuse("1 or -1");
     if (!steps.isSingleStep() && !contains(source->dims, steps))
         c.refuse(c["axis"], "the source " + source->text() + " lacks the axis " + steps.text());
@@ -200,9 +211,11 @@ void rnnCell(Context& c) {
         input.needTime();
     needRank(c, input, output.rank());
     if (c["initial_output"].given())
-        c.refuse(Fault::Kind::InvalidOption, c["initial_output"], "an rnn_cell layer takes 'initial_state', not 'initial_output'");
+        c.refuse(Fault::Kind::InvalidOption, c["initial_output"],
+                 "an rnn_cell layer takes 'initial_state', not 'initial_output'");
     if (checkCell(c, input, output.dims.back()).value_or("").starts_with("nativelstm"))
-        c.refuse(Fault::Kind::InvalidOption, c["unit"], "an rnn_cell layer cannot run the native cell " + c["unit"].value.brief(), "use the class \"rec\"");
+        c.refuse(Fault::Kind::InvalidOption, c["unit"],
+                 "an rnn_cell layer cannot run the native cell " + c["unit"].value.brief(), "use the class \"rec\"");
 }
 
 void lastHiddenState(Context& c) {
@@ -215,11 +228,13 @@ void lastHiddenState(Context& c) {
     for (const Input& input : c.inputs("from")) {
         if (input.layer == nullptr || input.layer->states.empty() || input.layer->options["unit_opts"].given())
             return;
-        const Length part = Context::tensorOf(input).staticFeature().tagLength() * (whole ? std::ssize(input.layer->states) : 1);
+        const Length part =
+            Context::tensorOf(input).staticFeature().tagLength() * (whole ? std::ssize(input.layer->states) : 1);
         total = c.word("combine", "concat") == "add" ? part : total + part;
     }
     if (!c.sameSize(total, size.tagLength(), "declares its size"))
-        c.refuse(c[c["n_out"].present ? "n_out" : "out_dim"], "the hidden state has size " + total.text() + ", not " + size.tagLength().text());
+        c.refuse(c[c["n_out"].present ? "n_out" : "out_dim"],
+                 "the hidden state has size " + total.text() + ", not " + size.tagLength().text());
 }
 
 void twoDimensionalLstm(Context& c) {

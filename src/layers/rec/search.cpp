@@ -29,8 +29,8 @@ void checkInputType(Context& c, const Layer& source) {
     const std::string actual = type == "prob" ? "log_prob" : "prob";
     c.report({.kind = Fault::Kind::Probabilities,
               .span = c[c["input_type"].present ? "input_type" : "from"].span(),
-              .message = "the choice takes its input as " + inQuotes(type) + ", but " + inQuotes(source.name) + " gives " +
-                         (type == "prob" ? "log-probabilities" : "probabilities"),
+              .message = "the choice takes its input as " + inQuotes(type) + ", but " + inQuotes(source.name) +
+                         " gives " + (type == "prob" ? "log-probabilities" : "probabilities"),
               .help = "set \"input_type\": \"" + actual + "\""});
 }
 
@@ -60,11 +60,15 @@ void choice(Context& c) {
     }
     for (Tensor& output : outputs) {
         output.available = true;
-        output.beam = !search ? (c.input("from") ? c.tensor("from").beam : 0) : beamSize.value.isInt() ? beamSize.toInt() : 1;
+        output.beam = !search                  ? (c.input("from") ? c.tensor("from").beam : 0)
+                      : beamSize.value.isInt() ? beamSize.toInt()
+                                               : 1;
     }
     const bool building = c.declare(outputs[0]);
     for (std::size_t i = 0; i < outputs.size(); ++i)
-        c.layer().subLayers.emplace_back("out_" + std::to_string(i), &c.builder().addAlias(c.scope(), c.layer().local + "/out_" + std::to_string(i), outputs[i]));
+        c.layer().subLayers.emplace_back(
+            "out_" + std::to_string(i),
+            &c.builder().addAlias(c.scope(), c.layer().local + "/out_" + std::to_string(i), outputs[i]));
     if (building && search)
         checkScores(c, outputs[0]);
 }
@@ -81,7 +85,8 @@ void keepBeam(Context& c) {
 
 void beamInfo(Context& c) {
     c.source();
-    c.declare({.dims = {c.store().batch()}, .dtype = c.layer().className == "choice_get_beam_scores" ? "float32" : "int32"});
+    c.declare(
+        {.dims = {c.store().batch()}, .dtype = c.layer().className == "choice_get_beam_scores" ? "float32" : "int32"});
 }
 
 void splitBatchBeam(Context& c) {
@@ -107,7 +112,8 @@ void lastOutput(Context& c) {
     const Option name = c.need("sub_layer_name");
     const auto found = std::ranges::find(loop.unit, loop.name + "/" + name.toStr(), &Layer::name);
     if (found == loop.unit.end())
-        c.refuse(Fault::Kind::UnknownLayer, name, "the loop " + inQuotes(loop.name) + " builds no layer " + inQuotes(name.toStr()));
+        c.refuse(Fault::Kind::UnknownLayer, name,
+                 "the loop " + inQuotes(loop.name) + " builds no layer " + inQuotes(name.toStr()));
     if (!(*found)->shown())
         throw network::Abstained{(*found)->gap};
     c.declare(*(*found)->shown());
@@ -117,7 +123,8 @@ void accumulated(Context& c) {
     const Layer& loop = loopNamed(c, "from");
     const Layer* sub = loop.subLayer(c.need("sub_layer").toStr());
     if (sub == nullptr)
-        c.refuse(Fault::Kind::UnknownLayer, c["sub_layer"], "the loop " + inQuotes(loop.name) + " does not collect " + c["sub_layer"].value.brief());
+        c.refuse(Fault::Kind::UnknownLayer, c["sub_layer"],
+                 "the loop " + inQuotes(loop.name) + " does not collect " + c["sub_layer"].value.brief());
     if (!sub->output)
         throw network::Abstained{sub->gap};
     c.declare(*sub->output);
