@@ -5,6 +5,7 @@
 #include "tensor/dim_store.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace lint::rules {
 namespace {

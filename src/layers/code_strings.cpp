@@ -38,7 +38,7 @@ public:
     std::optional<Value> negate(Interpreter& python, Span) override { return python.make<Operand>(dtype); }
 
     std::optional<Value> binary(Interpreter& python, const python::Operation& operation) override {
-        using enum python::Operator;
+        using enum syntax::Operator;
         const Value& partner = operation.left.object() == this ? operation.right : operation.left;
         const auto* tensor = partner.as<Operand>();
         const bool arithmetic = operation.op == Add || operation.op == Sub || operation.op == Mul;

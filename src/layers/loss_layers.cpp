@@ -2,6 +2,8 @@
 
 #include "layers/steps.hpp"
 
+#include <utility>
+
 namespace lint::layers {
 namespace {
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "network/context.hpp"
+#include "tensor/axes.hpp"
 #include "tensor/refusal.hpp"
 #include "text/words.hpp"
 

@@ -4,6 +4,7 @@
 #include "layers/layer_class.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace lint::layers {
 namespace {
