@@ -49,7 +49,7 @@ def open_datasets(config):
 
 def start_engine(config):
     # No checkpoint exists here, and none is to be written.
-    for name in ("load", "load_epoch", "import_model_train_epoch1", "learning_rate_file"):
+    for name in ("load", "load_epoch", "import_model_train_epoch1", "preload_from_files", "learning_rate_file"):
         config.typed_dict.pop(name, None)
     config.typed_dict.update(model="model", allow_random_model_init=True)
     engine = Engine(config)
@@ -118,7 +118,7 @@ def examine(path, arguments, epochs, batches):
         epochs = [*range(1, config.int("num_epochs", 1) + 1 if staged and engine.updater else 1), after_pretraining]
     for epoch in epochs:
         enter_epoch(engine, epoch)
-    if engine.updater:
+    if engine.updater and engine.network.losses_dict:  # An example need not have a loss.
         engine.updater.get_optim_op()
     network = engine.network
     return Outcome(
