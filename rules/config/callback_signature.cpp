@@ -1,11 +1,25 @@
 #include "rules/config/callbacks.hpp"
+#include <algorithm>
 
 namespace lint::rules {
 namespace {
 
+/// False where every call that ends gives None.
+bool mayReturnValue(const syntax::Node& node) {
+    if (node.kind == syntax::Kind::Return)
+        return node.children[0] != nullptr;
+    return node.kind != syntax::Kind::Function && std::ranges::any_of(node.children, [](const syntax::Node* child) {
+               return child != nullptr && mayReturnValue(*child);
+           });
+}
+
 /// `refused` is a parameter that belongs to another backend.
 void check(const ConfigView& view, Reporter& reporter, std::string_view option, std::string_view keywords,
            std::string_view refused = "") {
+    if (const Entry* entry = knownOption(view, option);
+        entry != nullptr && isTorch(view) && entry->value.object() == nullptr && entry->value.truth() == true)
+        reporter.add(stopsMainProgram(view), entry->valueSpan,
+                     fmt::format("'{}' must be a function, not {}", option, entry->value.brief()));
     const auto callback = findCallback(view, option, keywords);
     if (!callback)
         return;
@@ -38,6 +52,11 @@ void check(const ConfigView& view, Reporter& reporter, std::string_view option, 
                                                 })
                                        .raised) {
         report(definition, fmt::format("RETURNN cannot call '{}': {}", option, raised->message)).help = passed;
+    } else if (const syntax::Node& code = callback->function->node();
+               python::isOneOf(option, "get_model dynamic_learning_rate") && code[0].kind == syntax::Kind::Block &&
+               !code.scope->isGenerator && !mayReturnValue(code[0])) {
+        report(definition, fmt::format("'{}' returns nothing, but RETURNN needs its result", option)).help =
+            "add a `return`";
     }
 }
 

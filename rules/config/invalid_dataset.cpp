@@ -25,6 +25,7 @@ public:
             return reportClass(*type);
         if (checkOptions(options, *known) && options.open() == nullptr)
             checkRequired(options, *known, *type);
+        checkOrdering(options);
         if (known->name == "MetaDataset" || known->name == "CombinedDataset")
             checkMap(options, known->name == "MetaDataset");
     }
@@ -63,6 +64,24 @@ private:
                        names);
         }
         return allFit;
+    }
+
+    /// A warning for every backend, as some classes never look at it.
+    void checkOrdering(const python::Dict& options) {
+        static const std::vector<std::string_view> methods =
+            split("default default_every_n interleave laplace random random_dataset random_sample reverse reversed "
+                  "sort_bin_shuffle sort_bin_shuffle_x2 sorted sorted_reverse",
+                  ' ');
+        const Entry* entry = knownEntry(options, "seq_ordering");
+        if (entry == nullptr || !entry->value.isStr())
+            return;
+        const std::string method = entry->value.asStr().substr(0, entry->value.asStr().find(':'));
+        const std::string message = "RETURNN has no seq_ordering " + inQuotes(method);
+        if (std::ranges::count(methods, method) > 0 || !reported_.emplace(entry->valueSpan, message).second)
+            return;
+        Finding& finding = reporter_.add(Severity::Warning, entry->valueSpan, message);
+        finding.help = "it is a method and its arguments, as in \"laplace:.1000\"";
+        suggest(finding, view_.sources, entry->valueSpan, method, methods);
     }
 
     void checkRequired(const python::Dict& options, const facts::Class& type, const Entry& written) {

@@ -64,7 +64,27 @@ void checkWord(const ConfigView& view, Reporter& reporter, std::string_view name
     suggest(finding, view.sources, entry->valueSpan, entry->value.asStr(), allowed);
 }
 
+/// For the dicts of which RETURNN makes sure that it has read every key.
+void checkKeys(const ConfigView& view, Reporter& reporter, std::string_view name, std::string_view keys) {
+    const Entry* option = knownOption(view, name);
+    if (option == nullptr || !option->value.isDict())
+        return;
+    const auto allowed = split(keys, ' ');
+    for (const Entry& entry : option->value.asDict().entries()) {
+        if (!entry.key.isStr() || isOneOf(entry.key.asStr(), keys))
+            continue;
+        Finding& finding = reporter.add(severityFor(view, name), entry.keySpan,
+                                        fmt::format("RETURNN refuses the key {} in '{}'", entry.key.brief(), name));
+        finding.help = "it takes " + listed({allowed.begin(), allowed.end()});
+        suggest(finding, view.sources, entry.keySpan, entry.key.asStr(), allowed);
+    }
+}
+
 void checkWords(const ConfigView& view, Reporter& reporter) {
+    if (isTraining(view))
+        checkKeys(view, reporter, "cleanup_old_models", "keep keep_last_n keep_best_n");
+    if (isTorch(view))
+        checkKeys(view, reporter, "torch_amp", "dtype grad_scaler");
     if (view.config.task().value_or(":").find(':') == std::string::npos)
         checkWord(view, reporter, "task",
                   "train forward search eval analyze analyze_data cleanup_old_models compute_priors debug_shell hpx "

@@ -2,6 +2,7 @@
 
 #include "analysis/deep_stack.hpp"
 #include "analysis/describe.hpp"
+#include "config/export.hpp"
 #include "layers/build_layer.hpp"
 #include "rules/network/view.hpp"
 #include "tensor/dim_store.hpp"
@@ -38,6 +39,8 @@ public:
         result_.modelIsCode = config_.modelIsCode();
         // Layers join dims for good, so each network starts from the dims as loading left them.
         const tensor::DimStore loaded = config_.dims();
+        if (settings_.wantExport)
+            exportDefaultStage();
         for (const config::Stage& stage : config_.stages()) {
             checkStage(stage);
             config_.dims() = loaded;
@@ -56,6 +59,19 @@ public:
     }
 
 private:
+    /// Before any layer has joined the dims that the config made.
+    void exportDefaultStage() {
+        const auto stage = std::ranges::find_if(config_.stages(), &config::Stage::isDefault);
+        if (stage == config_.stages().end()) {
+            result_.exportObstacles = {config_.modelIsCode() ? "the model is code, and no net dict"
+                                                             : "no network was found"};
+            return;
+        }
+        config::Export exported = config::exportConfig(result_.sources, config_, *stage);
+        result_.exported = std::move(exported.text);
+        result_.exportObstacles = std::move(exported.obstacles);
+    }
+
     void checkStage(const config::Stage& stage) {
         const auto network = network::build(result_.sources, config_, stage, layers::buildLayer, solver_);
         const auto lengths = network::judgeLengths(*network, config_, stage, solver_);

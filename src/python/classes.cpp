@@ -79,7 +79,7 @@ Class::Class(std::string name, const std::vector<Class*>& bases, Dict& members, 
     : name_(std::move(name)), order_{this}, members_(members), foreign_(foreign) {
     // Depth first, keeping the last of each class: the same as Python's order for all but tangled hierarchies.
     for (const Class* base : bases) {
-        for (const Class* ancestor : base->order_) {
+        for (Class* ancestor : base->order_) {
             std::erase(order_, ancestor);
             order_.push_back(ancestor);
         }
@@ -116,6 +116,15 @@ std::optional<Value> Class::call(Interpreter& in, const Arguments& arguments) {
 std::optional<Value> Class::attribute(Interpreter& in, std::string_view name, Span) {
     if (name == "__name__")
         return in.intern(name_);
+    if (name == "__dict__" && !foreign_)
+        return Value::ofDict(members_);
+    if (name == "__mro__" && !foreign_) {
+        std::vector<Value> types;
+        for (Class* type : order_)
+            types.push_back(Value::ofObject(*type));
+        types.push_back(in.builtin("object").value_or(Value()));
+        return in.makeTuple(std::move(types));
+    }
     const auto found = member(name);
     // A foreign base, such as Enum, may turn plain values into something else.
     if (found && (!foreign_ || found->object() != nullptr))

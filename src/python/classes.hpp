@@ -28,7 +28,7 @@ public:
 
 private:
     std::string name_;
-    std::vector<const Class*> order_; ///< The method resolution order, from this class on.
+    std::vector<Class*> order_; ///< The method resolution order, from this class on.
     Dict& members_;
     std::optional<Value> foreign_;
 };

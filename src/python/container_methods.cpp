@@ -1,3 +1,4 @@
+#include "python/library.hpp"
 #include "python/native.hpp"
 #include "python/world.hpp"
 
@@ -220,6 +221,8 @@ std::span<const Native> methodsOf(Value::Kind kind) {
     switch (kind) {
     case Kind::Str:
         return stringMethods();
+    case Kind::Bytes:
+        return bytesMethods();
     case Kind::List:
         return listMethods;
     case Kind::Tuple:
@@ -241,7 +244,7 @@ bool isUnmodelledMethod(Value::Kind kind, std::string_view name) {
     switch (kind) {
     case Kind::Str:
         return isOneOf(name, "casefold expandtabs format_map isascii isidentifier isprintable istitle maketrans "
-                             "swapcase title translate");
+                             "swapcase translate");
     case Kind::Bytes:
         return true;
     case Kind::Set:

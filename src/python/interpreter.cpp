@@ -2,6 +2,7 @@
 
 #include "python/classes.hpp"
 #include "python/frame.hpp"
+#include "python/library.hpp"
 #include "python/limits.hpp"
 #include "python/native.hpp"
 
@@ -164,6 +165,7 @@ void Interpreter::raise(std::string_view type, std::string message, Span where) 
 void Interpreter::raise(Raised raised) {
     raised.where = raised.where.orElse(now.span);
     raised.calls = now.calls;
+    placeInUserCode(raised);
     charge(100); // Unwinding is slow.
     const Value exception = makeException(*this, raised.type);
     throw Thrown{exception, std::move(raised)};

@@ -1,3 +1,5 @@
+#include "python/functions.hpp"
+#include "python/library.hpp"
 #include "python/native.hpp"
 #include "python/numpy.hpp"
 
@@ -173,6 +175,9 @@ Value NumpyArray::toValue(Interpreter& in) const {
 std::optional<Value> NumpyArray::attribute(Interpreter& in, std::string_view name, Span where) {
     if (const Native* method = findNative(methods, name))
         return in.make<Builtin>(*method, Value::ofObject(*this));
+    if (const Native* function =
+            isOneOf(name, "sum prod min max mean cumsum cumprod") ? findNative(numpyFunctions(), name) : nullptr)
+        return in.make<BoundFunction>(in.make<Builtin>(*function), Arguments{{Value::ofObject(*this)}});
     if (name == "shape") {
         std::vector<Value> lengths;
         for (const std::int64_t length : shape_)
@@ -189,15 +194,17 @@ std::optional<Value> NumpyArray::attribute(Interpreter& in, std::string_view nam
 
 std::optional<Value> NumpyArray::binary(Interpreter& in, const Operation& operation) {
     const Operator op = operation.op;
-    if (op != Operator::Add && op != Operator::Sub && op != Operator::Mul && op != Operator::Div && op != Operator::Pow)
+    if (op != Operator::Add && op != Operator::Sub && op != Operator::Mul && op != Operator::Div &&
+        op != Operator::Pow && op != Operator::FloorDiv)
         return PartialObject::binary(in, operation);
     const NumpyArray result =
         elementwise(in, of(in, operation.left), of(in, operation.right), [op](double a, double b) {
-            return op == Operator::Add   ? a + b
-                   : op == Operator::Sub ? a - b
-                   : op == Operator::Mul ? a * b
-                   : op == Operator::Div ? a / b
-                                         : std::pow(a, b);
+            return op == Operator::Add        ? a + b
+                   : op == Operator::Sub      ? a - b
+                   : op == Operator::Mul      ? a * b
+                   : op == Operator::Div      ? a / b
+                   : op == Operator::FloorDiv ? std::floor(a / b)
+                                              : std::pow(a, b);
         });
     return (op == Operator::Div && !isFloating(result.dtype_) ? result.withType("float64") : result).toValue(in);
 }

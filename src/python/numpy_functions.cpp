@@ -115,6 +115,41 @@ Value reduced(Call& call, double (*function)(double, double)) {
     return NumpyArray({}, array.dtype() == "bool" ? "int64" : array.dtype(), std::vector{result}).toValue(call.in);
 }
 
+Value mean(Call& call) {
+    const NumpyArray array = arrayAt(call, 0);
+    const std::vector<double>& numbers = numbersOf(call, array);
+    return Value::ofFloat(std::accumulate(numbers.begin(), numbers.end(), 0.0) / static_cast<double>(numbers.size()));
+}
+
+template <typename Combine>
+Value cumulated(Call& call) {
+    const NumpyArray array = arrayAt(call, 0);
+    std::vector<double> numbers = numbersOf(call, array);
+    std::partial_sum(numbers.begin(), numbers.end(), numbers.begin(), Combine());
+    const auto count = static_cast<std::int64_t>(numbers.size());
+    return NumpyArray({count}, array.dtype().starts_with("float") ? array.dtype() : "int64", std::move(numbers))
+        .toValue(call.in);
+}
+
+Value interpolate(Call& call) {
+    const std::vector<double> places = numbersOf(call, arrayAt(call, 1));
+    const std::vector<double> values = numbersOf(call, arrayAt(call, 2));
+    if (places.empty() || places.size() != values.size())
+        giveUp(call.in, "this interp()");
+    const NumpyArray wanted = arrayAt(call, 0).withType("float64");
+    call.in.charge(places.size() * (keptSize(wanted.shape()).value_or(0) + 1) / 16);
+    return elementwise(call.in, wanted, wanted,
+                       [&](double x, double) {
+                           const auto at = static_cast<std::size_t>(
+                               std::ranges::find_if(places, [x](double place) { return place > x; }) - places.begin());
+                           if (at == 0 || at == places.size())
+                               return at == 0 ? values.front() : values.back();
+                           return (values[at] - values[at - 1]) / (places[at] - places[at - 1]) * (x - places[at - 1]) +
+                                  values[at - 1];
+                       })
+        .toValue(call.in);
+}
+
 Value concatenate(Call& call) {
     std::vector<Value> items;
     for (const Value& part : collect(call.in, call[0])) {
@@ -143,6 +178,10 @@ constexpr Native functions[]{
     {"logspace", "start stop num? endpoint? ...",
      [](Call& call) { return spaced(call, same, [](double x) { return std::pow(10, x); }); }},
     {"concatenate", "arrays ...", concatenate},
+    {"mean", "a ...", mean},
+    {"cumsum", "a ...", cumulated<std::plus<>>},
+    {"cumprod", "a ...", cumulated<std::multiplies<>>},
+    {"interp", "x xp fp ...", interpolate},
     {"log", "x ...", mapped<::log>},
     {"log2", "x ...", mapped<::log2>},
     {"log10", "x ...", mapped<::log10>},

@@ -97,19 +97,6 @@ constexpr Native functools[]{
     {"wraps", "wrapped ...", [](Call& call) { return call.in.make<Builtin>(unchanged); }},
 };
 
-Value chain(Call& call) {
-    const std::vector sources(call.rest.begin(), call.rest.end());
-    const auto produce = [&in = call.in, sources](const Consumer& consume) -> std::optional<Value> {
-        bool wantsMore = true;
-        for (auto source = sources.begin(); source != sources.end() && wantsMore; ++source) {
-            if (const auto rest = forEach(in, *source, [&](const Value& item) { return wantsMore = consume(item); }))
-                return aliasOf(in, rest->whyUnknown(), sources);
-        }
-        return std::nullopt;
-    };
-    return call.in.make<Iterator>(call.in, produce, sources);
-}
-
 Value combinations(Call& call) {
     std::vector<Value> tuples{call.in.makeTuple({})};
     for (std::int64_t round = 0; round < (call.has(0) ? call.integer(0) : 1); ++round) {
@@ -136,18 +123,11 @@ Value count(Call& call) {
     return call.in.make<Iterator>(call.in, produce, std::vector<Value>());
 }
 
-Value repeat(Call& call) {
-    if (!call.has(1))
-        giveUp(call.in, "an endless repeat()");
-    return iteratorOver(call.in,
-                        collect(call.in, binary(call.in, Operator::Mul, call.in.makeTuple({call.any(0)}), call[1])));
-}
-
 constexpr Native itertools[]{
-    {"chain", "*", chain},
+
     {"product", "* repeat?", combinations},
     {"count", "start? step?", count},
-    {"repeat", "object times?", repeat},
+
 };
 
 template <Operator op>
@@ -156,9 +136,9 @@ Value apply(Call& call) {
 }
 
 constexpr Native operators[]{
-    {"add", "a b", apply<Operator::Add>},
-    {"sub", "a b", apply<Operator::Sub>},
-    {"mul", "a b", apply<Operator::Mul>},
+    {"add", "a b", apply<Operator::Add>},           {"sub", "a b", apply<Operator::Sub>},
+    {"mul", "a b", apply<Operator::Mul>},           {"truediv", "a b", apply<Operator::Div>},
+    {"floordiv", "a b", apply<Operator::FloorDiv>},
 };
 
 constexpr Native collections[]{{"OrderedDict", "* **", dictFromArguments}};
@@ -192,13 +172,11 @@ constexpr Native literals[]{
 };
 
 /// Those that are not modelled at all, and leave their arguments alone.
-constexpr std::string_view harmlessModules = "__future__ abc argparse atexit base64 builtins bz2 codecs contextlib csv "
-                                             "ctypes dataclasses datetime decimal enum errno "
-                                             "faulthandler fractions gc getpass gzip hashlib inspect io locale logging "
-                                             "lzma multiprocessing numbers pickle pprint queue "
-                                             "re resource shlex signal statistics string struct textwrap threading "
-                                             "time traceback types unicodedata uuid warnings "
-                                             "weakref xml zipfile";
+constexpr std::string_view harmlessModules =
+    "__future__ abc argparse atexit base64 builtins bz2 codecs csv ctypes datetime decimal enum errno faulthandler "
+    "fractions gc getpass gzip hashlib inspect io locale logging lzma multiprocessing numbers pickle pprint queue re "
+    "resource shlex signal statistics string struct textwrap threading time traceback unicodedata uuid warnings "
+    "weakref xml zipfile";
 
 /// What a name gives that is not modelled.
 Value gapIn(Interpreter& in, std::string_view module, std::string_view name) {
@@ -257,6 +235,9 @@ std::optional<std::span<const Native>> functionsIn(std::string_view module) {
         {"os", {}},
         {"sys", {}},
         {"random", {}},
+        {"contextlib", {}},
+        {"dataclasses", {}},
+        {"types", {}},
     };
     for (const auto& [name, functions] : modules) {
         if (name == module)
@@ -269,14 +250,16 @@ std::optional<std::span<const Native>> functionsIn(std::string_view module) {
 
 std::optional<Value> libraryModule(Interpreter& in, std::string_view name) {
     if (const auto functions = functionsIn(name)) {
-        return in.make<Module>(
-            in, std::string(name),
-            [module = std::string(name), natives = *functions](Interpreter& interpreter, std::string_view member) {
-                if (const Native* native = findNative(natives, member))
-                    return interpreter.make<Builtin>(*native);
-                const auto constant = constantIn(interpreter, module, member);
-                return constant ? *constant : gapIn(interpreter, module, member);
-            });
+        return in.make<Module>(in, std::string(name),
+                               [module = std::string(name), natives = *functions, interpreted = InterpretedLibrary()](
+                                   Interpreter& interpreter, std::string_view member) mutable {
+                                   if (const Native* native = findNative(natives, member))
+                                       return interpreter.make<Builtin>(*native);
+                                   if (const auto written = interpreted.member(interpreter, module, member))
+                                       return *written;
+                                   const auto constant = constantIn(interpreter, module, member);
+                                   return constant ? *constant : gapIn(interpreter, module, member);
+                               });
     }
     const std::string_view top = name.substr(0, name.find('.'));
     if (functionsIn(top) || isOneOf(top, harmlessModules) ||

@@ -2,6 +2,8 @@
 #include "python/frame.hpp"
 #include "python/functions.hpp"
 #include "python/importer.hpp"
+#include "python/library.hpp"
+#include "syntax/annotation.hpp"
 #include "text/words.hpp"
 
 #include <algorithm>
@@ -10,6 +12,26 @@
 namespace lint::python {
 
 using syntax::Kind;
+
+namespace {
+
+/// Sets `__annotations__` to the names that would be the fields of a dataclass. Their types are not evaluated.
+void noteAnnotations(Interpreter& in, const syntax::Node& body, Dict& members) {
+    const Value names = in.makeDict({});
+    const Value type = in.unmodelled("an annotation");
+    for (const syntax::Node* statement : body.children) {
+        if (statement->kind != Kind::Assign && statement->kind != Kind::Declare)
+            continue;
+        const syntax::Node& target = *statement->children.back();
+        if (statement->opAs<syntax::Annotation>() == syntax::Annotation::Special)
+            names.dict()->markOpen(in, type.whyUnknown());
+        else if (statement->opAs<syntax::Annotation>() == syntax::Annotation::Field && target.kind == Kind::Name)
+            names.dict()->set(in, target.text->text, type);
+    }
+    members.set(in, "__annotations__", names);
+}
+
+} // namespace
 
 void Frame::runModule(const Node& body) {
     const bool isOutermost = current_.saved() == nullptr;
@@ -229,6 +251,7 @@ Value Frame::makeClass(const Node& node) {
     Frame body(in_, globals_, variables_);
     Dict& members = *(body.classBody_ = in_.makeNamespace().dict());
     body.block(&node[0]);
+    noteAnnotations(in_, node[0], members);
     for (const std::string_view hook : {"__new__", "__setattr__", "__getattribute__", "__init_subclass__"})
         isForeign = isForeign || members.find(hook) != nullptr;
     const Unknown why{.what = fmt::format("the class {}, whose base is not modelled", inQuotes(node.text->text)),
@@ -284,8 +307,9 @@ void Frame::raise(const Node& node) {
                   in_.now.calls};
     if (const Dict::Entry* given = instance != nullptr ? instance->attributes().find("args") : nullptr) {
         if (given->value.isListOrTuple() && !given->value.items().empty() && given->value.items()[0].isStr())
-            raised.message = given->value.items()[0].brief();
+            raised.message = node.span.valid() ? given->value.items()[0].brief() : given->value.items()[0].asStr();
     }
+    placeInUserCode(raised);
     in_.charge(100); // Unwinding is slow.
     throw Thrown{exception, std::move(raised)};
 }

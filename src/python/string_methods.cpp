@@ -1,3 +1,4 @@
+#include "python/library.hpp"
 #include "python/native.hpp"
 #include "text/words.hpp"
 
@@ -172,6 +173,21 @@ Value recased(Call& call) {
     return call.in.makeStr(std::move(text));
 }
 
+Value titled(Call& call) {
+    std::string text = asciiOf(call);
+    for (std::size_t at = 0; at < text.size(); ++at)
+        text[at] = static_cast<char>(at > 0 && std::isalpha(text[at - 1]) != 0 ? std::tolower(text[at])
+                                                                               : std::toupper(text[at]));
+    return call.in.makeStr(std::move(text));
+}
+
+/// ASCII is the same as text and as bytes.
+std::string recoded(Call& call) {
+    if (call.has(0) && !isOneOf(lowerCase(call.text(0)), "ascii utf8 utf-8"))
+        giveUp(call.in, "a rare encoding");
+    return asciiOf(call);
+}
+
 Value allAre(Call& call, int (*fits)(int)) {
     return Value::ofBool(!asciiOf(call).empty() && std::ranges::all_of(call.self.asStr(), fits));
 }
@@ -248,13 +264,22 @@ constexpr Native methods[]{
     {"rjust", "width fillchar?", padded<Side::Right>},
     {"center", "width fillchar?", padded<Side::Both>},
     {"zfill", "width", zeroFilled},
-    {"encode", "encoding? errors?", [](Call& call) { return call.in.unmodelled("an encoded string"); }},
+    {"title", "", titled},
+    {"encode", "encoding? errors?", [](Call& call) { return call.in.makeBytes(recoded(call)); }},
+};
+
+constexpr Native ofBytes[]{
+    {"decode", "encoding? errors?", [](Call& call) { return call.in.makeStr(recoded(call)); }},
 };
 
 } // namespace
 
 std::span<const Native> stringMethods() {
     return methods;
+}
+
+std::span<const Native> bytesMethods() {
+    return ofBytes;
 }
 
 } // namespace lint::python

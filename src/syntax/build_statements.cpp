@@ -1,3 +1,4 @@
+#include "syntax/annotation.hpp"
 #include "syntax/builder.hpp"
 #include "text/words.hpp"
 
@@ -5,6 +6,16 @@
 #include <fmt/core.h>
 
 namespace lint::syntax {
+namespace {
+
+Annotation annotationOf(std::string_view type) {
+    const auto has = [&](std::string_view word) { return type.find(word) != std::string_view::npos; };
+    return has("ClassVar")                    ? Annotation::None
+           : has("InitVar") || has("KW_ONLY") ? Annotation::Special
+                                              : Annotation::Field;
+}
+
+} // namespace
 
 Node* Builder::block(const Concrete& node) {
     Nodes nodes;
@@ -39,13 +50,17 @@ Node* Builder::assignment(const Concrete& node) {
     Nodes nodes{nullptr, target(build(node[0]))};
     if (isAnnotated && (nodes[1]->kind == Kind::Tuple || nodes[1]->kind == Kind::List))
         fail(nodes[1]->span, "only a single target can be annotated");
+    const auto annotated = [&](Node* result) {
+        result->op = static_cast<std::uint8_t>(isAnnotated ? annotationOf(textOf(node[2])) : Annotation::None);
+        return result;
+    };
     if (node.last().type == "type")
-        return make(Kind::Declare, node, {nodes[1]});
+        return annotated(make(Kind::Declare, node, {nodes[1]}));
     const Concrete* right = &node.last();
     for (; !isAnnotated && right->type == "assignment" && (*right)[1].type == "="; right = &right->last())
         nodes.push_back(target(build((*right)[0])));
     nodes[0] = rightSide(*right);
-    return make(Kind::Assign, node, nodes);
+    return annotated(make(Kind::Assign, node, nodes));
 }
 
 Node* Builder::augmented(const Concrete& node) {

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+
+namespace lint::syntax {
+
+/// The `op` of an Assign or Declare: what its annotation means to a dataclass.
+enum class Annotation : std::uint8_t {
+    None, ///< Also for a `ClassVar`.
+    Field,
+    Special, ///< `InitVar` or `KW_ONLY`.
+};
+
+} // namespace lint::syntax
