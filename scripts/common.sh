@@ -51,6 +51,11 @@ configure_with_sanitizers() {
         -DCMAKE_C_FLAGS=-O1 -DRETURNN_LINT_SANITIZERS="$2" "${@:3}"
 }
 
+# The fuzzers and the sanitized tests share this build.
+configure_asan() {
+    configure_with_sanitizers build-asan address,undefined -DRETURNN_LINT_FUZZERS=ON
+}
+
 # compile FOLDER [TARGET...]
 compile() {
     local targets=("${@:2}")

@@ -1,19 +1,19 @@
 #!/usr/bin/env bash
 # Usage: fuzz.sh analyze|settings|baseline|lsp [SECONDS [libFuzzer flag...]]
-# Runs one libFuzzer target under ASan and UBSan, by default for 20 minutes. What it finds lands in build-fuzz/found.
+# Runs one libFuzzer target under ASan and UBSan, by default for 20 minutes. What it finds lands in build-asan/found.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
 target=${1:?name a target: analyze, settings, baseline or lsp}
-configure_with_sanitizers build-fuzz address,undefined -DRETURNN_LINT_FUZZERS=ON
-compile build-fuzz "fuzz-$target"
+configure_asan
+compile build-asan "fuzz-$target"
 
-corpus=build-fuzz/corpus/$target
-mkdir -p "$corpus" build-fuzz/found
+corpus=build-asan/corpus/$target
+mkdir -p "$corpus" build-asan/found
 seeds=("tests/fuzz/seeds/$target")
 if [[ $target == analyze ]]; then
     seeds=(samples)
     python3 scripts/examples.py "$corpus" rules/*/*.md tests/cases/*.md
 fi
-"build-fuzz/tests/fuzz-$target" "$corpus" "${seeds[@]}" -max_total_time="${2:-1200}" -max_len=8192 -timeout=60 \
-    -artifact_prefix="build-fuzz/found/$target-" -print_final_stats=1 "${@:3}"
+"build-asan/tests/fuzz-$target" "$corpus" "${seeds[@]}" -max_total_time="${2:-1200}" -max_len=8192 -timeout=60 \
+    -artifact_prefix="build-asan/found/$target-" -print_final_stats=1 "${@:3}"

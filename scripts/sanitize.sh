@@ -12,7 +12,7 @@ check_folders() {
     "$1/returnn-lint" check --jobs 4 --statistics samples "${folders[@]}" || (($? == 1))
 }
 
-configure_with_sanitizers build-asan address,undefined
+configure_asan
 compile build-asan returnn-lint unit-tests
 make_venv build/venv tests/requirements.txt
 build-asan/tests/unit-tests
