@@ -14,10 +14,10 @@ PROGRAM = Path(os.environ.get("RETURNN_LINT", ROOT / "build/returnn-lint")).reso
 SOUND = """\
 #!rnn.py
 use_tensorflow = True
-extern_data = {"data": {"dim": 40}, "classes": {"dim": 10, "sparse": True}}
+extern_data = {"data": {"dim": 40}}
 network = {
     "hidden": {"class": "linear", "from": "data", "n_out": 8, "activation": "relu"},
-    "output": {"class": "softmax", "from": "hidden", "loss": "ce", "target": "classes"},
+    "output": {"class": "softmax", "from": "hidden", "n_out": 10},
 }
 """
 # One error, unknown-layer in line 6, with an unsafe fix that gives SOUND.
@@ -31,7 +31,7 @@ from returnn.tensor import Dim, batch_dim
 use_tensorflow = True
 time_dim, in_dim = Dim(None, name="time"), Dim(40, name="in")
 out_dim = Dim(7, name="out")
-extern_data = {"data": {"dims": [batch_dim, time_dim, in_dim]}}
+extern_data = {"data": {"dim_tags": [batch_dim, time_dim, in_dim]}}
 network = {
     "output": {"class": "linear", "from": "data", "n_out": 7, "out_shape": {batch_dim, time_dim, out_dim}},
 }

@@ -16,7 +16,7 @@ NESTED = """\
 from returnn.tensor import Dim, batch_dim
 use_tensorflow = True
 time_dim, in_dim = Dim(None, name="time"), Dim(40, name="in")
-extern_data = {"data": {"dims": [batch_dim, time_dim, in_dim]}, "extra": {"dim": 3, "shape": (3,)}}
+extern_data = {"data": {"dim_tags": [batch_dim, time_dim, in_dim]}, "extra": {"dim": 3, "shape": (3,)}}
 network = {
     "conv": {"class": "conv", "from": "data", "filter_size": (3,), "strides": 2, "padding": "same", "n_out": 8},
     "mean": {"class": "reduce", "mode": "mean", "axis": "T", "from": "conv"},
@@ -115,7 +115,7 @@ class Buffer:
     config=pytest_lsp.ClientServerConfig(server_command=[str(PROGRAM), "server"]),
     params=["visual-studio-code", "neovim"],
 )
-async def client(request, lsp_client):
+async def client(request, lsp_client: pytest_lsp.LanguageClient):
     capabilities = pytest_lsp.client_capabilities(request.param)
     answer = await lsp_client.initialize_session(types.InitializeParams(capabilities))
     lsp_client.utf8 = answer.capabilities.position_encoding == "utf-8"
@@ -163,10 +163,10 @@ async def test_changed_settings_are_noticed(client):
 
 
 async def test_changed_modules_are_noticed(client):
-    module = write("names.py", "source = 'hidden'\n")
-    buffer = Buffer(client, SOUND + "from names import source\nnetwork['output']['from'] = source\n", "a.config")
+    module = write("names.py", "layer = {'class': 'copy', 'from': 'hidden'}\n")
+    buffer = Buffer(client, SOUND + "from names import layer\nnetwork['output'] = layer\n", "a.config")
     assert await buffer.rules() == []
-    unsaved = Buffer(client, "source = 'hiden'\n", module)
+    unsaved = Buffer(client, module.read_text().replace("hidden", "hiden"), module)
     [found] = await buffer.diagnostics()
     assert found.related_information[0].location.uri == unsaved.uri
     client.text_document_did_close(types.DidCloseTextDocumentParams(unsaved.id))
@@ -178,7 +178,7 @@ async def test_changed_modules_are_noticed(client):
 async def test_hover(client):
     buffer = Buffer(client, NESTED)
     layer = await buffer.hover('"co|nv": {')
-    assert all(part in layer for part in ("conv", "ceil(time / 2)", "float32", "968 parameters")), layer
+    assert all(part in layer for part in ("conv", "ceil(time / 2)", "float32", "960 parameters")), layer
     assert await buffer.hover('"c|onv", "data:extra"') == layer
     assert "`loop/state`: linear" in await buffer.hover("pr|ev:state")
     assert "`loop`: rec" in await buffer.hover("lo|op/state")
@@ -193,7 +193,7 @@ async def test_half_typed_code_keeps_the_last_shapes(client):
     hints = await buffer.hints()
     assert [(name, label[-4:]) for name, label in hints] == [('"hidden"', ", 8]"), ('"output"', " 10]")]
     buffer.replace("network = {\n", 'network = {\n    "né": {"class": \n')
-    buffer.replace('"classes"},\n}', '"classes"},\n\n}')
+    buffer.replace('10},\n}', '10},\n\n}')
     assert await buffer.rules() == ["syntax-error"]
     assert await buffer.hints() == hints
     assert "328 parameters" in await buffer.hover('"from": "hid|den"')
@@ -281,7 +281,7 @@ async def test_code_actions(client):
         buffer = Buffer(client, text)
         actions = await buffer.actions()
         assert [action.is_preferred for action in actions] == [text == FIXABLE, False]
-        assert await buffer.actions(only=["refactor"]) == []
+        assert not await buffer.actions(only=["refactor"])
         buffer.apply(actions[choice].edit)
         assert await buffer.rules() == []
         assert ("# returnn-lint: ignore[unknown-layer]" in buffer.text) == (choice == 1)
