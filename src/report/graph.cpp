@@ -19,9 +19,10 @@ struct Node {
     const Finding* fault = nullptr; ///< The gravest.
     std::vector<std::size_t> inside;
     bool feedsOthers = false;
+    bool inBox = false;
 
     std::vector<std::string> lines() const {
-        const std::size_t prefix = layer->name.starts_with(layer->scope + "/") ? layer->scope.size() + 1 : 0;
+        const std::size_t prefix = inBox && layer->name.starts_with(layer->scope + "/") ? layer->scope.size() + 1 : 0;
         std::vector<std::string> text{layer->name.substr(prefix)};
         if (layer->declared)
             text.push_back(layer->className);
@@ -49,6 +50,7 @@ public:
             const LayerInfo& layer = *nodes[at].layer;
             const auto scope = index_.find(layer.scope);
             const bool nested = scope != index_.end() && layer.scope.size() < layer.name.size();
+            nodes[at].inBox = nested;
             (nested ? nodes[scope->second].inside : top).push_back(at);
             for (const analysis::Reference& reference : layer.references)
                 connect(reference.target, at, reference.option, reference.previous);

@@ -92,6 +92,11 @@ def test_mermaid_marks_the_faulty_layer():
     assert re.search(r"output<br>.*error: unknown-layer", graph)
 
 
+def test_a_faulty_layer_in_a_net_that_is_never_built_has_its_full_name():
+    graph = lint("graph", ROOT / "samples/broken/lost_loss.config", status=1).stdout
+    assert "head/output" in graph
+
+
 @needs("dot")
 def test_graphviz_draws_the_graph():
     lint("graph", "-", "-o", "net.svg", input=SOUND.replace("hidden", "a<\\\\&é"))

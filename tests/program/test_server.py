@@ -182,7 +182,7 @@ async def test_hover(client):
     assert await buffer.hover('"c|onv", "data:extra"') == layer
     assert "`loop/state`: linear" in await buffer.hover("pr|ev:state")
     assert "`loop`: rec" in await buffer.hover("lo|op/state")
-    assert "int|tuple[int] = 1" in await buffer.hover('"stri|des"')
+    assert "int|Sequence[int] = 1" in await buffer.hover('"stri|des"')
     dim = await buffer.hover('Di|m(40, name="in")')
     assert all(part in dim for part in ("size 40", "`data:data`")), dim
     assert await buffer.hover("use_ten|sorflow") is None
