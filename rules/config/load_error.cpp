@@ -1,5 +1,8 @@
+#include "config/loader.hpp"
 #include "config/returnn_facts.hpp"
 #include "rules/config/support.hpp"
+#include <algorithm>
+#include <functional>
 
 namespace lint::rules {
 namespace {
@@ -15,6 +18,24 @@ std::string_view homeOf(std::string_view name) {
     return home;
 }
 
+/// The option that the failing code asks for in vain, at first hand or through a global. Empty where there is none.
+std::string_view awaitedOption(const ConfigView& view, Span code) {
+    std::vector<Span> origins;
+    for (const python::ParsedFile* file : configFiles(view)) {
+        for (const syntax::GlobalMention& mention : file->syntax.globals) {
+            const Entry* entry =
+                code.contains(mention.name->span) ? file->globals->find(mention.name->text->text) : nullptr;
+            if (entry != nullptr && entry->value.truth() == false)
+                origins.push_back(entry->value.origin());
+        }
+    }
+    for (const auto& [call, name] : view.config.options().unanswered) {
+        if (code.contains(call) || std::ranges::any_of(origins, std::bind_front(&Span::contains, call)))
+            return name;
+    }
+    return {};
+}
+
 } // namespace
 
 void checkLoadError(const ConfigView& view, Reporter& reporter) {
@@ -23,6 +44,12 @@ void checkLoadError(const ConfigView& view, Reporter& reporter) {
         if (raised.type == "NameError" || !hasOptions(view))
             continue;
         Finding& finding = addFault(view, reporter, fault, fmt::format("{} ({})", raised.message, raised.type));
+        if (const std::string_view option = awaitedOption(view, raised.where); !option.empty()) {
+            finding.severity = Severity::Warning;
+            finding.notes.push_back(
+                fmt::format("the config asks for the option {}, which is not set", inQuotes(option)));
+            finding.help = fmt::format("if RETURNN gets it on its command line, check with --set {}=VALUE", option);
+        }
         const bool isFromReturnn =
             raised.type == "ImportError" && raised.message.find("module returnn") != std::string::npos;
         if (const std::string_view home = isFromReturnn ? homeOf(raised.missing) : ""; !home.empty()) {

@@ -30,6 +30,13 @@ public:
     std::function<void(const Value&)> loadFile;
 };
 
+/// A method through which no option can be changed.
+class Getter : public python::Builtin {
+public:
+    using Builtin::Builtin;
+    std::vector<Value> parts() const override { return {}; }
+};
+
 Options& optionsOf(Call& call) {
     return call.self.as<ConfigObject>()->options;
 }
@@ -46,6 +53,8 @@ struct Found {
         words = typed ? std::nullopt : python::lookUpKey(call.in, Value::ofDict(options.untyped()), call[0]);
         if (words)
             python::known(*words);
+        if (!typed && !words && call.any(1).isNone())
+            options.unanswered.emplace(call.arguments.span, call.text(0));
     }
 };
 
@@ -188,7 +197,9 @@ constexpr python::Native methods[]{
 
 std::optional<Value> ConfigObject::attribute(Interpreter& in, std::string_view name, Span where) {
     if (const python::Native* method = python::findNative(methods, name))
-        return in.make<python::Builtin>(*method, Value::ofObject(*this));
+        return python::isOneOf(name, "value int float bool is_true has")
+                   ? in.make<Getter>(*method, Value::ofObject(*this))
+                   : in.make<python::Builtin>(*method, Value::ofObject(*this));
     if (name == "typed_dict" || name == "dict")
         return Value::ofDict(name == "dict" ? options.untyped() : options.typed());
     if (name.starts_with('_') ||

@@ -2,6 +2,7 @@
 
 #include "python/interpreter.hpp"
 
+#include <map>
 #include <set>
 
 namespace lint::config {
@@ -28,6 +29,8 @@ public:
 
     /// The names that the code has asked the `config` object for.
     std::set<std::string, std::less<>> requested;
+    /// The calls that asked for an option that is not set, and had no default to fall back on.
+    std::map<Span, std::string> unanswered;
 
 private:
     python::Interpreter& in_;

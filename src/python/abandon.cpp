@@ -1,5 +1,6 @@
 #include "python/frame.hpp"
 #include "python/functions.hpp"
+#include "python/native.hpp"
 
 #include <unordered_set>
 
@@ -20,6 +21,8 @@ public:
             const auto [node, scope] = pending_.back();
             pending_.pop_back();
             in_.charge();
+            if (node->kind == Kind::Attribute && visitMethod(*node, *scope))
+                continue;
             if (node->kind == Kind::Name && node->binding.slot == syntax::Binding::global)
                 visitGlobal(*node, *scope);
             if (node->kind == Kind::ImportFrom && node->children.empty())
@@ -32,6 +35,20 @@ public:
     }
 
 private:
+    /// A modelled object's method says itself what it can change. False for any other attribute.
+    bool visitMethod(const Node& attribute, const Dict& globals) {
+        const Node& name = attribute[0];
+        const bool isGlobal = name.kind == Kind::Name && name.binding.slot == syntax::Binding::global;
+        const Dict::Entry* entry = isGlobal ? globals.findKey(Value::ofText(*name.text)) : nullptr;
+        auto* object = entry != nullptr ? entry->value.as<PartialObject>() : nullptr;
+        const Value method = object != nullptr
+                                 ? object->attribute(in_, attribute.text->text, attribute.span).value_or(Value())
+                                 : Value();
+        if (method.as<Builtin>() != nullptr)
+            escape(in_, method, unknown_.whyUnknown());
+        return method.as<Builtin>() != nullptr;
+    }
+
     void visitGlobal(const Node& name, Dict& globals) {
         const Value key = Value::ofText(*name.text, name.span);
         const Dict::Entry* entry = globals.findKey(key);

@@ -44,8 +44,16 @@ void Brackets::startLine(std::size_t offset, std::size_t indent) {
         return;
     // Many people do not indent what follows a bracket at the end of a line, so that is weak evidence.
     const int weight = indent < opener.indent || !endsLine(opener.offset) ? 2 : 1;
-    if (!overrun_ || weight > overrun_->weight)
-        overrun_ = Overrun{opener, offset, weight};
+    if (overrun_ && weight <= overrun_->weight)
+        return;
+    // Where several have run over, the outermost is the layer, and the others lie inside it.
+    auto blamed = open_.rbegin();
+    for (auto outer = std::next(blamed); outer != open_.rend() && !closes; ++outer) {
+        if (outer->lineStart != blamed->lineStart &&
+            (indent < outer->indent || (indent == outer->indent && indent > 0 && !endsLine(outer->offset))))
+            blamed = outer;
+    }
+    overrun_ = Overrun{*blamed, offset, weight};
 }
 
 void Brackets::open(std::size_t offset) {
