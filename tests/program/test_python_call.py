@@ -21,7 +21,9 @@ def test_a_broken_config_stops_a_recipe():
 
 def test_arguments_reach_the_program():
     assert not returnn_lint.check(write("a.config", SPARE), fail_on="note")
-    config = write("b.config", SOUND + "if config.value('task', '') == 'search' or config.int('n', 0):\n    assert False\n")
+    config = write(
+        "b.config", SOUND + "if config.value('task', '') == 'search' or config.int('n', 0):\n    assert False\n"
+    )
     assert returnn_lint.check(config)
     assert not returnn_lint.check(config, task="search")
     assert not returnn_lint.check(config, overrides={"n": 3})

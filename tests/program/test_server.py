@@ -193,7 +193,7 @@ async def test_half_typed_code_keeps_the_last_shapes(client):
     hints = await buffer.hints()
     assert [(name, label[-4:]) for name, label in hints] == [('"hidden"', ", 8]"), ('"output"', " 10]")]
     buffer.replace("network = {\n", 'network = {\n    "né": {"class": \n')
-    buffer.replace('10},\n}', '10},\n\n}')
+    buffer.replace("10},\n}", "10},\n\n}")
     assert await buffer.rules() == ["syntax-error"]
     assert await buffer.hints() == hints
     assert "328 parameters" in await buffer.hover('"from": "hid|den"')

@@ -75,7 +75,7 @@ def test_wrong_settings(text, complaint):
 @pytest.mark.parametrize(
     "text",
     [
-        BROKEN.replace('10},', '10},  # returnn-lint: ignore[unknown-layer]'),
+        BROKEN.replace("10},", "10},  # returnn-lint: ignore[unknown-layer]"),
         BROKEN.replace('"output": {', '"output": {  # returnn-lint: ignore[unknown-layer]\n'),
         BROKEN.replace('    "output"', '    # returnn-lint: ignore[unknown-layer]\n    "output"'),
         BROKEN + "# returnn-lint: ignore-file[unknown-layer]\n",
