@@ -47,18 +47,21 @@ def stamp_of(file: Path, salt: bytes) -> Path:
     return CACHE / hashlib.sha256(salt + content).hexdigest()
 
 
-def defined_names(file: Path) -> set[str]:
-    """Roughly, what the file defines outside of classes and functions. Two files with one name cannot be joined."""
-    pattern = r"^(?!namespace|using \w+::|TEST_CASE)\w[^(={;\n]*? (\w+) ?(?:[({=]|: |final )"
-    return set(re.findall(pattern, file.read_text(), re.MULTILINE))
+def defined_names(text: str) -> set[str]:
+    """Roughly, what a file defines outside of classes and functions."""
+    pattern = r"^(?!namespace|using \w+::)[\w\[][^(={;\n]*? (\w+) ?(?:[({=[]|: |final )"
+    return set(re.findall(pattern, text, re.MULTILINE))
 
 
 def batches_of(commands: dict[Path, str]) -> list[Batch]:
     batches: list[Batch] = []
     for file, command in sorted(commands.items()):
-        words, names = shlex.split(command), defined_names(file)
+        words, text = shlex.split(command), file.read_text()
+        names = defined_names(text)
+        # An earlier file must not define these, nor take the name of a type that this one uses.
+        own = names | set(re.findall(r"(?<![\w:])[A-Z]\w+", text))
         flags = words[1 : words.index("-o")]
-        fitting = (b for b in batches if b.flags == flags and len(b.files) < LARGEST_BATCH and not b.names & names)
+        fitting = (b for b in batches if b.flags == flags and len(b.files) < LARGEST_BATCH and not b.names & own)
         batch = next(fitting, None) or Batch(flags)
         if not batch.files:
             batches.append(batch)

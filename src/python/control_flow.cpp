@@ -241,7 +241,7 @@ Frame::Flow Frame::tryStatement(const Node& node) {
     if (const Flow last = block(&node[2]); last != Flow::Next)
         return last;
     if (caught)
-        throw *caught;
+        throw std::move(*caught);
     result_ = result;
     return flow;
 }

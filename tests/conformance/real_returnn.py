@@ -5,7 +5,8 @@ import multiprocessing
 import os
 from dataclasses import dataclass, field
 
-os.environ.update(TF_CPP_MIN_LOG_LEVEL="3", CUDA_VISIBLE_DEVICES="")
+# The kernels of oneDNN crash on tensors without frames.
+os.environ.update(TF_CPP_MIN_LOG_LEVEL="3", TF_ENABLE_ONEDNN_OPTS="0", CUDA_VISIBLE_DEVICES="")
 
 import numpy
 import returnn.__main__ as rnn

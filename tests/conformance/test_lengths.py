@@ -75,8 +75,8 @@ def test_lengths_along_a_chain(seed):
     findings, runs = examine(network | {"output": {"class": "copy", "from": list(network)[-1]}})
     assert_findings_are_true_and_complete(findings, runs)
     for length, run in runs.items():
-        if fails(run):
-            continue
+        if fails(run) or any(layer.get("slice_end", 0) > run[name][1] for name, layer in network.items()):
+            continue  # A slice beyond the end declares a size that it does not have.
         shapes = lint("shapes", "a.config", "--output-format", "json", "--length", f"data={length}", status=None)
         layers = json.loads(shapes.stdout)["layers"]
         ours = {name: [dim["extent"] for dim in layers[name]["dims"] if dim["kind"] == "spatial"] for name in network}
