@@ -111,9 +111,9 @@ std::optional<std::size_t> keptSize(const NumpyArray::Shape& shape) {
 }
 
 std::string dtypeNamed(Interpreter& in, const Value& value) {
-    const std::string name = known(value).isStr()               ? value.asStr()
-                             : value.as<NumpyType>() != nullptr ? value.as<NumpyType>()->name()
-                                                                : value.brief();
+    std::string name = known(value).isStr()               ? value.asStr()
+                       : value.as<NumpyType>() != nullptr ? value.as<NumpyType>()->name()
+                                                          : value.brief();
     if (name == "int" || name == "float")
         return name + "64";
     if (!isOneOf(name, "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64"))
