@@ -29,7 +29,7 @@ GETTERS = {
     *("has", "is_typed", "is_true", "is_of_type", "get_of_type", "value", "typed_value", "opt_typed_value"),
     *("int", "bool", "bool_or_other", "float", "list", "int_list", "float_list", "int_pair"),
 }
-TENSORFLOW_MODULES = ["", ".nn", ".math", ".compat.v1", ".compat.v1.nn"]
+TENSORFLOW_MODULES = ["", ".nn", ".math", ".experimental.numpy", ".compat.v1", ".compat.v1.nn"]
 TYPE_SPELLINGS = {"List": "list", "Dict": "dict", "Tuple": "tuple", "Set": "set", "Type": "type", "NoneType": "None"}
 
 

@@ -24,6 +24,7 @@ void reportMismatch(const NetworkView& view, Reporter& reporter, const LengthPro
         view, reporter, Severity::Warning, problem, tier != nullptr ? tier : demand.layer,
         "the layer " + inQuotes(demand.layer->name) + " " + demand.what + ", but the lengths " + demand.left.text() +
             " and " + demand.right.text() + " differ at " + network::failingLengths(problem));
+    finding.layer = demand.layer->name;
     if (tier != nullptr && tier != demand.layer) {
         finding.caption = "declared equal here, which RETURNN does not check";
         finding.label(demand.layer->nameSpan, "the run fails here");

@@ -60,6 +60,11 @@ bool readDimArgument(Interpreter& interpreter, DimStore& store, const python::Di
         node.isAuto = value.asInt() != 0;
     } else if (key == "match_priority" && value.isInt()) {
         node.matchPriority = static_cast<int>(std::clamp<std::int64_t>(value.asInt(), -1000, 1000));
+    } else if (const auto* sizes = value.as<TensorObject>();
+               key == "dyn_size_ext" && sizes != nullptr && !sizes->isChanged()) {
+        node.sizeDimsGiven = true;
+        for (const tensor::Dim& axis : sizes->tensor().dims)
+            node.sizeDims.push_back(axis.id());
     } else if (key == "vocab" && !value.isNone()) {
         node.size = node.size ? node.size : store.unknownSize();
     } else {

@@ -78,29 +78,7 @@ void swapAxes(Context& c) {
 }
 
 void transpose(Context& c) {
-    const Tensor input = joinedInput(c);
-    const Option perm = c.need("perm");
-    Axes order(input.dims.size(), Tensor::none);
-    if (perm.isList()) {
-        order.clear();
-        for (const Option& item : perAxis(c, perm, input.dims.size()))
-            order.push_back(c.axis(input, item, IntAxes::Never));
-    } else {
-        for (const auto& [to, from] : perm.pairs()) {
-            int& slot = order[static_cast<std::size_t>(c.axis(input, to, IntAxes::Always))];
-            if (slot != Tensor::none)
-                c.refuse(perm, "'perm' names one axis of " + input.text() + " twice");
-            slot = c.axis(input, from, IntAxes::Never);
-        }
-    }
-    Axes rest = axesExcept(input, order);
-    for (int& axis : order) {
-        if (axis == Tensor::none && !rest.empty()) {
-            axis = rest.front();
-            rest.erase(rest.begin());
-        }
-    }
-    c.declare(withAxesFirst(input, order));
+    c.declare(permuted(c, joinedInput(c), c.need("perm")));
 }
 
 char markLetter(const Option& name) {

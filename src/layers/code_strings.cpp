@@ -153,6 +153,45 @@ bool isActivation(std::string_view name) {
            tensorflowHas(".math", name) || facts::hasName(utilities, name);
 }
 
+/// The keywords of the usual initializers, which are TensorFlow 1's. Empty for any other name.
+std::vector<std::string_view> keywordsOf(std::string_view initializer) {
+    initializer.remove_suffix(initializer.ends_with("_initializer") ? std::string_view("_initializer").size() : 0);
+    if (initializer == "variance_scaling")
+        return {"scale", "mode", "distribution", "seed", "dtype"};
+    if (initializer == "random_normal" || initializer == "truncated_normal")
+        return {"mean", "stddev", "seed", "dtype", "shape", "name"};
+    if (initializer == "random_uniform")
+        return {"minval", "maxval", "seed", "dtype", "shape", "name"};
+    if (initializer == "glorot_uniform" || initializer == "glorot_normal")
+        return {"seed", "dtype"};
+    return {};
+}
+
+Value initializerNamed(Interpreter& python, std::string_view name) {
+    const auto keywords = keywordsOf(name);
+    if (keywords.empty())
+        return Operand::other(python);
+    return python.makeFunction(std::string(name), [keywords](Interpreter& inner, const Arguments& call) {
+        const auto refuse = [&](const std::string& message, std::string_view word,
+                                const std::vector<std::string_view>& known) {
+            const auto meant = closestWord(word, known);
+            if (std::ranges::count(known, word) == 0)
+                inner.raise({.type = "TypeError",
+                             .message = message + inQuotes(word),
+                             .help = meant ? "did you mean " + inQuotes(*meant) + "?" : ""});
+        };
+        for (const auto& keyword : call.keywords) {
+            refuse("the initializer has no argument ", keyword.name, keywords);
+            if (keyword.name == "mode" && keyword.value.isStr())
+                refuse("the initializer has no mode ", keyword.value.asStr(), {"fan_in", "fan_out", "fan_avg"});
+            if (keyword.name == "distribution" && keyword.value.isStr())
+                refuse("the initializer has no distribution ", lowerCase(keyword.value.asStr()),
+                       {"uniform", "normal", "truncated_normal", "untruncated_normal"});
+        }
+        return Operand::other(inner);
+    });
+}
+
 /// RETURNN looks in several modules, and lets `_initializer` be left out.
 bool isInitializer(const std::string& name) {
     for (const std::string& each : {name, name + "_initializer"}) {
@@ -228,7 +267,7 @@ void checkInitializer(Context& c, const Option& option) {
     const std::string name = text.substr(0, end);
     if (end != std::string::npos && text.find('(') != std::string::npos) {
         Interpreter& python = c.builder().config().interpreter();
-        const auto anything = [&](std::string_view) { return std::optional(Operand::other(python)); };
+        const auto anything = [&](std::string_view each) { return std::optional(initializerNamed(python, each)); };
         if (const auto outcome = python.evaluate(text, anything, option.span()); outcome.raised)
             return reportRaised(c, option, *outcome.raised);
         // What else is called there may be any function of Python's math module.

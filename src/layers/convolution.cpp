@@ -170,18 +170,35 @@ void addBias(Context& c, const Tensor& output, bool byDefault) {
     applyActivation(c, c["activation"]);
 }
 
-void addFilter(Context& c, const char* name, const std::vector<Length>& shape) {
-    if (!c.input("filter"))
-        return c.addParameter(name, shape);
-    const Tensor& filter = c.tensor("filter");
-    Length wanted = 1;
-    Length given = 1;
-    for (const Length& size : shape)
-        wanted = wanted * size;
-    for (const Dim& dim : filter.dims)
-        given = given * dim.tagLength();
-    if ((wanted - given).asConstant().value_or(0) != 0)
-        c.refuse(c["filter"], "the filter " + filter.text() + " does not fit the layer's filter size and channels");
+/// The filter that a layer gives, with its axes in the order of 'filter_perm'.
+Tensor orderedFilter(Context& c, Tensor filter) {
+    return c["filter_perm"].truth() ? permuted(c, filter, c["filter_perm"]) : filter;
+}
+
+/// A conv layer finds the channels of a given filter by their tags or sizes, and takes the other axes in order.
+void checkConvFilter(Context& c, const Dim& in, const Dim& out, const std::vector<Length>& widths) {
+    Tensor filter = c.tensor("filter");
+    const Axes channels = tensor::mapAxes({.dims = {in, out}}, {0, 1}, filter);
+    const Dims spatial = dimsAt(filter, axesExcept(filter, channels));
+    const bool tagged = c["filter_size"].items().at(0).isDim();
+    if (spatial.size() != widths.size() ||
+        (!tagged && !std::ranges::equal(spatial, widths, [](const Dim& dim, const Length& width) {
+            return tensor::hasSize(dim, width);
+        })))
+        c.refuse(c["filter"], "the filter " + filter.text() + " does not fit 'filter_size'");
+    orderedFilter(c, filter.replaced(channels[0], in).replaced(channels[1], out));
+}
+
+/// A transposed one takes all axes in order.
+void checkTransposedFilter(Context& c, std::vector<Length> shape) {
+    const Tensor filter = orderedFilter(c, c.tensor("filter"));
+    if (filter.rank() == 3 && c["filter_size"].items().size() == 1)
+        shape.erase(shape.begin() + 1);
+    if (!std::ranges::equal(filter.dims, shape,
+                            [](const Dim& dim, const Length& size) { return tensor::hasSize(dim, size); }))
+        c.refuse(c["filter"],
+                 "the filter " + filter.text() +
+                     " must have the filter's size, the output channels and the input channels, in that order");
 }
 
 void convolve(Context& c) {
@@ -206,8 +223,13 @@ void convolve(Context& c) {
     std::vector<Length> shape;
     for (const Sliding& sliding : slidings)
         shape.emplace_back(sliding.width);
-    shape.insert(shape.end(), {floorDiv(in, c["groups"].toCount(1)), channels.tagLength()});
-    addFilter(c, "W", shape);
+    if (c.input("filter")) {
+        checkConvFilter(c, apply(DimOp::FloorDiv, image.tensor.staticFeature(), c["groups"].toCount(1)), channels,
+                        shape);
+    } else {
+        shape.insert(shape.end(), {floorDiv(in, c["groups"].toCount(1)), channels.tagLength()});
+        c.addParameter("W", shape);
+    }
     addBias(c, output, c.version() >= 10);
 }
 
@@ -221,7 +243,13 @@ void pool(Context& c) {
     if (c.nOut() || c["out_type"].present)
         c.refuse(Fault::Kind::InvalidOption, c[c["out_type"].present ? "out_type" : "n_out"],
                  "a pool layer takes neither 'n_out' nor 'out_type'");
-    needDtype(c, image.tensor, "float32");
+    if (std::ranges::all_of(slidings, [](const Sliding& each) { return each.width == 1 && each.stride == 1; }))
+        return;
+    if (c.word("mode") == "avg")
+        needDtype(c, image.tensor, "float");
+    if (std::ranges::any_of(slidings, [](const Sliding& each) { return each.stride > each.width; }))
+        c.refuse(Fault::Kind::InvalidOption, c["strides"],
+                 "a stride of a pool layer cannot be larger than its 'pool_size'");
 }
 
 Dim spread(Context& c, const Dim& old, const Sliding& sliding, const Option& extra, std::int64_t removed,
@@ -262,9 +290,12 @@ void transposedConvolve(Context& c) {
         return;
     if (slidings.empty() || slidings.size() > 2)
         size.refuse("a list of one or two sizes");
-    addFilter(c, "W_native_transposed_conv",
-              {slidings[0].width, slidings.size() > 1 ? slidings[1].width : 1, output.staticFeature().tagLength(),
-               image.tensor.staticFeature().tagLength()});
+    const std::vector<Length> shape{slidings[0].width, slidings.size() > 1 ? slidings[1].width : 1,
+                                    output.staticFeature().tagLength(), image.tensor.staticFeature().tagLength()};
+    if (c.input("filter"))
+        checkTransposedFilter(c, shape);
+    else
+        c.addParameter("W_native_transposed_conv", shape);
     addBias(c, output, true);
 }
 

@@ -106,7 +106,7 @@ Parts readParts(Context& c, const Dim& whole) {
         const Option& item = parts.items[i];
         if (parts.tagged && !item.isDim())
             c.refuse(Fault::Kind::InvalidOption, c["dims"], "'dims' mixes dim tags with ints", "give every part a tag");
-        if (!parts.tagged && (item.toInt() == 0 || item.toInt() < -1))
+        if (!parts.tagged && item.toInt() == 0)
             item.refuse("sizes, of which one may be -1");
         if (parts.tagged ? c.dim(item) == whole : item.toInt() < 0)
             parts.open.push_back(i);
@@ -138,10 +138,10 @@ Dim remainingPart(Context& c, const Dim& whole, const Parts& parts, bool padded)
 }
 
 Dims splitParts(Context& c, const Dim& whole, const Parts& parts) {
-    const bool padded = c["pad_to_multiples"].given() ? c["pad_to_multiples"].truth() : whole.isDynamic();
+    const bool padded = c["pad_to_multiples"].given() ? c["pad_to_multiples"].truth() : true;
     const auto rest =
         (parts.open.empty() ? whole.length() - parts.fixed : modulo(whole.length(), parts.fixed)).asConstant();
-    if (whole.isStatic() && rest.value_or(0) != 0 && (parts.open.empty() || !padded || parts.tagged))
+    if (whole.isStatic() && rest.value_or(0) != 0)
         c.refuse(c["dims"], whole.text() + " cannot be split into parts of " + parts.fixed.text() +
                                 (parts.open.empty() ? " in all" : ""));
     Dims dims;
@@ -227,7 +227,7 @@ void reshape(Context& c) {
 
 void splitLayer(Context& c) {
     const Tensor input = joinedInput(c);
-    const int axis = c.axis(input, c["axis"].given() ? c["axis"] : c.wordOr("feature", "feature"), IntAxes::Never);
+    const int axis = c["axis"].given() ? c.axis(input, c["axis"], IntAxes::Never) : input.needFeature();
     const Dim whole = input[axis];
     c.declare(input);
     if (whole.isDynamic())

@@ -54,12 +54,21 @@ Input buildInner(Context& c, Scope& scope, std::string_view name) {
     return c.refer(name, {}, {}, {&inner, inner.output ? &*inner.output : nullptr, false, false, inner.gap});
 }
 
-Input buildBranch(Context& c, std::string_view name) {
+/// The value of a condition that is fixed when the graph is built.
+std::optional<bool> fixedValue(Context& c, const Input& condition) {
+    const Layer* origin = condition.layer != nullptr && !condition.previous ? condition.layer->original : nullptr;
+    if (origin != nullptr && origin->className == "train_flag" && !c.task().train)
+        return false;
+    return origin != nullptr && origin->className == "constant" ? origin->options["value"].value.truth() : std::nullopt;
+}
+
+Input buildBranch(Context& c, std::string_view name, bool unused) {
     if (c.need(name).isStr())
         c.refuse(Fault::Kind::InvalidOption, c[name], inQuotes(name) + " must be a layer's dict, not a name",
                  "write {\"class\": \"copy\", \"from\": " + c[name].value.brief() + "}");
     Scope& scope = inlineScope(c);
     scope.conditional = true;
+    scope.unused = scope.unused || unused;
     return buildInner(c, scope, name);
 }
 
@@ -68,16 +77,16 @@ void offerSubLayers(Context& c, const Layer& inner, const std::function<Tensor(c
         if (name == "*")
             c.layer().subLayers.emplace_back(name, &c.layer());
         else if (sub->output)
-            c.layer().subLayers.emplace_back(
-                name, &c.builder().addAlias(c.scope(), c.layer().local + "/" + name, convert(*sub->output)));
+            c.addSubLayer(name, convert(*sub->output));
     }
 }
 
 void cond(Context& c) {
     const Input condition =
         c.need("condition").isStr() ? c.resolve(c["condition"]) : buildInner(c, inlineScope(c), "condition");
-    const Input yes = buildBranch(c, "true_layer");
-    const Input no = buildBranch(c, "false_layer");
+    const auto fixed = fixedValue(c, condition);
+    const Input yes = buildBranch(c, "true_layer", fixed == false);
+    const Input no = buildBranch(c, "false_layer", fixed == true);
     const Tensor& output = Context::tensorOf(yes);
     const bool building = c.declare(output);
     offerSubLayers(c, *yes.layer, [](const Tensor& tensor) { return tensor; });
@@ -85,6 +94,8 @@ void cond(Context& c) {
         return;
     if (const Tensor& flag = Context::tensorOf(condition); flag.rank() != 0 || flag.dtype != "bool")
         c.refuse(c["condition"], "the condition must be a scalar bool, not " + flag.dtype + " " + flag.text());
+    if (fixed)
+        return;
     const Tensor& other = Context::tensorOf(no);
     if (other.dtype != output.dtype || other.sparse.has_value() != output.sparse.has_value())
         c.refuse(c["false_layer"], "the branches give " + output.dtype + " " + output.text() + " and " + other.dtype +
@@ -112,6 +123,14 @@ Input maskedSource(Context& c, Masking& masking, Input input) {
     return input;
 }
 
+Dim maskedAxis(tensor::DimStore& store, const std::string& name, Masking& masking, const Dim& whole) {
+    if (!masking.masked)
+        masking.masked = store.makeAuto(DimKind::Spatial, name + ":masked:time");
+    store.deriveFrom(*masking.masked, whole);
+    store.define(*masking.masked, {store.batch()}, {});
+    return *masking.masked;
+}
+
 Input shortened(Builder& builder, const std::string& name, Masking& masking, Input input) {
     if (input.tensor == nullptr || (!masking.whole && input.tensor->timeAxis() == Tensor::none))
         return input;
@@ -119,12 +138,8 @@ Input shortened(Builder& builder, const std::string& name, Masking& masking, Inp
     const int axis = tensor::axisOf(*input.tensor, *masking.whole);
     if (axis == Tensor::none)
         return input;
-    tensor::DimStore& store = builder.config().dims();
-    if (!masking.masked)
-        masking.masked = store.makeAuto(DimKind::Spatial, name + ":masked:time");
-    store.deriveFrom(*masking.masked, *masking.whole);
-    store.define(*masking.masked, {store.batch()}, {});
-    input.tensor = builder.keep(input.tensor->moved(axis, 0).replaced(0, *masking.masked));
+    const Dim masked = maskedAxis(builder.config().dims(), name, masking, *masking.whole);
+    input.tensor = builder.keep(input.tensor->moved(axis, 0).replaced(0, masked));
     return input;
 }
 
@@ -154,8 +169,8 @@ void maskedComputation(Context& c) {
     if (data && !c.input("masked_from"))
         data = shortened(c.builder(), c.layer().local, *masking, *data);
     Scope& scope = inlineScope(c);
-    if (c.place() == Place::MovedOut && masking->masked && masking->whole == c.loopTime())
-        scope.loopTime = masking->masked;
+    if (c.place() == Place::MovedOut && masking->whole && masking->whole == c.loopTime())
+        scope.loopTime = maskedAxis(c.store(), c.layer().local, *masking, *masking->whole);
     scope.translate = [masking, data, &builder = c.builder(),
                        owner = c.layer().local](const std::string& name, const std::function<Input()>& lookUp) {
         if (name == "data" && data)

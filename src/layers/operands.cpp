@@ -135,6 +135,27 @@ Tensor withAxesFirst(const Tensor& tensor, Axes first) {
     return tensor.transposed(first);
 }
 
+Tensor permuted(Context& c, const Tensor& input, const Option& perm) {
+    Axes order;
+    if (perm.isList()) {
+        for (const Option& item : perAxis(c, perm, input.dims.size()))
+            order.push_back(c.axis(input, item, IntAxes::Never));
+        return withAxesFirst(input, order);
+    }
+    order.resize(input.dims.size(), Tensor::none);
+    for (const auto& [to, from] : perm.pairs()) {
+        int& slot = order[static_cast<std::size_t>(c.axis(input, to, IntAxes::Always))];
+        if (slot != Tensor::none)
+            c.refuse(perm, inQuotes(perm.name) + " names one axis of " + input.text() + " twice");
+        slot = c.axis(input, from, IntAxes::Never);
+    }
+    for (const int axis : axesExcept(input, order)) {
+        if (const auto free = std::ranges::find(order, Tensor::none); free != order.end())
+            *free = axis;
+    }
+    return withAxesFirst(input, order);
+}
+
 Dims dimsAt(const Tensor& tensor, const Axes& axes) {
     Dims dims;
     for (const int axis : axes)

@@ -70,6 +70,8 @@ Dim dimOrInt(Context& c, const Option& option);
 std::vector<Option> perAxis(Context& c, const Option& option, std::size_t count);
 /// The tensor with its axes in another order. The marks go with their dims.
 Tensor withAxesFirst(const Tensor& tensor, Axes first);
+/// The same by an option such as `perm`: a list of all axes, or a dict that says which goes where.
+Tensor permuted(Context& c, const Tensor& input, const Option& perm);
 Axes axesExcept(const Tensor& tensor, const Axes& left);
 Dims dimsAt(const Tensor& tensor, const Axes& axes);
 

@@ -75,6 +75,8 @@ void resolveTargets(Context& c) {
             resolveTarget(c, key);
         else if (const auto data = targetShape(c, key.toStr()))
             c.refer(key.name, key.toStr(), key.span(), *data);
+        else if (c.scope().parent == nullptr && !Builder::declares(c.scope(), key.toStr()))
+            reportUnknownKey(c, key);
     }
 }
 

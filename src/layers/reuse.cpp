@@ -44,19 +44,44 @@ void borrow(Context& c, Parameter& own, const Layer* from, const Option& where, 
                      inQuotes(from->name) + " is " + shapeText(*lent));
 }
 
-/// One `ReuseParams`, for the given parameters.
-void share(Context& c, const Option& rule, std::span<Parameter> parameters) {
-    const Option options = rule.isStr() ? Option{} : rule;
-    const Option name = rule.isStr() ? rule : options.entry("reuse_layer");
+/// Runs the work once the net that holds the named layer has its outputs.
+void postpone(const Context& c, const Option& name, const std::function<void(Context&)>& work) {
+    using network::Scope;
+    Scope* scope = &c.scope();
+    std::string_view path = name.value.isStr() ? name.value.asStr() : std::string_view();
+    for (; path.starts_with("base:") && scope->parent != nullptr; scope = scope->parent)
+        path.remove_prefix(scope->kind == Scope::Kind::Inline ? 0 : std::string_view("base:").size());
+    c.builder().defer(*scope, [later = c, work]() mutable {
+        Layer& layer = later.layer();
+        try {
+            work(later);
+        } catch (network::Refused& refused) {
+            later.report(std::move(refused.fault));
+        } catch (const network::Abstained&) {
+            layer.parametersKnown = layer.referencesKnown = false;
+        } catch (const tensor::Undecidable&) {
+            layer.parametersKnown = layer.referencesKnown = false;
+        }
+    });
+}
+
+void takeParameters(Context& c, const Option& name, const Option& options, std::span<Parameter> parameters) {
     const Layer* from = name.truth() ? lender(c, name) : nullptr;
-    if (options.entry("layer_output").truth())
-        c.resolve(options.entry("layer_output"));
     for (Parameter& own : parameters) {
         if (options.entry("custom").truth() || options.entry("layer_output").truth())
             own.shared = true;
         else if (name.truth())
             borrow(c, own, from, name, options.entry("auto_create_missing").truth());
     }
+}
+
+/// One `ReuseParams`, for the given parameters.
+void share(Context& c, const Option& rule, std::span<Parameter> parameters) {
+    const Option options = rule.isStr() ? Option{} : rule;
+    const Option name = rule.isStr() ? rule : options.entry("reuse_layer");
+    if (const Option output = options.entry("layer_output"); output.truth())
+        postpone(c, output, [=](Context& later) { later.resolve(output); });
+    postpone(c, name, [=](Context& later) { takeParameters(later, name, options, parameters); });
 }
 
 void shareByMap(Context& c, const Option& rule) {
@@ -92,20 +117,8 @@ void shareAll(Context& c) {
 } // namespace
 
 void checkReuse(Context& c) {
-    if (!c["reuse_params"].truth())
-        return;
-    c.builder().defer(c.scope(), [&builder = c.builder(), &layer = c.layer()] {
-        Context later(builder, layer);
-        try {
-            shareAll(later);
-        } catch (network::Refused& refused) {
-            later.report(std::move(refused.fault));
-        } catch (const network::Abstained&) {
-            layer.parametersKnown = layer.referencesKnown = false;
-        } catch (const tensor::Undecidable&) {
-            layer.parametersKnown = layer.referencesKnown = false;
-        }
-    });
+    if (c["reuse_params"].truth())
+        postpone(c, {}, shareAll);
 }
 
 } // namespace lint::layers

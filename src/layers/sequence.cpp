@@ -201,9 +201,12 @@ void resize(Context& c) {
     const Option factor = c.need("factor");
     if (!factor.known().isNumber() && !factor.isStr())
         factor.refuse("a number or the name of a layer");
-    const Dim dim = factor.isInt() && !c["fill_dropout"].truth()
-                        ? measured(apply(DimOp::Mul, old, factor.toInt()), old.length() * factor.toInt())
-                        : c.newAxis(old.kind(), "_resize", old.sizeDims(), {});
+    const bool whole = factor.isInt() && !c["fill_dropout"].truth();
+    if (!whole && old.isStatic() && !c["out_dim"].given())
+        c.refuse(factor,
+                 "a static axis such as " + old.text() + " can be resized only by an int, and without 'fill_dropout'");
+    const Dim dim = whole ? measured(apply(DimOp::Mul, old, factor.toInt()), old.length() * factor.toInt())
+                          : c.newAxis(old.kind(), "_resize", old.sizeDims(), {});
     if (c.declare(input.replaced(1, c.named(dim, c["out_dim"]))))
         needScalar(c, "factor");
 }

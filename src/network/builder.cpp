@@ -90,7 +90,8 @@ void Builder::readInputs() {
         for (const int axis : key.tensor->dynamicAxes()) {
             Dim& dim = (*key.tensor)[axis];
             if (!dim.isSized())
-                store.define(dim, {store.batch()}, Length::symbol(symbolFor(dim, key.name, network_)));
+                store.define(dim, dim.root().node().sizeDimsGiven ? dim.sizeDims() : Dims{store.batch()},
+                             Length::symbol(symbolFor(dim, key.name, network_)));
             dim = dim.pinned();
             if (const auto symbols = dim.length().symbols(); symbols.size() == 1)
                 network_.inputsOf[*symbols.begin()].push_back(key.name);

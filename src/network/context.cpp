@@ -11,7 +11,7 @@ namespace lint::network {
 Context::Context(Builder& builder, Layer& layer)
     : builder_(builder), layer_(layer),
       place_(layer.scope->loop != nullptr ? layer.scope->loop->placeOf(layer) : layer.scope->place),
-      building_(layer.scope->trial == nullptr) {}
+      building_(layer.scope->trial == nullptr && !layer.scope->unused) {}
 
 Option Context::need(std::string_view name) const {
     Option option = (*this)[name];
@@ -286,7 +286,8 @@ Layer& Context::addSubLayer(const std::string& name, const Tensor& output) const
 
 void Context::demand(Demand::Kind kind, const Length& left, const Length& right, std::string_view what,
                      Dims dims) const {
-    if (scope().trial != nullptr || scope().conditional || !left.isKnown() || !right.isKnown() || left.sameAs(right))
+    if (scope().trial != nullptr || scope().conditional || scope().unused || !left.isKnown() || !right.isKnown() ||
+        left.sameAs(right))
         return;
     if (kind != Demand::Kind::AtLeast || !(left - right).asConstant())
         builder_.network().demands.push_back({kind, left, right, std::string(what), std::move(dims), &layer_});

@@ -278,6 +278,8 @@ Input Builder::missing(const Scope& scope, std::string_view name, const Site& si
 }
 
 Input Builder::cycle(const Layer& layer, const Site& site) {
+    if (layer.scope->unused && layer.scope->loop != nullptr)
+        return unknownInput("a cycle among layers that this task does not need", site.span);
     Fault fault{.kind = Fault::Kind::Cycle, .span = site.span, .layer = site.reader};
     fault.others.assign(std::ranges::find(stack_, &layer), stack_.end());
     if (layer.scope->loop != nullptr)

@@ -58,6 +58,7 @@ public:
     /// Where the faults of a trial run go. Such a run builds templates only.
     std::vector<Fault>* trial = nullptr;
     bool conditional = false; ///< Its layers need not run.
+    bool unused = false;      ///< RETURNN makes the templates of its layers, and never the layers themselves.
 
     Options owner; ///< Of a subnetwork: the options of its layer.
     std::string ownerName;
@@ -79,7 +80,8 @@ public:
                 .place = place,
                 .loopTime = loopTime,
                 .trial = trial,
-                .conditional = conditional};
+                .conditional = conditional,
+                .unused = unused};
     }
 };
 

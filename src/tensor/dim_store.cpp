@@ -156,6 +156,7 @@ void DimStore::define(const Dim& dim, const Dims& sizeDims, Length length) {
     DimNode& node = nodes_[root(dim.id())];
     node.sized = true;
     node.length = std::move(length);
+    node.sizeDims.clear();
     for (const Dim& axis : sizeDims)
         node.sizeDims.push_back(axis.isBatch() ? batch().id() : axis.id());
 }
@@ -192,7 +193,8 @@ void DimStore::join(DimId loser, DimId winner) {
     if (!to.sized && !to.size && to.kind != DimKind::Batch) {
         to.sized = from.sized;
         to.size = from.size;
-        to.sizeDims = from.sizeDims;
+        to.sizeDims = from.sized || from.sizeDimsGiven ? from.sizeDims : to.sizeDims;
+        to.sizeDimsGiven = to.sizeDimsGiven || from.sizeDimsGiven;
         to.length = from.length;
     }
     to.tainted = to.tainted || from.tainted;

@@ -48,6 +48,8 @@ struct DimNode {
     bool sized = false;
     bool tainted = false; ///< A layer that could not be analysed may have sized it, or declared it the same as others.
     std::vector<DimId> sizeDims;
+    bool sizeDimsGiven = false; ///< By `dyn_size_ext`, which says what shape the lengths will have but gives none.
+    Span endedBy;               ///< The loop that finds the lengths as it runs, if one does.
     Length length;
     std::vector<Memo> memo; ///< Dim math returns the same tag for the same operands, and only so are results equal.
 };

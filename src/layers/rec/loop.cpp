@@ -22,7 +22,11 @@ void giveUp(LoopState& state, const std::vector<const Layer*>& failed, std::vect
         gap = gap ? gap : known.gap;
     for (const Layer* layer : failed)
         gap = gap || layer->refused ? gap : layer->gap;
+    // The real pass finds a cycle again, where it matters.
     std::erase_if(faults, [](const Fault& fault) { return fault.kind > Fault::Kind::Version; });
+    const bool cyclic = std::erase_if(faults, [](const Fault& fault) {
+                            return fault.kind == Fault::Kind::Cycle && !fault.others.empty();
+                        }) > 0;
     const auto hopeless = std::ranges::find_if(faults, [&](const Fault& fault) {
         return fault.layer != nullptr && !fault.layer->output && !state.templates[fault.layer->name].tensor;
     });
@@ -34,7 +38,7 @@ void giveUp(LoopState& state, const std::vector<const Layer*>& failed, std::vect
             c.builder().report(c.scope(), std::move(fault));
     } else if (failing != faults.end() && !gap) {
         c.builder().report(c.scope(), std::move(hopeless != faults.end() ? *hopeless : *failing));
-    } else if (!gap) {
+    } else if (!gap && !cyclic) {
         gap = std::make_shared<network::Gap>(network::Gap{"shapes in a loop that do not settle", c.layer().nameSpan});
     }
     for (auto& [name, known] : state.templates)
@@ -80,11 +84,14 @@ void settleLength(LoopState& state, const Dim& time) {
         else if (!time.isSingleStep())
             c.demandSame(time, data[data.timeAxis()], "reads one frame of " + inQuotes(key) + " in each step");
     }
-    if (time.isSized())
+    // A trial of an enclosing loop may have been here before.
+    state.needsEnd = !time.isSized() || time.root().node().endedBy == c.layer().nameSpan;
+    if (!state.needsEnd)
         return;
     const Template* end = findTemplate(state, "end");
     const bool sure = std::ranges::none_of(state.templates, [](const auto& each) { return each.second.unknown; });
-    c.store().define(time, {c.store().batch()}, {});
+    c.store().node(time.root().id()).endedBy = c.layer().nameSpan;
+    c.store().define(time, end != nullptr && end->tensor ? end->tensor->dims : Dims{c.store().batch()}, {});
     if (!sure)
         c.store().taint(time);
     if (!c.building() || !sure)
@@ -152,6 +159,8 @@ void buildLoop(Context& c, const Dim& time, const Tensor* source) {
     settleLength(state, time);
     const bool real = c.scope().trial == nullptr;
     if (real) {
+        if (!state.needsEnd)
+            state.graph[loop.name + "/end"].pinned = false;
         if (movesLayersOut(c))
             state.graph.moveLayersOut();
         RealPass pass(state, time);

@@ -54,36 +54,40 @@ void Pass::run(std::vector<Fault>* trial) {
     unit.loopTime = time;
     unit.trial = trial;
     Scope& scope = c.builder().addScope(std::move(unit));
-    buildRoots(scope, true);
+    buildRoots(scope);
+    if (Builder::declares(scope, "end"))
+        buildEnd(scope);
+}
+
+void Pass::catchUp() {
     for (; !later.empty(); later.pop_front())
         later.front()();
 }
 
-void Pass::buildRoots(Scope& scope, bool isUnit) {
-    Builder& builder = state_.owner.builder();
+void Pass::buildRoots(Scope& unit) {
     std::vector<std::string> roots{"output"};
-    for (const auto& entry : scope.net->entries()) {
-        const bool end = isUnit && entry.key.isStr() && entry.key.asStr() == "end";
-        const bool excluded = (isSet(entry.value, "only_on_search") && !scope.task.search) ||
-                              (isSet(entry.value, "only_on_eval") && !scope.task.eval);
-        if (entry.key.isStr() && !excluded &&
-            (end || isSet(entry.value, "is_output_layer") || isSet(entry.value, "need_last") ||
-             (scope.task.eval && isSet(entry.value, "loss"))))
+    for (const auto& entry : unit.net->entries()) {
+        if (entry.key.isStr() && (isSet(entry.value, "is_output_layer") || isSet(entry.value, "need_last") ||
+                                  (unit.task.eval && isSet(entry.value, "loss"))))
             roots.push_back(entry.key.asStr());
     }
     for (const std::string& name : roots) {
-        if (Builder::declares(scope, name))
-            builder.get(scope, name, {});
+        if (Builder::declares(unit, name))
+            state_.owner.builder().get(unit, name, {});
     }
-    std::set<std::string> done;
-    do {
-        for (; !later.empty(); later.pop_front())
-            later.front()();
-        for (const auto& [name, inner] : std::map(scope.subnets)) {
-            if (done.insert(name).second)
-                buildRoots(*inner, false);
-        }
-    } while (done.size() < scope.subnets.size());
+    catchUp();
+}
+
+void Pass::buildEnd(Scope& unit) {
+    Builder& builder = state_.owner.builder();
+    const bool unused = unit.unused;
+    if (!state_.needsEnd) {
+        unit.unused = true;
+        firstUnused_ = static_cast<tensor::Owner>(builder.network().storage.size());
+    }
+    builder.get(unit, "end", {});
+    catchUp();
+    unit.unused = unused;
 }
 
 void Pass::request(Scope& scope, const std::string& name) {
@@ -139,7 +143,22 @@ Input Trial::view(const Layer& layer) {
     return layer.output ? Input{&layer, &*layer.output} : inputFor(layer.name);
 }
 
+/// Before a layer has been found, it is taken to look like the layer outside that gives its first value.
+void Trial::startFromInitialOutput(Scope& scope, const std::string& name) {
+    const auto* entry = scope.kind == Scope::Kind::Unit ? scope.net->find(name) : nullptr;
+    const auto* initial =
+        entry != nullptr && entry->value.isDict() ? entry->value.asDict().find("initial_output") : nullptr;
+    const Template& known = state_.templates[scope.prefix + name];
+    if (known.tensor || known.unknown || initial == nullptr || !initial->value.isStr() ||
+        !initial->value.asStr().starts_with("base:"))
+        return;
+    const Input first = state_.owner.builder().get(scope, initial->value.asStr(), {reader, initial->valueSpan});
+    if (first.tensor != nullptr)
+        state_.templates[scope.prefix + name].tensor = *first.tensor;
+}
+
 Input Trial::previous(Scope& scope, const std::string& name) {
+    startFromInitialOutput(scope, name);
     const std::string absolute = scope.prefix + name;
     const std::string first = name.substr(0, name.find('/'));
     const bool lazy = first != name && scope.net->find(first)->value.isDict() &&
@@ -202,6 +221,7 @@ Input RealPass::view(const Layer& layer) {
     if (axis == Tensor::none && (known == state_.templates.end() || !known->second.tensor ||
                                  known->second.tensor->rank() == layer.output->rank()))
         return {&layer, &*layer.output};
+    noteRead(layer, false);
     return {&layer,
             state_.owner.builder().keep(axis != Tensor::none ? layer.output->without(axis) : *known->second.tensor)};
 }
@@ -215,7 +235,24 @@ Input RealPass::previous(Scope& scope, const std::string& name) {
             readerPlace() == Place::MovedOut ? stacked(*known.tensor) : state_.owner.builder().keep(*known.tensor);
     if (known.tensor && known.layer != nullptr)
         checkInitialOutput(*known.layer);
+    if (known.layer != nullptr && readerPlace() == Place::InLoop &&
+        state_.graph.placeOf(known.layer->name) == Place::MovedOut)
+        noteRead(*known.layer, true);
     return input;
+}
+
+void RealPass::noteRead(const Layer& layer, bool previous) {
+    if (reader == nullptr || reader->scope->unused ||
+        readsPrevious_.try_emplace(layer.name, previous).first->second == previous)
+        return;
+    Context& c = state_.owner;
+    c.builder().report(c.scope(),
+                       {.kind = Fault::Kind::Loop,
+                        .span = layer.nameSpan,
+                        .message = "RETURNN computes " + inQuotes(layer.name) +
+                                   " before the loop, which then cannot read it both with and without `prev:`",
+                        .help = "let one of the readers use a copy of the layer",
+                        .layer = reader});
 }
 
 /// The step before the first needs a value, and labels have no natural one.

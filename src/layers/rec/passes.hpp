@@ -22,6 +22,7 @@ struct LoopState {
     const Tensor* source = nullptr;
     std::unordered_map<std::string, Template> templates;
     LoopGraph graph;
+    bool needsEnd = true;           ///< Otherwise the number of steps is known, and only the template of `end` is made.
     std::set<std::string> dataKeys; ///< Those that are read step by step.
 };
 
@@ -43,9 +44,12 @@ protected:
 
     LoopState& state_;
     std::vector<const Layer*> layers_;
+    tensor::Owner firstUnused_ = tensor::noId; ///< From this layer on, they serve only an `end` that is not needed.
 
 private:
-    void buildRoots(network::Scope& scope, bool isUnit);
+    void buildRoots(network::Scope& unit);
+    void buildEnd(network::Scope& unit);
+    void catchUp();
 };
 
 class Trial : public Pass {
@@ -64,6 +68,7 @@ public:
 
 private:
     Input inputFor(const std::string& name);
+    void startFromInitialOutput(network::Scope& scope, const std::string& name);
 
     std::vector<std::pair<std::string, Template>> assumed_;
     Tensor placeholder_;
@@ -73,13 +78,19 @@ class RealPass : public Pass {
 public:
     using Pass::Pass;
 
-    Place placeOf(const Layer& layer) const override { return state_.graph.placeOf(layer.name); }
+    Place placeOf(const Layer& layer) const override {
+        return layer.id >= firstUnused_ ? Place::InLoop : state_.graph.placeOf(layer.name);
+    }
     Input view(const Layer& layer) override;
     Input previous(network::Scope& scope, const std::string& name) override;
     void finished(Layer& layer) override;
 
 private:
     void checkInitialOutput(const Layer& layer);
+    void noteRead(const Layer& layer, bool previous);
+
+    /// For each layer before the loop: whether the loop reads the step before.
+    std::unordered_map<std::string, bool> readsPrevious_;
 };
 
 } // namespace lint::layers

@@ -91,7 +91,8 @@ void resolveLengthLimit(Context& c) {
         std::string name(rest.substr(1, rest.find(rest[0], 1) - 1));
         const std::string written = name;
         if (name.starts_with("base:") &&
-            (c.scope().parent == nullptr || !network::Builder::declares(*c.scope().parent, name.substr(5))))
+            (c.scope().parent == nullptr || c.scope().kind == network::Scope::Kind::Extra ||
+             !network::Builder::declares(*c.scope().parent, name.substr(5))))
             name.erase(0, 5);
         c.refer(limit.name, written, limit.span(), c.builder().get(c.scope(), name, {&c.layer(), limit.span()}));
     }
@@ -175,7 +176,9 @@ void recWithCell(Context& c, const std::optional<Tensor>& source, const Dim& ste
     if (!steps.isSingleStep() && !contains(source->dims, steps))
         c.refuse(c["axis"], "the source " + source->text() + " lacks the axis " + steps.text());
     checkInitializer(c, c["bias_init"]);
-    checkCell(c, *source, size);
+    if (checkCell(c, *source, size) == "nativelstm" && (steps.isSingleStep() || c["initial_state"].given()))
+        c.refuse(Fault::Kind::InvalidOption, c["unit"],
+                 "the cell 'nativelstm' can neither take an initial state nor run step by step", "use \"nativelstm2\"");
 }
 
 void rec(Context& c) {

@@ -67,9 +67,11 @@ void choice(Context& c) {
     }
     const bool building = c.declare(outputs[0]);
     for (std::size_t i = 0; i < outputs.size(); ++i)
-        c.layer().subLayers.emplace_back(
-            "out_" + std::to_string(i),
-            &c.builder().addAlias(c.scope(), c.layer().local + "/out_" + std::to_string(i), outputs[i]));
+        if (const std::string name = "out_" + std::to_string(i); outputs.size() > 1)
+            c.addSubLayer(name, outputs[i]);
+        else
+            c.layer().subLayers.emplace_back(
+                name, &c.builder().addAlias(c.scope(), c.layer().local + "/" + name, outputs[i]));
     if (building && search)
         checkScores(c, outputs[0]);
 }
@@ -155,8 +157,7 @@ void cumulativeConcat(Context& c) {
     const Dim dim = c.dim(c.need("out_spatial_dim"));
     c.store().define(dim, {}, {});
     const int axis = tensor::axisOf(input, *c.loopTime());
-    // Outside the loop its lengths depend on the step, which the tag, being one for both, cannot show.
-    c.store().taint(dim);
+
     c.declare(axis == Tensor::none ? input.batchMajor().inserted(1, dim) : input.replaced(axis, dim));
 }
 
