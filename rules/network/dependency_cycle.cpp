@@ -7,6 +7,7 @@ void checkDependencyCycle(const NetworkView& view, Reporter& reporter) {
         constexpr std::size_t mostShown = 6;
         if (fault.others.empty())
             return;
+        finding.layer = fault.others[0]->name;
         std::string path;
         for (std::size_t at = 0; at < std::min(fault.others.size(), mostShown); ++at) {
             path += fault.others[at]->name + " -> ";

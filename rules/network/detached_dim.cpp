@@ -45,11 +45,12 @@ void offerTag(const NetworkView& view, const Layer& maker, const std::string& va
 
 void explainStandIn(const NetworkView& view, const Fault& fault, const DimClash& clash, Finding& finding) {
     const Span definition = clash.declared->node().origin;
-    const std::string variable = network::variableOf(view.sources, view.config, *clash.declared);
+    const std::string variable = network::variableOf(view.config, *clash.declared);
     const Layer* maker = view.network.byId(clash.actual->node().owner);
     const bool spelt = network::lengthInName(view.network, clash.declared->name()).isKnown();
     finding.message = "nothing defines the dim " + inQuotes(clash.declaredText) + ", which the out_shape of " +
-                      inQuotes(fault.layer->name) + " names in the place of " + clash.actualText;
+                      inQuotes(fault.layer->name) + " names in the place of " +
+                      (clash.actualText == clash.declaredText ? "another dim of that name" : clash.actualText);
     const bool computed = !clash.actualSource.empty() && !variable.empty() && canBeDefinedFromParts(clash);
     if (maker != nullptr && !variable.empty() && clash.actual->node().isAuto == clash.actual->root().isAuto() &&
         tagOption(maker->className).second && (!computed || !spelt || maker == fault.layer)) {

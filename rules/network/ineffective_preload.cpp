@@ -16,14 +16,15 @@ void checkEntry(const NetworkView& view, Reporter& reporter, const python::Dict:
     if (prefix == nullptr || !prefix->value.isStr() || !active)
         return;
     const std::string& text = prefix->value.asStr();
+    // RETURNN looks for the prefix anywhere in a parameter's name, which also holds scopes that are no layers.
+    const std::string start = text.substr(0, text.find('/'));
     const auto matches = [&](const Declaration& layer) {
-        return layer.name.starts_with(text) || text.starts_with(layer.name + "/") ||
-               optionOf(layer, "name_scope") != nullptr;
+        return layer.name.find(start) != std::string::npos || optionOf(layer, "name_scope") != nullptr;
     };
     if (std::ranges::none_of(view.network.declarations, matches))
         reporter
             .add(Severity::Warning, prefix->valueSpan,
-                 "no layer's name starts with " + inQuotes(text) + ", so nothing is loaded")
+                 "no layer's name contains " + inQuotes(start) + ", so nothing is loaded")
             .help = "the prefix is that of the layers in this network, not in the checkpoint";
 }
 

@@ -23,7 +23,7 @@ std::string tagsForParts(const NetworkView& view, const Layer& layer, const Opti
         return {};
     std::string text;
     for (const tensor::Dim& dim : std::span(dims).subspan(static_cast<std::size_t>(first), items.size())) {
-        const std::string source = network::sourceOf(view.sources, view.config, dim.root());
+        const std::string source = network::sourceOf(view.config, dim.root());
         if (source.empty())
             return {};
         text += (text.empty() ? "" : ", ") + source;
@@ -61,7 +61,7 @@ void checkUnassignedStaticDim(const NetworkView& view, Reporter& reporter) {
         const network::DimClash& clash = fault.clashes.at(0);
         const Span size = clash.actual->node().origin.orElse(finding.span);
         const Layer* maker = view.network.byId(clash.actual->node().owner);
-        const std::string variable = network::variableOf(view.sources, view.config, *clash.declared);
+        const std::string variable = network::variableOf(view.config, *clash.declared);
         finding.message = "this int makes a dim of its own, but the out_shape of " + inQuotes(fault.layer->name) +
                           " names " + clash.declaredText;
         finding.label(std::exchange(finding.span, size), "declared here");

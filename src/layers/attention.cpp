@@ -111,6 +111,8 @@ void positionalEncoding(Context& c) {
     }
     resolveSources(c, true);
     c.layer().referencesKnown = true;
+    if (!c["add_to_input"].truth() && !c["out_type"].given())
+        outputFeature(c, "");
     const Tensor output = c["add_to_input"].truth() ? joinedInput(c) : defaultOutput(c, withOutType(c));
     if (!c.declare(output))
         return;

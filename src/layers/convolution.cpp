@@ -133,7 +133,7 @@ void checkRoom(Context& c, const Dim& dim, const Sliding& sliding, const Option&
     if (dim.size() && padded.constantPart() <= sliding.reach())
         c.refuse(size, "the filter spans " + std::to_string(sliding.reach() + 1) + " values, but " + dim.text() +
                            " is shorter");
-    if (const std::int64_t least = sliding.reach() + 2 - 2 * sliding.stride; least > 0 && sliding.dilation == 1)
+    if (const std::int64_t least = sliding.reach() + 2 - 2 * sliding.stride; least > 0)
         c.demand(Demand::Kind::AtLeast, padded, least, "moves a filter over it without padding", {dim});
 }
 
@@ -186,6 +186,10 @@ void checkConvFilter(Context& c, const Dim& in, const Dim& out, const std::vecto
             return tensor::hasSize(dim, width);
         })))
         c.refuse(c["filter"], "the filter " + filter.text() + " does not fit 'filter_size'");
+    for (const Option& width : tagged ? c["filter_size"].items() : std::vector<Option>()) {
+        if (!contains(spatial, c.dim(width)))
+            c.refuse(width, "the filter " + filter.text() + " lacks the dim " + c.dim(width).text());
+    }
     orderedFilter(c, filter.replaced(channels[0], in).replaced(channels[1], out));
 }
 
@@ -258,6 +262,8 @@ Dim spread(Context& c, const Dim& old, const Sliding& sliding, const Option& ext
     const std::int64_t added = extra.given()  ? overhang - (sliding.same ? sliding.width / 2 * 2 : 0) + extra.toInt()
                                : sliding.same ? 0
                                               : std::max<std::int64_t>(overhang, 0);
+    if (old.size())
+        c.demand(Demand::Kind::Equal, old.length(), old.tagLength(), "relies on the declared size of its input", {old});
     // A tag that has lengths already decides how long the output is.
     if (tag.given() && c.dim(tag).isSized())
         return c.dim(tag);

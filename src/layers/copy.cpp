@@ -40,7 +40,7 @@ void copy(Context& c) {
     if (declared && c["n_out"].given() && !tensor::hasSize(declared->featureOrSparse(), size))
         c.report({.kind = Fault::Kind::IgnoredDeclaration,
                   .span = c["n_out"].valueSpan,
-                  .message = "'n_out' is " + c["n_out"].value.brief() + ", but a " + c.layer().className +
+                  .message = "'n_out' is " + c["n_out"].value.brief() + ", but this " + c.layer().className +
                              " layer keeps its input's " + sizeText(size),
                   .help = "correct or drop it; to change the size, use a linear layer"});
 }

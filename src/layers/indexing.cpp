@@ -21,6 +21,8 @@ void slice(Context& c) {
         c["slice_start"].refuse("at least 0");
     if (step == 0)
         c["slice_step"].refuse("other than 0");
+    if (old.isBatch() && c.building() && (start != 0 || c["slice_end"].toInt(0) < 0) && c["slice_end"].toInt(0) <= 0)
+        c.refuse(c["axis"], "the batch axis cannot be shortened by a slice");
     Dim dim = apply(DimOp::SubLeft, old, start);
     const Option end = c["slice_end"];
     if (end.given())
@@ -30,6 +32,9 @@ void slice(Context& c) {
     const Length rest = old.length() - start + std::min<std::int64_t>(end.toInt(0), 0);
     if (dim.isDynamic() && dim.isSized())
         dim = dim.withLength(ceilDiv(rest, std::abs(step)));
+    // RETURNN declares a static size, which a shorter input does not fill.
+    if (dim.isStatic() && old.isDynamic() && old.length().isKnown() && step > 0)
+        dim = dim.withLength(ceilDiv(maximum(minimum(old.length(), end.toInt()) - start, 0), step));
     if (!c.declare(input.replaced(axis, c.named(dim, c["out_dim"]))) || step < 0 || !old.size())
         return;
     const std::int64_t last = !end.given()      ? *old.size()

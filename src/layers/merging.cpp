@@ -106,7 +106,7 @@ Parts readParts(Context& c, const Dim& whole) {
         const Option& item = parts.items[i];
         if (parts.tagged && !item.isDim())
             c.refuse(Fault::Kind::InvalidOption, c["dims"], "'dims' mixes dim tags with ints", "give every part a tag");
-        if (!parts.tagged && item.toInt() == 0)
+        if (!parts.tagged && (item.toInt() == 0 || (item.toInt() < -1 && whole.isStatic())))
             item.refuse("sizes, of which one may be -1");
         if (parts.tagged ? c.dim(item) == whole : item.toInt() < 0)
             parts.open.push_back(i);
@@ -117,17 +117,35 @@ Parts readParts(Context& c, const Dim& whole) {
     }
     if (parts.open.empty())
         parts.open = dynamic;
+    if (parts.open.empty() && !parts.tagged && whole.isDynamic() && !whole.isBatch() && c.building() &&
+        c["pad_to_multiples"].truth(true))
+        c.refuse(c["dims"], "to split the dynamic axis " + whole.text() + ", one part must be -1");
     if (parts.open.size() > 1 && (!parts.tagged || whole.isStatic()))
         c.refuse(c["dims"], "only one part can be left open");
     return parts;
 }
 
+/// What is left of a batch dim that holds further axes. It is known where the parts are just those axes.
+Dim remainingBatch(Context& c, const Dim& whole, const Parts& parts) {
+    Length others = parts.fixed;
+    for (const Option& item : parts.tagged ? parts.items : std::vector<Option>()) {
+        if (c.dim(item).isDynamic() && !c.dim(item).isBatch())
+            others = others * c.dim(item).tagLength();
+    }
+    if (others.asConstant() == 1)
+        return whole;
+    if (whole.length().sameAs(c.store().batch().length() * others))
+        return c.store().batch();
+    return mergedBatch(c, {whole}, others.asConstant() ? floorDiv(whole.length(), others) : Length());
+}
+
 Dim remainingPart(Context& c, const Dim& whole, const Parts& parts, bool padded) {
+    if (whole.isBatch())
+        return remainingBatch(c, whole, parts);
     if (parts.fixed.asConstant() == 1)
         return whole;
     const std::string suffix = "_split_dims" + std::to_string(parts.open[0]) + "_rem";
-    if (whole.isBatch())
-        return mergedBatch(c, {whole}, floorDiv(whole.length(), parts.fixed));
+
     const Length rest = ceilDiv(whole.length(), parts.fixed);
     const Dim dim = whole.isStatic() ? c.autoDim(whole.kind(), suffix, rest)
                                      : c.newAxis(whole.kind(), suffix, whole.sizeDims(), rest);

@@ -69,7 +69,7 @@ void checkOptionNames(Context& c, const LayerClass& layerClass, const Signature&
         c.layer().pending.push_back(
             {.kind = Fault::Kind::UnknownOption,
              .span = option.keySpan,
-             .message = "a " + c.layer().className + " layer has no option " + inQuotes(option.name),
+             .message = "this " + c.layer().className + " layer has no option " + inQuotes(option.name),
              .word = std::string(option.name),
              .meant = meant.value_or("")});
         if (meant)

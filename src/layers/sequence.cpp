@@ -26,6 +26,18 @@ std::vector<std::vector<Option>> paddingsOf(Context& c, std::size_t count) {
     return all;
 }
 
+void checkAmounts(Context& c, const Dim& old, const Dim& left, const Dim& right) {
+    if (left.size().value_or(0) < 0 || right.size().value_or(0) < 0)
+        c["padding"].refuse("at least 0");
+    if ((left.isDynamic() && left.isSized()) || (right.isDynamic() && right.isSized()))
+        c.refuse(Fault::Kind::InvalidOption, c["padding"], "the amounts in 'padding' must be static");
+    if (c.word("mode", "constant") != "constant" && old.isDynamic() && right.size() != 0 &&
+        c["handle_dynamic_dims"].truth(c.version() >= 21) && !old.sizeDims().empty())
+        c.refuse(Fault::Kind::InvalidOption, c["mode"],
+                 "a dynamic axis can be padded on the right only with a constant",
+                 "set \"handle_dynamic_dims\": False to pad behind the longest sequence");
+}
+
 void checkMirror(Context& c, const Dim& old, const Dim& left, const Dim& right) {
     const std::string mode = c.word("mode", "constant");
     if (mode != "reflect" && mode != "symmetric")
@@ -34,11 +46,6 @@ void checkMirror(Context& c, const Dim& old, const Dim& left, const Dim& right) 
     if (c.building() && (old.length() - least).asConstant().value_or(0) < 0)
         c.refuse(c["padding"], old.text() + " is too short to be mirrored that far");
     c.demand(Demand::Kind::AtLeast, old.length(), least, "mirrors it to pad it", {old});
-    if (c.building() && old.isDynamic() && right.size() != 0 && c["handle_dynamic_dims"].truth(c.version() >= 21) &&
-        !old.sizeDims().empty())
-        c.refuse(Fault::Kind::InvalidOption, c["mode"],
-                 "a dynamic axis can be padded on the right only with a constant",
-                 "set \"handle_dynamic_dims\": False to pad behind the longest sequence");
 }
 
 void pad(Context& c) {
@@ -52,8 +59,8 @@ void pad(Context& c) {
         const Dim old = output[axes[i]];
         const Dim left = dimOrInt(c, paddings[i][0]);
         const Dim right = dimOrInt(c, paddings[i][1]);
-        if (c.building() && (left.size().value_or(0) < 0 || right.size().value_or(0) < 0))
-            c["padding"].refuse("at least 0");
+        if (c.building())
+            checkAmounts(c, old, left, right);
         checkMirror(c, old, left, right);
         const Dim start =
             paddings[i][0].isDim() ? apply(DimOp::Add, left, old) : apply(DimOp::AddLeft, old, paddings[i][0].toInt());

@@ -110,6 +110,8 @@ void weightedSum(Context& c) {
     for (std::size_t i = 0; i < axes.size(); ++i) {
         const Dim old = output[axes[i]];
         const Length rest = valid ? old.length() - sizes[i] + 1 : old.length();
+        if (rest.asConstant().value_or(1) < 1)
+            c.refuse(c["size"], "the window is larger than " + old.text());
         const std::string suffix = ":weighted-sum:" + std::to_string(i);
         output[axes[i]] =
             old.isStatic() ? c.autoDim(old.kind(), suffix, rest) : c.newAxis(old.kind(), suffix, old.sizeDims(), rest);

@@ -119,7 +119,7 @@ const Tensor& Context::source() const {
     const auto all = sources();
     if (all.size() != 1)
         refuse(Fault::Kind::InvalidOption, (*this)["from"],
-               "a " + layer_.className + " layer takes one source, not " + std::to_string(all.size()));
+               "this " + layer_.className + " layer takes one source, not " + std::to_string(all.size()));
     return *all[0];
 }
 

@@ -1,6 +1,7 @@
 #include "network/out_shape.hpp"
 
 #include "config/dim_values.hpp"
+#include "config/options.hpp"
 #include "text/words.hpp"
 
 #include <algorithm>
@@ -85,7 +86,7 @@ DimClash clashOf(Context& context, const std::optional<Dim>& declared, const std
     if (actual) {
         clash.actualText = actual->text();
         clash.actualLength = actual->tagLength();
-        clash.actualSource = sourceOf(context.builder().sources(), context.builder().config(), *actual);
+        clash.actualSource = sourceOf(context.builder().config(), *actual);
     }
     return clash;
 }
@@ -127,14 +128,14 @@ void judge(Context& context, Dim declared, Dim actual, Fault& mismatch) {
         context.store().adopt(declared, actual);
 }
 
-std::string writeDim(const SourceSet& sources, const config::Config& config, const Dim& dim, int depth) {
+std::string writeDim(const config::Config& config, const Dim& dim, int depth) {
     if (const auto value = constantOf(dim))
         return std::to_string(*value);
-    if (std::string name = variableOf(sources, config, dim); !name.empty() && dim.node().left == tensor::noId)
+    if (std::string name = variableOf(config, dim); !name.empty() && dim.node().left == tensor::noId)
         return name;
     const tensor::DimNode& node = dim.root().node();
     if (node.left == tensor::noId || depth > deepestMath)
-        return variableOf(sources, config, dim.root());
+        return variableOf(config, dim.root());
     const Dim left(dim.store(), node.left);
     const Dim right(dim.store(), node.right);
     const bool reflected = constantOf(left).has_value();
@@ -144,29 +145,23 @@ std::string writeDim(const SourceSet& sources, const config::Config& config, con
     // RETURNN's own rewrites make some nodes that no expression of the same form gives.
     if (!(apply(op, reflected ? right : left, reflected ? left : right) == dim))
         return {};
-    const std::string a = writeDim(sources, config, left, depth + 1);
-    const std::string b = a.empty() ? a : writeDim(sources, config, right, depth + 1);
+    const std::string a = writeDim(config, left, depth + 1);
+    const std::string b = a.empty() ? a : writeDim(config, right, depth + 1);
     return b.empty() ? b : config::mathSource(node.op, a, b);
 }
 
 } // namespace
 
-std::string variableOf(const SourceSet& sources, const config::Config& config, const Dim& dim) {
-    const Span origin = dim.node().origin;
-    std::string_view name = dim.id() == dim.store().batch().id() ? "batch_dim" : "";
-    if (name.empty() && origin.file == 0) {
-        const SourceFile& file = sources[0];
-        const std::uint32_t start = file.lineStart(file.position(origin.begin, ColumnUnit::Byte).line);
-        const std::string_view before = trimmed(sources.text({0, start, origin.begin}));
-        name = before.ends_with('=') ? trimmed(before.substr(0, before.size() - 1)) : "";
+std::string variableOf(const config::Config& config, const Dim& dim) {
+    for (const auto& entry : config.options().typed().entries()) {
+        if (const auto held = config::dimOf(entry.value); held && held->id() == dim.id() && entry.key.isStr())
+            return entry.key.asStr();
     }
-    const auto value = name.empty() ? std::nullopt : config.option(name);
-    const auto held = value ? config::dimOf(*value) : std::nullopt;
-    return held && held->id() == dim.id() ? std::string(name) : std::string();
+    return {};
 }
 
-std::string sourceOf(const SourceSet& sources, const config::Config& config, const Dim& dim) {
-    return writeDim(sources, config, dim, 0);
+std::string sourceOf(const config::Config& config, const Dim& dim) {
+    return writeDim(config, dim, 0);
 }
 
 void verifyOutShape(Context& context) {

@@ -9,9 +9,9 @@ namespace lint::network {
 void verifyOutShape(Context& context);
 
 /// The global variable that holds the dim, or empty.
-std::string variableOf(const SourceSet& sources, const config::Config& config, const Dim& dim);
+std::string variableOf(const config::Config& config, const Dim& dim);
 
 /// Python that gives this very tag from the config's variables, or empty.
-std::string sourceOf(const SourceSet& sources, const config::Config& config, const Dim& dim);
+std::string sourceOf(const config::Config& config, const Dim& dim);
 
 } // namespace lint::network

@@ -45,9 +45,21 @@ void addCellParameters(Context& c, const std::string& cell, const Length& in, co
         layer.parametersKnown && !(c["initial_state"].value.isStr() && c["initial_state"].value.asStr() != "zeros");
 }
 
+/// Where layers give the parts of an LSTM's state, each part is as wide as the cell.
+void checkStateSizes(Context& c, const Dim& size) {
+    for (const char* name : {"initial_state", "state"}) {
+        const bool inParts = c[name].value.isDict() && c.layer().states.size() == 2 && !c["unit_opts"].given();
+        for (const Input& part : inParts ? c.inputs(name) : std::vector<Input>()) {
+            const auto feature = part.tensor != nullptr ? part.tensor->featureOrSparse() : std::nullopt;
+            if (feature && feature->size().value_or(1) > 1 && !feature->hasSizeOf(size))
+                c.refuse(c[name], "the state " + part.tensor->text() + " must be as wide as the cell, " + size.text());
+        }
+    }
+}
+
 /// Returns the cell's name, or nothing for one that the config brings.
 std::optional<std::string> checkCell(Context& c, const Tensor& input, const Dim& size) {
-    const Option unit = c.wordOr("unit", "lstm");
+    const Option unit = c.need("unit");
     c.layer().parametersKnown = unit.isStr();
     if (!unit.isStr())
         return std::nullopt;
@@ -72,6 +84,7 @@ std::optional<std::string> checkCell(Context& c, const Tensor& input, const Dim&
                            ? std::vector<std::string_view>{""}
                            : std::vector<std::string_view>{"c", "h"};
     addCellParameters(c, name, input.staticFeature().tagLength(), size.tagLength());
+    checkStateSizes(c, size);
     return name;
 }
 
@@ -185,7 +198,7 @@ void rec(Context& c) {
     resolveInitialState(c);
     c.layer().referencesKnown = !c["unit"].value.isUnknown();
     resolveLengthLimit(c);
-    const bool loop = c["unit"].known().isDict();
+    const bool loop = c.need("unit").known().isDict();
     std::optional<Tensor> source;
     c.layer().referencesKnown = !loop;
     if (c.input("from"))
