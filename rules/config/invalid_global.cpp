@@ -108,6 +108,17 @@ void checkVersion(const ConfigView& view, Reporter& reporter) {
                                  latest, entry->value.asInt()));
 }
 
+void checkModelPath(const ConfigView& view, Reporter& reporter) {
+    const Entry* entry = isTorch(view) && isTraining(view) ? knownOption(view, "model") : nullptr;
+    if (entry != nullptr && entry->value.isStr() && !entry->value.asStr().empty() &&
+        entry->value.asStr().find('/') == std::string::npos &&
+        view.config.options().written("dry_run").truth() == false)
+        reporter
+            .add(Severity::Warning, entry->valueSpan,
+                 "the torch backend cannot save to a 'model' without a folder, and stops after the first epoch")
+            .help = "write " + inQuotes("./" + entry->value.asStr());
+}
+
 void checkOverrides(const ConfigView& view, Reporter& reporter) {
     const python::Dict& options = view.config.options().typed();
     std::map<std::pair<Span, std::string_view>, Finding*> reported;
@@ -155,7 +166,7 @@ void checkExternData(const ConfigView& view, Reporter& reporter) {
 void checkInvalidGlobal(const ConfigView& view, Reporter& reporter) {
     if (!hasOptions(view))
         return;
-    for (const auto check : {checkTypes, checkWords, checkVersion, checkOverrides, checkExternData})
+    for (const auto check : {checkTypes, checkWords, checkVersion, checkModelPath, checkOverrides, checkExternData})
         check(view, reporter);
 }
 
