@@ -82,7 +82,8 @@ public:
         CLI::App& explain = *app_.add_subcommand("explain", "Show a rule's page, or list the rules");
         choices_[explain.add_option("rule", options_.word, "The name of a rule")] = allRuleNames();
         app_.add_subcommand("server", "Run the language server on standard input and output")
-            ->add_flag("--stdio", "Accepted for clients that always pass it");
+            ->add_flag("--stdio")
+            ->description("Accepted for clients that always pass it");
         CLI::App& completions = *app_.add_subcommand("completions", "Print the completion script for a shell");
         const Words shells{"bash", "zsh", "fish"};
         choices_
