@@ -1,4 +1,5 @@
 // Any text gives findings with valid places, never an internal error, and can be shown in every way.
+#include "config_mutator.hpp"
 #include "fuzz.hpp"
 #include "memory_files.hpp"
 #include "project/check.hpp"
@@ -6,7 +7,21 @@
 #include "report/graph.hpp"
 #include "report/shapes.hpp"
 
+#include <algorithm>
 #include <cstdio>
+
+extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t largest);
+
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t largest,
+                                               unsigned seed) {
+    if (seed % 5 == 0)
+        return LLVMFuzzerMutate(data, size, largest);
+    const std::string text = lint::test::ConfigMutator(lint::test::textOf(data, size), seed).mutated();
+    if (text.size() > largest)
+        return size;
+    std::ranges::copy(text, data);
+    return text.size();
+}
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace lint;
