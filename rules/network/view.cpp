@@ -116,7 +116,8 @@ Finding& addAt(Reporter& reporter, Severity severity, const Declaration& layer, 
 
 void reportFaults(const NetworkView& view, Reporter& reporter, Fault::Kind kind, const Refine& refine) {
     for (const Fault& fault : view.network.faults) {
-        if (fault.kind != kind)
+        // A layer that RETURNN refuses needs no warning as well.
+        if (fault.kind != kind || (kind > Fault::Kind::Version && fault.layer != nullptr && fault.layer->refused))
             continue;
         Finding& finding = addAt(reporter, kind <= Fault::Kind::Version ? Severity::Error : Severity::Warning,
                                  fault.layer, fault.span, fault.message);

@@ -224,6 +224,9 @@ void remove(Context& c) {
     needSparse(c, c.source());
     const Tensor input = c.source().batchMajor();
     const int axis = c.axis(input, c.wordOr("axis", "T"), IntAxes::Never);
+    if (!c["out_dim"].given() && c.building())
+        c.refuse(Fault::Kind::MissingOption, {}, "today's RETURNN builds a remove layer only with an 'out_dim'",
+                 "give it a dim that is declared with dyn_size_ext");
     const Dim dim = c.dimIfGiven("out_dim").value_or(c.autoDim(input[axis].kind(), "_removed_items", std::nullopt));
     c.store().define(dim, {c.store().batch()}, {});
     if (c.declare(input.replaced(axis, dim)))
