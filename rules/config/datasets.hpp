@@ -8,7 +8,7 @@ namespace lint::rules {
 struct Dataset {
     const python::Dict* options = nullptr;
     std::string_view root; ///< The option that it is part of, such as `train`.
-    bool isNested = false;
+    bool isNested = false; ///< In another dataset, or in a `#config`.
 
     /// Empty where it is no known string.
     std::string_view className() const;

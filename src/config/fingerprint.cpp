@@ -11,11 +11,12 @@ namespace {
 
 using python::Value;
 
-bool isTuning(const Value& key, const Value& value) {
-    if (!value.isNumber() || !key.isStr())
-        return false;
-    const std::string& name = key.asStr();
-    return name.ends_with("dropout") || name == "L2" || name == "learning_rate";
+/// Whether no check depends on the entry's value: a rate, the name of a file, or a remark such as `#info`.
+bool isIncidental(const Value& key, const Value& value, bool isOutermost) {
+ const std::string_view name = key.isStr() ? key.asStr() : std::string_view();
+ if (isOutermost) return name.starts_with('#') && name != "#config";
+ if (value.isNumber()) return name.ends_with("dropout") || name == "L2" || name == "learning_rate";
+ return (name == "filename" && value.isStr()) || (name == "files" && value.isListOrTuple());
 }
 
 class Hasher {
@@ -45,11 +46,12 @@ private:
     }
 
     void add(const Value& value) {
+ if (value.isStr()) return mix(value.text().hash);
         const python::Interpreter::Level level(in_, python::Interpreter::Level::Of::Value);
         const python::Scoped deeper(depth_, depth_ + 1);
         const Value::Kind kind = value.kind();
         mix(static_cast<std::uint64_t>(kind));
-        if (kind == Value::Kind::Str || kind == Value::Kind::Bytes)
+        if (kind == Value::Kind::Bytes)
             mix(value.text().hash);
         else if (value.isNumber())
             mix(value.isFloat() ? std::bit_cast<std::uint64_t>(value.asFloat())
@@ -74,7 +76,7 @@ private:
         mix(dict.entries().size() * 2 + (dict.open() != nullptr ? 1 : 0));
         for (const auto& entry : dict.entries()) {
             add(entry.key);
-            if (!isTuning(entry.key, entry.value))
+            if (!isIncidental(entry.key, entry.value, depth_ == 1))
                 add(entry.value);
         }
     }

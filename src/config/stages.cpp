@@ -160,7 +160,9 @@ private:
         std::uint64_t print = 0;
         const Value network = guarded(epoch, [&] {
             const Value made = networkOf(epoch);
-            print = fingerprint(in_, made);
+            // A step of pretraining gives the very same dict in each of its epochs, unless it has wrapped values.
+if (!function_.isNone() || !made.isIdentical(latest_.first)) latest_ = {made, fingerprint(in_, made)};
+print = latest_.second;
             // `get_network` may go on to change what it has returned.
             return function_.isNone() || known_.contains(print) ? made : python::deepCopy(in_, made);
         });
@@ -181,7 +183,8 @@ private:
     std::vector<PretrainStep> steps_;
     std::vector<Stage> stages_;
     std::map<std::uint64_t, std::size_t> known_; ///< Stages by fingerprint.
-    bool hasHitLimit_ = false;
+    std::pair<Value, std::uint64_t> latest_; ///< A network and its fingerprint.
+bool hasHitLimit_ = false;
 };
 
 } // namespace

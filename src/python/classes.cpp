@@ -127,7 +127,7 @@ std::optional<Value> Class::attribute(Interpreter& in, std::string_view name, Sp
     }
     const auto found = member(name);
     // A foreign base, such as Enum, may turn plain values into something else.
-    if (found && (!foreign_ || found->object() != nullptr))
+    if (found && (!foreign_ || (found->object() != nullptr && name != "__init_subclass__")))
         return bound(in, *found, *this, std::nullopt);
     if (foreign_ || members_.open() != nullptr || name.starts_with("__") || name == "mro")
         return foreign_.value_or(in.unmodelled(fmt::format("the '{}' of a class", name)));
@@ -222,6 +222,8 @@ std::optional<std::string> Instance::exactText(Interpreter& in, bool asRepr) {
 std::optional<bool> Instance::truth() const {
     return type_.member("__bool__") || type_.member("__len__") ? std::nullopt : std::optional(true);
 }
+
+std::optional<Value> Descriptor::call(Interpreter& in, const Arguments& arguments) { return isCallable() ? std::optional(invoke(in, function, arguments)) : std::nullopt; }
 
 std::optional<Value> Descriptor::attribute(Interpreter& in, std::string_view name, Span where) {
     if (name != "setter")

@@ -34,9 +34,7 @@ std::optional<Value> Frame::runGenerator(const Function& function, const Consume
 }
 
 void Frame::emit(const Value& item) {
-    const Unknown* doubt = condition_ != nullptr ? condition_ : parked_.empty() ? nullptr : parked_.back().why;
-    if (rest_ || doubt != nullptr) {
-        rest_ = aliasOf(in_, rest_ ? rest_->whyUnknown() : *doubt, {item, rest_.value_or(Value())});
+    if (rest_ || doubt() != nullptr) { rest_ = aliasOf(in_, rest_ ? rest_->whyUnknown() : *doubt(), {item, rest_.value_or(Value())});
         return;
     }
     try {

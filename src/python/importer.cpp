@@ -95,9 +95,9 @@ Value Importer::find(const std::string& name) {
             return imported->second;
         folders = parent.as<Module>()->folders;
     }
-    if (const auto module = findInFolders(name, folders))
-        return *module;
-    hasMissedAny_ = true;
+    const auto missed = missed_.find(name);
+if (const auto module = missed != missed_.end() && missed->second == folders ? std::nullopt : findInFolders(name, folders)) return *module;
+missed_[name] = std::move(folders);
     return notFound(in_, name);
 }
 

@@ -69,7 +69,7 @@ public:
 
     const std::deque<ParsedFile>& parsed() const { return parsed_; }
     /// Whether a module was not found, and so may have done anything.
-    bool hasMissedAny() const { return hasMissedAny_; }
+    bool hasMissedAny() const { return !missed_.empty(); }
     /// `sys.path`.
     const Value& searchPath() const { return searchPath_; }
     const FileSystem& files() const { return files_; }
@@ -88,7 +88,8 @@ private:
     Value searchPath_;
     std::map<std::string, Value, std::less<>> modules_;
     std::deque<ParsedFile> parsed_;
-    bool hasMissedAny_ = false;
+    /// Where each missing module was last looked for. `get_network` may ask for it in every epoch.
+    std::map<std::string, std::vector<std::string>> missed_;
 };
 
 /// `import name`, where a relative name starts from the module whose variables are `globals`.
