@@ -80,7 +80,7 @@ std::vector<const Declaration*> NetworkView::unused() const {
         if (each.layer != nullptr)
             built.insert(each.name);
     }
-    for (const char* name : {"search_output_layer", "forward_output_layer"}) {
+    for (const char* name : {"search_output_layer", "forward_output_layer", "search_train_network_layers"}) {
         int budget = 1000;
         collectMentions(option(name).value_or(python::Value()), 0, budget, mentioned);
     }

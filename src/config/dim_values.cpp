@@ -3,6 +3,7 @@
 #include "tensor/dim_math.hpp"
 #include "tensor/refusal.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace lint::config {
@@ -131,6 +132,19 @@ std::optional<Value> method(Interpreter& interpreter, const Dim& dim, std::strin
     return interpreter.makeFunction(std::string(name), std::move(function));
 }
 
+/// What a method such as `copy_as_batch_major` gives. Nothing for any other name.
+std::optional<tensor::Tensor> copyBy(const tensor::Tensor& tensor, std::string_view method) {
+    if (method == "copy" || method == "copy_template")
+        return tensor;
+    if (method == "copy_as_batch_major" && tensor.batchAxis() != tensor::Tensor::none)
+        return tensor.batchMajor();
+    if (tensor.timeAxis() == tensor::Tensor::none)
+        return std::nullopt;
+    if (method == "copy_template_excluding_time_dim")
+        return tensor.without(tensor.timeAxis());
+    return method == "copy_as_time_major" ? std::optional(tensor.timeMajor()) : std::nullopt;
+}
+
 } // namespace
 
 std::optional<Dim> dimOf(const Value& value) {
@@ -222,6 +236,14 @@ std::optional<Value> TensorObject::attribute(Interpreter& interpreter, std::stri
     }
     if (const auto dim = tensor_.featureOrSparse(); !changed_ && name == "dim" && dim && dim->size())
         return Value::ofInt(dim->size().value_or(0), where);
+    if (const auto copy = changed_ ? std::nullopt : copyBy(tensor_, name))
+        return interpreter.makeFunction(std::string(name), [copy](Interpreter& in, const python::Arguments& call) {
+            const auto onlyNames = [](const auto& keyword) { return keyword.name == "name"; };
+            const bool plain =
+                !call.open && call.positional.size() <= 1 && std::ranges::all_of(call.keywords, onlyNames);
+            return plain ? in.make<TensorObject>(*copy) : unmodelled(in, "this copy of a Tensor", call.span);
+        });
+    changed_ = changed_ || name.starts_with("mark_") || name.starts_with("set_");
     return unmodelled(interpreter, "Tensor." + std::string(name), where);
 }
 

@@ -89,6 +89,8 @@ void selfAttention(Context& c) {
         return;
     const Tensor input = joinedInput(c, "in_dim");
     needRank(c, input, output.rank());
+    if (!input.sparse)
+        needDtype(c, input, "float");
     const Length keys = c.size(c["total_key_dim"]);
     needDivisible(c, keys, c["num_heads"], "'total_key_dim'");
     needDivisible(c, values.tagLength(), c["num_heads"], "the output size");

@@ -1,6 +1,6 @@
 // The input that several sources make together, and the output of a class that says nothing else.
 
-#include "layers/operands.hpp"
+#include "layers/steps.hpp"
 
 #include <algorithm>
 
@@ -116,7 +116,8 @@ void tagFeature(Context& c, Tensor& output, const std::optional<Tensor>& common)
         output = output.replaced(output.featureAxis(), *tag);
 }
 
-/// A declared `shape` leaves dynamic axes open. They become those of the target or of the sources.
+} // namespace
+
 void tagOpenAxes(Context& c, Tensor& output, const std::vector<const Tensor*>& sources) {
     if (std::ranges::none_of(output.dims, [](const Dim& dim) { return dim.isDynamic() && dim.isUndefined(); }))
         return;
@@ -129,8 +130,6 @@ void tagOpenAxes(Context& c, Tensor& output, const std::vector<const Tensor*>& s
     dims.erase(dims.begin() + output.rank(), dims.end());
     output.dims = std::move(dims);
 }
-
-} // namespace
 
 Tensor joinedInput(Context& c, std::string_view featureOption) {
     const auto sources = c.sources();

@@ -97,7 +97,8 @@ void checkOperation(Context& c, const std::string& operation, const Tensor& outp
 
 void combine(Context& c) {
     const Option kind = c.layer().className == "eval" ? c.wordOr("kind", "eval") : c.need("kind");
-    const Tensor output = defaultOutput(c, withOutType(c, commonSpec(c, true)));
+    const Tensor output = c["out_type"].value.isCallable() ? outputFromFunction(c)
+                                                           : defaultOutput(c, withOutType(c, commonSpec(c, true)));
     const std::string operation = operationOf(kind.toStr());
     followValues(c, operation);
     if (operation == "eval") {
@@ -235,6 +236,9 @@ void sequenceMask(Context& c) {
         return;
     checkMaskWindow(c, input, c.axis(input, c.wordOr("axis", "T"), IntAxes::Never));
     needFitting(c, "seq_len_source", input);
+    if (const Option value = c["mask_value"]; input.isFloat() && value.value.isInt())
+        c.refuse(Fault::Kind::InvalidOption, value, "an int cannot mask " + input.dtype + " values",
+                 "write " + value.value.brief() + ".0");
 }
 
 void batchSoftmax(Context& c) {

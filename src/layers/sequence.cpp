@@ -27,6 +27,8 @@ std::vector<std::vector<Option>> paddingsOf(Context& c, std::size_t count) {
 }
 
 void checkAmounts(Context& c, const Dim& old, const Dim& left, const Dim& right) {
+    if (old.isBatch() && (left.size() != 0 || right.size() != 0))
+        c.refuse(c["axes"], "the batch axis cannot be padded");
     if (left.size().value_or(0) < 0 || right.size().value_or(0) < 0)
         c["padding"].refuse("at least 0");
     if ((left.isDynamic() && left.isSized()) || (right.isDynamic() && right.isSized()))
@@ -214,8 +216,11 @@ void resize(Context& c) {
                  "a static axis such as " + old.text() + " can be resized only by an int, and without 'fill_dropout'");
     const Dim dim = whole ? measured(apply(DimOp::Mul, old, factor.toInt()), old.length() * factor.toInt())
                           : c.newAxis(old.kind(), "_resize", old.sizeDims(), {});
-    if (c.declare(input.replaced(1, c.named(dim, c["out_dim"]))))
-        needScalar(c, "factor");
+    if (!c.declare(input.replaced(1, c.named(dim, c["out_dim"]))))
+        return;
+    needScalar(c, "factor");
+    if (c["kind"].is("fill") && !c["fill_value"].given())
+        c.refuse(Fault::Kind::MissingOption, c["kind"], "the kind \"fill\" needs a 'fill_value'");
 }
 
 Tensor timeThenBatch(const Tensor& input, int axis) {

@@ -41,6 +41,11 @@ void checkLoss(Context& c, const Signature& loss, const Option& options, const T
 /// Compares the layer's parameters with those that `reuse_params` names, once all layers are built.
 void checkReuse(Context& c);
 
+/// A declared `shape` leaves dynamic axes open. They become those of the target or of the sources.
+void tagOpenAxes(Context& c, Tensor& output, const std::vector<const Tensor*>& sources);
+/// Interprets a function that is given as `out_type`.
+Tensor outputFromFunction(Context& c);
+
 /// These two accept an absent option.
 void checkActivation(Context& c, const Option& option);
 void checkInitializer(Context& c, const Option& option);

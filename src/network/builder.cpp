@@ -63,6 +63,7 @@ void Builder::buildAll() {
     try {
         readInputs();
         buildRoots(root);
+        buildSearchInTraining();
         for (; !later_.empty(); later_.pop_front())
             later_.front()();
     } catch (const LimitReached&) {
@@ -96,6 +97,17 @@ void Builder::readInputs() {
             if (const auto symbols = dim.length().symbols(); symbols.size() == 1)
                 network_.inputsOf[*symbols.begin()].push_back(key.name);
         }
+    }
+}
+
+void Builder::buildSearchInTraining() {
+    const Value names = config_.option("search_train_network_layers", &stage_).value_or(Value());
+    if (!network_.task.train || !names.isListOrTuple() || names.items().empty())
+        return;
+    extraNet("extra.search").takesAll = true;
+    for (const Value& name : names.items()) {
+        if (name.isStr())
+            getExtra("extra.search", name.asStr(), {nullptr, name.origin()});
     }
 }
 

@@ -73,6 +73,8 @@ private:
     struct LimitReached {};
 
     void readInputs();
+    void buildSearchInTraining();
+    Input getExtra(std::string_view prefix, std::string_view name, const Site& site);
     Input getPrevious(Scope& scope, std::string_view name, const Site& site);
     Input getDeclared(Scope& scope, const python::Dict::Entry& entry, std::string_view rest, const Site& site);
     Input getSubLayer(Scope& scope, const Layer& layer, std::string_view rest, const Site& site);

@@ -28,8 +28,16 @@ const python::Dict::Entry* entryFor(const Scope& scope, std::string_view name) {
     if (scope.net == nullptr)
         return nullptr;
     const std::string_view first = name.substr(0, name.find('/'));
-    return scope.kind == Scope::Kind::Extra ? scope.net->find(scope.prefix + std::string(first))
-                                            : scope.net->find(first);
+    if (scope.kind != Scope::Kind::Extra)
+        return scope.net->find(first);
+    const auto* own = scope.net->find(scope.prefix + std::string(first));
+    return own == nullptr && scope.takesAll ? scope.net->find(first) : own;
+}
+
+/// `b/c` of `a/b/c`.
+std::string_view subPathOf(std::string_view name) {
+    const std::size_t slash = name.find('/');
+    return slash == std::string_view::npos ? std::string_view() : name.substr(slash + 1);
 }
 
 bool isLazySubnetwork(const python::Value& layer) {
@@ -76,14 +84,19 @@ Input Builder::get(Scope& scope, std::string_view name, const Site& site) {
         return getPrevious(scope, name.substr(prevPrefix.size()), site);
     if (const auto prefix = extraPrefixOf(name);
         !prefix.empty() && (scope.parent == nullptr || scope.kind == Scope::Kind::Extra))
-        return get(extraNet(prefix), name.substr(prefix.size() + 1), site);
-    if (const auto* entry = entryFor(scope, name)) {
-        const std::size_t slash = name.find('/');
-        return getDeclared(scope, *entry, slash == std::string_view::npos ? "" : name.substr(slash + 1), site);
-    }
+        return getExtra(prefix, name.substr(prefix.size() + 1), site);
+    if (const auto* entry = entryFor(scope, name))
+        return getDeclared(scope, *entry, subPathOf(name), site);
     if (scope.kind == Scope::Kind::Extra)
         return get(*scope.parent, name, site);
     return getImplicit(scope, std::string(name), site);
+}
+
+/// A layer of the root that is named with the prefix is built once more, in the extra net.
+Input Builder::getExtra(std::string_view prefix, std::string_view name, const Site& site) {
+    Scope& extra = extraNet(prefix);
+    const auto* plain = entryFor(extra, name) == nullptr ? entryFor(*extra.parent, name) : nullptr;
+    return plain != nullptr ? getDeclared(extra, *plain, subPathOf(name), site) : get(extra, name, site);
 }
 
 Scope& Builder::extraNet(std::string_view prefix) {
@@ -115,7 +128,9 @@ Input Builder::getPrevious(Scope& scope, std::string_view name, const Site& site
 }
 
 Input Builder::getDeclared(Scope& scope, const python::Dict::Entry& entry, std::string_view rest, const Site& site) {
-    const std::string local = entry.key.asStr().substr(scope.kind == Scope::Kind::Extra ? scope.prefix.size() : 0);
+    const std::string& key = entry.key.asStr();
+    const std::string local =
+        key.substr(scope.kind == Scope::Kind::Extra && key.starts_with(scope.prefix) ? scope.prefix.size() : 0);
     if (!rest.empty() && isLazySubnetwork(entry.value)) {
         const auto known = scope.subnets.find(local);
         Scope& inner =

@@ -48,7 +48,8 @@ public:
     Scope* parent = nullptr;
     std::string prefix; ///< Of its layers' absolute names.
     const python::Dict* net = nullptr;
-    bool open = false; ///< The dict may have more entries than are known.
+    bool takesAll = false; ///< Of an extra net: it builds the root's entries anew, where it has none of its own.
+    bool open = false;     ///< The dict may have more entries than are known.
     Task task;
 
     /// The loop that places each of its layers, or null where they all share `place`.

@@ -175,7 +175,12 @@ void buildLoop(Context& c, const Dim& time, const Tensor* source) {
     c.refer("unit", "output", {}, {*output});
     if (!(*output)->shown())
         throw network::Abstained{(*output)->gap};
-    Tensor all = allSteps(*(*output)->shown(), time);
+    if (c.building() && !time.isSingleStep() && contains((*output)->shown()->dims, time))
+        c.refuse(Fault::Kind::Loop, {.valueSpan = (*output)->nameSpan},
+                 "one step of " + inQuotes(loop.name) + " gives " + (*output)->shown()->text() +
+                     ", which has the loop's own axis",
+                 "a layer from `base:` holds all frames; \"data:source\" gives the frame of this step");
+    const Tensor all = allSteps(*(*output)->shown(), time);
     loop.scores = (*output)->scores;
     c.declare(all);
 }
