@@ -74,6 +74,14 @@ std::string DimWriter::write(const tensor::Dim& dim, int depth) {
     // Named before its parts are written, since unions can make a dim a part of itself.
     std::string name = names_[dim.id()] = "dim_" + std::to_string(names_.size() + 1);
     const tensor::DimNode& node = dim.node();
+    std::string further = node.isAuto ? ", auto_generated=True" : "";
+    further += node.matchPriority != 0 ? fmt::format(", match_priority={}", node.matchPriority) : "";
+    if (node.sizeDimsGiven && depth < deepest) {
+        std::string axes;
+        for (const tensor::DimId axis : node.sizeDims)
+            axes += (axes.empty() ? "" : ", ") + write({store, axis}, depth + 1);
+        further += fmt::format(", dyn_size_ext=Tensor(\"lengths\", dims=[{}], dtype=\"int32\")", axes);
+    }
     std::string source;
     if (node.sameAs != tensor::noId && depth < deepest)
         source = fmt::format("{}.copy(description={}, match_priority={})", write(dim.root(), depth + 1),
@@ -82,8 +90,7 @@ std::string DimWriter::write(const tensor::Dim& dim, int depth) {
         source = mathSource(node.op, write({store, node.left}, depth + 1), write({store, node.right}, depth + 1));
     else
         source = fmt::format("Dim({}, name={}, kind=Dim.Types.{}{})", dim.size() ? dim.tagLength().text() : "None",
-                             stringLiteral(node.name), kinds.at(static_cast<std::size_t>(node.kind)),
-                             node.isAuto ? ", auto_generated=True" : "");
+                             stringLiteral(node.name), kinds.at(static_cast<std::size_t>(node.kind)), further);
     lines_ += name + " = " + source + "\n";
     return name;
 }
@@ -91,7 +98,7 @@ std::string DimWriter::write(const tensor::Dim& dim, int depth) {
 std::string DimWriter::definitions() const {
     if (!used_)
         return "";
-    return "from returnn.tensor import Dim, batch_dim, single_step_dim\n"
+    return "from returnn.tensor import Dim, Tensor, batch_dim, single_step_dim\n"
            "from returnn.tensor.marked_dim import ImplicitDynSizeDim, ImplicitSparseDim, OptionalDim\n\n" +
            lines_;
 }
