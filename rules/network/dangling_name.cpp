@@ -46,14 +46,16 @@ void checkErrorMeasure(const NetworkView& view, Reporter& reporter) {
     const python::Value measure = view.option("learning_rate_control_error_measure").value_or(python::Value());
     if (!measure.isStr() || !view.network.task.train || !view.isComplete())
         return;
-    const std::string& text = measure.asStr();
+    // `calculate_exp_loss` adds a measure with `:exp` for each loss.
+    const std::string text = measure.asStr().substr(0, measure.asStr().find(":exp"));
     const std::size_t kind = std::min(text.find("_score_"), text.find("_error_"));
     if (kind == std::string::npos)
         return;
     const std::size_t start = kind + std::string_view("_score_").size();
     std::vector<std::string> measures;
     for (const Layer* layer : view.network.layers) {
-        if (layer->hasLoss && (text.ends_with(layer->name) || layer->name.ends_with(text.substr(start))))
+        const bool fallsBack = text == "dev_score_output" && layer->name.starts_with("output/");
+        if (layer->hasLoss && (fallsBack || text.ends_with(layer->name) || layer->name.ends_with(text.substr(start))))
             return;
         if (layer->hasLoss)
             measures.push_back(text.substr(0, start) + layer->name);
