@@ -63,9 +63,13 @@ std::vector<Dataset> datasetsOf(const ConfigView& view) {
                                   : root == "eval_datasets" ? valuesIn(entry->value)
                                                             : std::vector{entry->value})
             add(value, root, false);
- for (const config::Stage& stage : config.stages()) {
-   if (const Entry* replaced = task == "train" && root != ofTask && stage.overrides.isDict() ? stage.overrides.asDict().find(root) : nullptr) add(replaced->value, root, true);
- } }
+        for (const config::Stage& stage : config.stages()) {
+            if (const Entry* replaced = task == "train" && root != ofTask && stage.overrides.isDict()
+                                            ? stage.overrides.asDict().find(root)
+                                            : nullptr)
+                add(replaced->value, root, true);
+        }
+    }
     for (std::size_t at = 0; at < datasets.size(); ++at) {
         for (const Value& part : partsOf(datasets[at]))
             add(part, datasets[at].root, true);

@@ -58,8 +58,9 @@ void checkUnreachedNames(const ConfigView& view, Reporter& reporter, std::unorde
         for (const syntax::GlobalMention& mention : file->syntax.globals) {
             const std::string& name = mention.name->text->text;
             // Top-level code that did not run and uses these is a branch for Python 2.
-if (mention.function == nullptr && python::isOneOf(name, "basestring long unichr unicode xrange")) continue;
-if (!settled.insert(name).second || globals.find(name) != nullptr || name.starts_with("__") ||
+            if (mention.function == nullptr && python::isOneOf(name, "basestring long unichr unicode xrange"))
+                continue;
+            if (!settled.insert(name).second || globals.find(name) != nullptr || name.starts_with("__") ||
                 view.config.interpreter().builtin(name) || ++count > enough)
                 continue;
             const std::string when = mention.function != nullptr ? fmt::format("{} fails if it gets here",

@@ -13,10 +13,12 @@ using python::Value;
 
 /// Whether no check depends on the entry's value: a rate, the name of a file, or a remark such as `#info`.
 bool isIncidental(const Value& key, const Value& value, bool isOutermost) {
- const std::string_view name = key.isStr() ? key.asStr() : std::string_view();
- if (isOutermost) return name.starts_with('#') && name != "#config";
- if (value.isNumber()) return name.ends_with("dropout") || name == "L2" || name == "learning_rate";
- return (name == "filename" && value.isStr()) || (name == "files" && value.isListOrTuple());
+    const std::string_view name = key.isStr() ? key.asStr() : std::string_view();
+    if (isOutermost)
+        return name.starts_with('#') && name != "#config";
+    if (value.isNumber())
+        return name.ends_with("dropout") || name == "L2" || name == "learning_rate";
+    return (name == "filename" && value.isStr()) || (name == "files" && value.isListOrTuple());
 }
 
 class Hasher {
@@ -46,7 +48,8 @@ private:
     }
 
     void add(const Value& value) {
- if (value.isStr()) return mix(value.text().hash);
+        if (value.isStr())
+            return mix(value.text().hash);
         const python::Interpreter::Level level(in_, python::Interpreter::Level::Of::Value);
         const python::Scoped deeper(depth_, depth_ + 1);
         const Value::Kind kind = value.kind();

@@ -2,8 +2,8 @@
 
 #include "config/frameworks.hpp"
 #include "config/stages.hpp"
-#include "text/words.hpp"
 #include "python/functions.hpp"
+#include "text/words.hpp"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -53,18 +53,21 @@ const python::Dict& readSettings(Interpreter& in, const Options& options, const 
 }
 
 bool mayReachNetDict(const syntax::Node* node) {
- return node != nullptr && ((node->kind == syntax::Kind::Name && python::isOneOf(node->text->text, "net_dict locals vars eval exec")) || std::ranges::any_of(node->children, mayReachNetDict));
+    return node != nullptr &&
+           ((node->kind == syntax::Kind::Name && python::isOneOf(node->text->text, "net_dict locals vars eval exec")) ||
+            std::ranges::any_of(node->children, mayReachNetDict));
 }
 
 /// Many algorithms make each network anew. A copy for each of their hundreds of steps would be wasted.
 bool ignoresNetDict(const Value& algorithm) {
- const auto* function = algorithm.as<python::Function>();
- return function != nullptr && std::ranges::any_of(function->node().from(1), mayReachNetDict) && !mayReachNetDict(function->node().children[0]);
+    const auto* function = algorithm.as<python::Function>();
+    return function != nullptr && std::ranges::any_of(function->node().from(1), mayReachNetDict) &&
+           !mayReachNetDict(function->node().children[0]);
 }
 
 std::vector<Value> growByFunction(Interpreter& in, const Value& network, const Value& function) {
- const bool needsCopy = !ignoresNetDict(function);
- std::vector<Value> networks;
+    const bool needsCopy = !ignoresNetDict(function);
+    std::vector<Value> networks;
     for (;;) {
         if (networks.size() > limits::stages)
             in.exceed(fmt::format("pretraining has more than {} steps", limits::stages));
@@ -72,7 +75,8 @@ std::vector<Value> growByFunction(Interpreter& in, const Value& network, const V
         in.now.span = function.origin();
         const Value index = Value::ofInt(static_cast<std::int64_t>(networks.size()));
         const Value step = python::invoke(
-            in, function, {{}, {{"idx", index}, {"net_dict", needsCopy ? python::deepCopy(in, network) : network}}, in.now.span});
+            in, function,
+            {{}, {{"idx", index}, {"net_dict", needsCopy ? python::deepCopy(in, network) : network}}, in.now.span});
         if (known(python::truthOf(in, step)).asInt() == 0)
             return networks;
         if (!step.isDict())
@@ -181,7 +185,9 @@ Value resolveEpochValues(Interpreter& in, const Value& value, const Value& epoch
     }
     Value result = value;
     for (std::size_t at = 0; value.isDict() && at < value.asDict().entries().size(); ++at) {
-        if (value.asDict().entries()[at].value.kind() < Value::Kind::Tuple) continue; python::Dict::Entry entry = value.asDict().entries()[at];
+        if (value.asDict().entries()[at].value.kind() < Value::Kind::Tuple)
+            continue;
+        python::Dict::Entry entry = value.asDict().entries()[at];
         const Value resolved = resolveEpochValues(in, entry.value, epoch);
         if (resolved.isIdentical(entry.value))
             continue;

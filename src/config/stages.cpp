@@ -161,8 +161,9 @@ private:
         const Value network = guarded(epoch, [&] {
             const Value made = networkOf(epoch);
             // A step of pretraining gives the very same dict in each of its epochs, unless it has wrapped values.
-if (!function_.isNone() || !made.isIdentical(latest_.first)) latest_ = {made, fingerprint(in_, made)};
-print = latest_.second;
+            if (!function_.isNone() || !made.isIdentical(latest_.first))
+                latest_ = {made, fingerprint(in_, made)};
+            print = latest_.second;
             // `get_network` may go on to change what it has returned.
             return function_.isNone() || known_.contains(print) ? made : python::deepCopy(in_, made);
         });
@@ -183,8 +184,8 @@ print = latest_.second;
     std::vector<PretrainStep> steps_;
     std::vector<Stage> stages_;
     std::map<std::uint64_t, std::size_t> known_; ///< Stages by fingerprint.
-    std::pair<Value, std::uint64_t> latest_; ///< A network and its fingerprint.
-bool hasHitLimit_ = false;
+    std::pair<Value, std::uint64_t> latest_;     ///< A network and its fingerprint.
+    bool hasHitLimit_ = false;
 };
 
 } // namespace

@@ -270,7 +270,8 @@ std::optional<Value> makeBuiltin(Interpreter& in, std::string_view name) {
     if (name == "__debug__")
         return Value::ofBool(true);
     if (isOneOf(name,
-                "Ellipsis NotImplemented __annotations__ __build_class__ __builtins__ __doc__ __loader__ __package__ __spec__ "
+                "Ellipsis NotImplemented __annotations__ __build_class__ __builtins__ __doc__ __loader__ __package__ "
+                "__spec__ "
                 "aiter anext ascii bin breakpoint bytearray compile complex copyright credits dir hash help hex id "
                 "license memoryview oct"))
         return in.unmodelled(fmt::format("Python's '{}'", name));

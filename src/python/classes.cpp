@@ -223,7 +223,9 @@ std::optional<bool> Instance::truth() const {
     return type_.member("__bool__") || type_.member("__len__") ? std::nullopt : std::optional(true);
 }
 
-std::optional<Value> Descriptor::call(Interpreter& in, const Arguments& arguments) { return isCallable() ? std::optional(invoke(in, function, arguments)) : std::nullopt; }
+std::optional<Value> Descriptor::call(Interpreter& in, const Arguments& arguments) {
+    return isCallable() ? std::optional(invoke(in, function, arguments)) : std::nullopt;
+}
 
 std::optional<Value> Descriptor::attribute(Interpreter& in, std::string_view name, Span where) {
     if (name != "setter")

@@ -68,7 +68,9 @@ public:
     enum class Role : std::uint8_t { Static, OfClass, Property };
     Descriptor(Role role, Value function, Value setter = {}) : role(role), function(function), setter(setter) {}
 
-    std::string typeName() const override { return "descriptor"; } bool isCallable() const override { return role == Role::Static; } std::optional<Value> call(Interpreter& in, const Arguments& arguments) override;
+    std::string typeName() const override { return "descriptor"; }
+    bool isCallable() const override { return role == Role::Static; }
+    std::optional<Value> call(Interpreter& in, const Arguments& arguments) override;
     std::optional<Value> attribute(Interpreter& in, std::string_view name, Span where) override;
 
     Role role;

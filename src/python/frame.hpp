@@ -50,7 +50,9 @@ public:
     const Function* function() const { return function_; }
     Value firstArgument() const;
     /// The unknown condition on which it depends whether the code gets here. Null where there is none.
-    const Unknown* doubt() const { return condition_ != nullptr ? condition_ : parked_.empty() ? nullptr : parked_.back().why; }
+    const Unknown* doubt() const {
+        return condition_ != nullptr ? condition_ : parked_.empty() ? nullptr : parked_.back().why;
+    }
 
 private:
     enum class Flow : std::uint8_t { Next, Break, Continue, Return };

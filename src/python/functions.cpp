@@ -160,15 +160,16 @@ void Function::checkCall(Interpreter& in, const Arguments& arguments) const {
 
 std::optional<Value> Function::call(Interpreter& in, const Arguments& arguments) {
     // A recursion that only an unknown condition ends would go on for ever.
-constexpr int mostDoubtfulCalls = 2;
-const Unknown* doubt = in.now.frame != nullptr ? in.now.frame->doubt() : nullptr;
-if (doubt != nullptr && doubtfulCalls_ >= mostDoubtfulCalls) {
-  Unknown why = *doubt;
-  why.isPure = why.mayBeUnset = false;
-  return callUnknown(in, aliasOf(in, why, {Value::ofObject(*this)}), arguments);
-}
-const Scoped counted(doubtfulCalls_, doubtfulCalls_ + (doubt != nullptr ? 1 : 0));
-const syntax::Scope& scope = *node_.scope; std::optional<Variables> onStack;
+    constexpr int mostDoubtfulCalls = 2;
+    const Unknown* doubt = in.now.frame != nullptr ? in.now.frame->doubt() : nullptr;
+    if (doubt != nullptr && doubtfulCalls_ >= mostDoubtfulCalls) {
+        Unknown why = *doubt;
+        why.isPure = why.mayBeUnset = false;
+        return callUnknown(in, aliasOf(in, why, {Value::ofObject(*this)}), arguments);
+    }
+    const Scoped counted(doubtfulCalls_, doubtfulCalls_ + (doubt != nullptr ? 1 : 0));
+    const syntax::Scope& scope = *node_.scope;
+    std::optional<Variables> onStack;
     Variables& variables = scope.isCaptured || scope.isGenerator ? in.makeVariables(scope.locals.size(), closure_)
                                                                  : onStack.emplace(in, scope.locals.size(), closure_);
     Binder(in, *this, variables).bind(arguments);

@@ -42,7 +42,7 @@ private:
     Variables* closure_;
     std::vector<Value> defaults_;
     Dict* attributes_ = nullptr;
- int doubtfulCalls_ = 0; ///< Those under way that depend on an unknown condition.
+    int doubtfulCalls_ = 0; ///< Those under way that depend on an unknown condition.
 };
 
 /// A bound method, or a `functools.partial`.

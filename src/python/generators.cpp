@@ -34,7 +34,8 @@ std::optional<Value> Frame::runGenerator(const Function& function, const Consume
 }
 
 void Frame::emit(const Value& item) {
-    if (rest_ || doubt() != nullptr) { rest_ = aliasOf(in_, rest_ ? rest_->whyUnknown() : *doubt(), {item, rest_.value_or(Value())});
+    if (rest_ || doubt() != nullptr) {
+        rest_ = aliasOf(in_, rest_ ? rest_->whyUnknown() : *doubt(), {item, rest_.value_or(Value())});
         return;
     }
     try {

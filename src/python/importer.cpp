@@ -96,8 +96,10 @@ Value Importer::find(const std::string& name) {
         folders = parent.as<Module>()->folders;
     }
     const auto missed = missed_.find(name);
-if (const auto module = missed != missed_.end() && missed->second == folders ? std::nullopt : findInFolders(name, folders)) return *module;
-missed_[name] = std::move(folders);
+    if (const auto module =
+            missed != missed_.end() && missed->second == folders ? std::nullopt : findInFolders(name, folders))
+        return *module;
+    missed_[name] = std::move(folders);
     return notFound(in_, name);
 }
 

@@ -74,7 +74,8 @@ Value changeAttribute(Call& call) {
 Value isSubclass(Call& call) {
     const auto* type = call[0].as<Class>();
     const auto* base = call[1].as<Class>();
-    if (type == nullptr || base == nullptr || (type->isForeign() && !type->derivesFrom(*base))) giveUp(call.in, "the bases of " + call[0].brief());
+    if (type == nullptr || base == nullptr || (type->isForeign() && !type->derivesFrom(*base)))
+        giveUp(call.in, "the bases of " + call[0].brief());
     return Value::ofBool(type->derivesFrom(*base));
 }
 
