@@ -1,6 +1,7 @@
 """The ways to get the program: CMake, a wheel, git, and pre-commit."""
 
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -36,6 +37,10 @@ def repository(tmp_path_factory):
 
 @pytest.fixture
 def no_program(monkeypatch):
+    """A new build gets the compilers of the one under test, by the same names, so that ccache has its objects."""
+    cache = (PROGRAM.parent / "CMakeCache.txt").read_text()
+    for variable, language in (("CC", "C"), ("CXX", "CXX")):
+        monkeypatch.setenv(variable, re.search(rf"^CMAKE_{language}_COMPILER:\w+=(.*)", cache, re.MULTILINE)[1])
     monkeypatch.setenv("PATH", os.environ["PATH"].split(os.pathsep, 1)[1])
     monkeypatch.delenv("PYTHONPATH", raising=False)
 
