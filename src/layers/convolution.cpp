@@ -135,6 +135,9 @@ void checkRoom(Context& c, const Dim& dim, const Sliding& sliding, const Option&
                            " is shorter");
     if (const std::int64_t least = sliding.reach() + 2 - 2 * sliding.stride; least > 0)
         c.demand(Demand::Kind::AtLeast, padded, least, "moves a filter over it without padding", {dim});
+    // Just below this, the result is empty where the formula is negative.
+    if (sliding.stride > 1)
+        c.demand(Demand::Kind::Exact, padded, sliding.reach() + 1 - sliding.stride, {});
 }
 
 Dims slideAll(Context& c, const Image& image, const std::vector<Sliding>& slidings, const Option& size) {

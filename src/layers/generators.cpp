@@ -21,9 +21,7 @@ Dims shapeOption(Context& c, const std::string& infix, bool lastIsFeature) {
 }
 
 bool declareGenerated(Context& c, Dims dims, std::string dtype) {
-    // RETURNN takes the batch of the layers nearby, into which they may have merged other axes.
-    for (Dim& dim : dims)
-        dim = dim.isBatch() ? dim.withLength({}) : dim;
+
     const Tensor output = makeTensor(c.store(), {.dims = std::move(dims),
                                                  .sparseDim = c.dimIfGiven("sparse_dim"),
                                                  .featureDim = c.dimIfGiven("feature_dim"),

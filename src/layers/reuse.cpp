@@ -75,12 +75,27 @@ void takeParameters(Context& c, const Option& name, const Option& options, std::
     }
 }
 
+/// The output of a layer as the parameter: `shape` puts its axes in order.
+void checkGivenValue(Context& c, const Option& name, const Option& shape) {
+    const Input given = c.resolve(name);
+    if (given.tensor == nullptr || !shape.given())
+        return;
+    Dims dims;
+    for (const Option& item : shape.items())
+        dims.push_back(c.dim(item));
+    c.store().clearDoubt();
+    if (!std::ranges::is_permutation(dims, given.tensor->dims) && !c.store().doubted())
+        c.refuse(Fault::Kind::Reuse, shape,
+                 "the parameter is declared as " + textOf(dims) + ", but " + inQuotes(name.toStr()) + " gives " +
+                     given.tensor->text());
+}
+
 /// One `ReuseParams`, for the given parameters.
 void share(Context& c, const Option& rule, std::span<Parameter> parameters) {
     const Option options = rule.isStr() ? Option{} : rule;
     const Option name = rule.isStr() ? rule : options.entry("reuse_layer");
     if (const Option output = options.entry("layer_output"); output.truth())
-        postpone(c, output, [=](Context& later) { later.resolve(output); });
+        postpone(c, output, [=](Context& later) { checkGivenValue(later, output, options.entry("shape")); });
     postpone(c, name, [=](Context& later) { takeParameters(later, name, options, parameters); });
 }
 

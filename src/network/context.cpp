@@ -243,7 +243,8 @@ void Context::combine(const std::vector<const Tensor*>& operands, const Tensor& 
             const int target = mapped[static_cast<std::size_t>(axis)];
             std::optional<Dim>& other = widest[static_cast<std::size_t>(target)];
             const bool stretches = kind == Demand::Kind::Broadcastable;
-            if (target == exceptAxis || (stretches && dim.size() == 1))
+            // RETURNN tiles a batch to fit one that holds further axes.
+            if (target == exceptAxis || (dim.isBatch() && result[target].isBatch()) || (stretches && dim.size() == 1))
                 continue;
             if (other && other->isStatic() && dim.isStatic() && !dim.hasSizeOf(*other))
                 throw Refused{faultFor(Fault::Kind::Broadcast, "the layer " + std::string(what) + ", but " +
@@ -289,12 +290,12 @@ void Context::demand(Demand::Kind kind, const Length& left, const Length& right,
     if (scope().trial != nullptr || scope().conditional || scope().unused || !left.isKnown() || !right.isKnown() ||
         left.sameAs(right))
         return;
-    if (kind != Demand::Kind::AtLeast || !(left - right).asConstant())
+    if ((kind != Demand::Kind::AtLeast && kind != Demand::Kind::Exact) || !(left - right).asConstant())
         builder_.network().demands.push_back({kind, left, right, std::string(what), std::move(dims), &layer_});
 }
 
 void Context::demandSame(const Dim& a, const Dim& b, std::string_view what) const {
-    if (a.isDynamic() || b.isDynamic() || (a.size() && b.size()))
+    if (!a.isBatch() && !b.isBatch() && (a.isDynamic() || b.isDynamic() || (a.size() && b.size())))
         demand(Demand::Kind::Equal, a.length(), b.length(), what, {a, b});
 }
 

@@ -92,6 +92,7 @@ struct Demand {
         Broadcastable, ///< Equal, or one of them is 1.
         Equal,
         AtLeast, ///< `left >= right`.
+        Exact,   ///< No demand: the formulas from here on hold only where `left >= right`.
         SameSize ///< Equal, for static sizes of which one is not known.
     };
 

@@ -18,6 +18,7 @@ constexpr std::int64_t longest = std::int64_t{1} << 31;
 struct Range {
     std::int64_t least = 1;
     std::int64_t most = longest;
+    std::int64_t exactFrom = 1; ///< Below this, the formulas seen so far may be wrong.
 };
 
 /// What an option such as `max_seq_length` says of a key. A plain number is meant for `plainKey`, or for all if empty.
@@ -42,7 +43,7 @@ bool breaks(const Demand& demand, const solver::Assignment& values) {
     const auto right = demand.right.evaluate(values);
     if (!left || !right)
         return false;
-    if (demand.kind == Demand::Kind::AtLeast)
+    if (demand.kind == Demand::Kind::AtLeast || demand.kind == Demand::Kind::Exact)
         return *left < *right;
     return *left != *right && (demand.kind == Demand::Kind::Equal || (*left != 1 && *right != 1));
 }
@@ -68,6 +69,11 @@ public:
         std::vector<const Demand*> others;
         for (const Demand& demand : network_.demands) {
             const auto symbols = inputSymbols(demand);
+            if (demand.kind == Demand::Kind::Exact) {
+                if (symbols && symbols->size() == 1)
+                    noteExactness(demand, *symbols->begin());
+                continue;
+            }
             const bool repeated =
                 std::ranges::any_of(others, [&](const Demand* other) { return sameDemand(*other, demand); });
             if (symbols && !repeated && !(symbols->size() == 1 && boundBy(demand, *symbols->begin())))
@@ -75,6 +81,8 @@ public:
         }
         for (const auto& [key, bound] : bounds_)
             (key.second == Kind::Minimum ? ranges_[key.first].least : ranges_[key.first].most) = bound.bound;
+        for (auto& [symbol, range] : ranges_)
+            range.least = std::max(range.least, range.exactFrom);
         for (auto& [key, bound] : bounds_) {
             bound.witness = completed({{key.first, bound.bound + (key.second == Kind::Minimum ? -1 : 1)}});
             problems_.push_back(bound);
@@ -103,21 +111,36 @@ private:
                                                                                   : std::nullopt;
     }
 
-    /// A demand that all longer, or all shorter, inputs meet is a bound, which bisection finds.
+    /// Bisects for the length nearest to `bad` that meets a monotone demand. Nothing where `bad` itself does.
+    static std::optional<std::int64_t> nearestGood(const Demand& demand, const std::string& symbol, std::int64_t bad,
+                                                   std::int64_t good) {
+        const auto fails = [&](std::int64_t length) {
+            return breaks(demand, {{symbol, length}, {std::string(tensor::batchSymbol), batchSize}});
+        };
+        if (!fails(bad))
+            return std::nullopt;
+        while (std::abs(good - bad) > 1)
+            (fails((good + bad) / 2) ? bad : good) = (good + bad) / 2;
+        return good;
+    }
+
+    void noteExactness(const Demand& demand, const std::string& symbol) {
+        std::int64_t& from = ranges_.at(symbol).exactFrom;
+        if (demand.left.isRising())
+            from = nearestGood(demand, symbol, from, longest).value_or(from);
+    }
+
+    /// A demand that all longer, or all shorter, inputs meet is a bound.
     bool boundBy(const Demand& demand, const std::string& symbol) {
         const bool rising = (demand.left - demand.right).isRising();
         if (demand.kind != Demand::Kind::AtLeast || (!rising && !(demand.right - demand.left).isRising()))
             return false;
-        const auto fails = [&](std::int64_t length) {
-            return breaks(demand, {{symbol, length}, {std::string(tensor::batchSymbol), batchSize}});
-        };
         const Range range = ranges_.at(symbol);
-        std::int64_t bad = rising ? range.least : range.most;
-        std::int64_t good = rising ? longest : 0;
-        if (!fails(bad))
+        const auto found = rising ? nearestGood(demand, symbol, std::max(range.least, range.exactFrom), longest)
+                                  : nearestGood(demand, symbol, range.most, 0);
+        if (!found)
             return true;
-        while (std::abs(good - bad) > 1)
-            (fails((good + bad) / 2) ? bad : good) = (good + bad) / 2;
+        const std::int64_t good = *found;
         const Kind kind = rising ? Kind::Minimum : Kind::Maximum;
         const auto [known, added] = bounds_.try_emplace({symbol, kind}, LengthProblem{kind, &demand, {}, symbol, good});
         if (!added && (rising ? good > known->second.bound : good < known->second.bound))
