@@ -1,4 +1,5 @@
 # Sourced by the other scripts. It changes to the top of the checkout.
+# shellcheck disable=SC2034
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -6,6 +7,9 @@ debian_packages=(g++ cmake ninja-build ccache python3-pip python3-venv libz3-dev
     nlohmann-json3-dev libcli11-dev libtomlplusplus-dev catch2)
 conda_packages=(cxx-compiler cmake ninja ccache python pip z3-solver libtree-sitter fmt nlohmann_json cli11
     tomlplusplus catch2)
+test_tools=(git graphviz neovim patch)
+command -v npm >/dev/null || test_tools+=(npm)
+lint_tools=(clang-format clang-tidy shellcheck)
 
 # Installs those of the given Debian packages that are missing. Fails where it has no right to.
 apt_install() {

@@ -16,4 +16,5 @@ if [[ $target == analyze ]]; then
     python3 scripts/examples.py "$corpus" rules/*/*.md tests/cases/*.md
 fi
 "build-asan/tests/fuzz-$target" "$corpus" "${seeds[@]}" -max_total_time="${2:-1200}" -max_len=8192 -timeout=60 \
-    -artifact_prefix="build-asan/found/$target-" -print_final_stats=1 "${@:3}"
+    -artifact_prefix="build-asan/found/$target-" -print_final_stats=1 -print_funcs=0 \
+    -entropic_scale_per_exec_time=1 "${@:3}"

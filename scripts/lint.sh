@@ -3,7 +3,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-apt_install clang-format clang-tidy shellcheck || true
+apt_install "${lint_tools[@]}" || true
 [[ -f build/compile_commands.json ]] || configure build
 make_venv build/venv tests/requirements.txt
 

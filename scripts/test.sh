@@ -4,9 +4,7 @@
 source "$(dirname "$0")/common.sh"
 
 configure build
-tools=(git graphviz neovim patch)
-command -v npm >/dev/null || tools+=(npm)
-apt_install "${tools[@]}" || echo "Tests that need one of these are skipped where it is missing: ${tools[*]}"
+apt_install "${test_tools[@]}" || echo "Tests that need one of these are skipped where it is missing: ${test_tools[*]}"
 compile build
 make_venv build/venv tests/requirements.txt
 
