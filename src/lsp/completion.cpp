@@ -19,6 +19,7 @@ struct Dict {
     bool inValue = false;
     bool nested = false; ///< Further brackets lie between it and the cursor.
     std::string_view layerClass;
+    std::string_view loss;
     std::set<std::string_view> keys;
     std::vector<std::string_view> dictKeys; ///< Those whose value is a dict.
 };
@@ -36,6 +37,8 @@ void readEntries(const std::vector<Token>& tokens, std::size_t cursor, Dict& dic
             dict.dictKeys.push_back(tokens[at].text);
         if (tokens[at].text == "class" && tokens[at + 2].kind == Token::Kind::String)
             dict.layerClass = tokens[at + 2].text;
+        if (tokens[at].text == "loss" && tokens[at + 2].kind == Token::Kind::String)
+            dict.loss = tokens[at + 2].text;
     }
 }
 
@@ -73,12 +76,15 @@ public:
     Completions run() {
         const std::optional<std::size_t> cursor = placeCursor();
         dicts_ = cursor ? dictsAround(tokens_, *cursor) : std::vector<Dict>{};
-        if (dicts_.empty() || !isLayer())
+        if (dicts_.empty())
             return {};
-        if (dicts_[0].inValue)
-            addValues();
-        else if (!dicts_[0].nested)
+        const bool atKey = !dicts_[0].inValue && !dicts_[0].nested;
+        if (atKey && dicts_.size() > 1 && dicts_[1].key == "loss_opts")
+            addKeys(lossOptionsOf(dicts_[1].loss));
+        else if (atKey && isLayer())
             addOptions();
+        else if (dicts_[0].inValue && isLayer())
+            addValues();
         return std::move(result_);
     }
 
@@ -128,14 +134,17 @@ private:
             result_.items.push_back({kind, std::move(label), std::move(detail)});
     }
 
-    void addOptions() {
-        const Dict& dict = dicts_[0];
-        for (const std::string_view key : dict.keys)
+    void addKeys(std::vector<LayerOption> options) {
+        for (const std::string_view key : dicts_[0].keys)
             offered_.emplace(key);
-        std::vector<LayerOption> options = optionsOf(dict.layerClass);
         std::ranges::stable_sort(options, {}, &LayerOption::general);
         for (LayerOption& option : options)
             add(Completion::Kind::Option, std::string(option.name), std::move(option.detail));
+    }
+
+    void addOptions() {
+        const Dict& dict = dicts_[0];
+        addKeys(optionsOf(dict.layerClass));
         for (const auto& [layerClass, names] : request_.extraLayerOptions) {
             for (const std::string& name : layerClass == "*" || layerClass == dict.layerClass ? names : Words{})
                 add(Completion::Kind::Option, name);
@@ -147,6 +156,11 @@ private:
         const bool isClass = dict.key == "class";
         for (std::string& word : wordsFor(dict.layerClass, dict.key))
             add(isClass ? Completion::Kind::Class : Completion::Kind::Word, std::move(word));
+        if (dict.key == "activation") { // Any function of TensorFlow would do; these are the usual ones.
+            for (const char* word : {"relu", "tanh", "sigmoid", "swish", "gelu", "elu", "leaky_relu", "softplus",
+                                     "softmax", "log_softmax", "identity", "exp", "log", "safe_log", "abs", "sqrt"})
+                add(Completion::Kind::Word, word);
+        }
         for (const std::string& name : isClass ? request_.extraLayerClasses : Words{})
             add(Completion::Kind::Class, name);
         const std::vector<LayerOption> options = optionsOf(dict.layerClass);

@@ -2,6 +2,7 @@
 
 #include "lsp/layer_options.hpp"
 #include "lsp/names.hpp"
+#include "lsp/tokens.hpp"
 #include "report/shapes.hpp"
 #include "text/words.hpp"
 
@@ -78,13 +79,36 @@ std::uint32_t sizeOf(Span span) {
     return span.end - span.begin;
 }
 
-std::optional<Label> dimHover(const Document& document, std::uint32_t offset) {
-    const analysis::DimMention* best = nullptr;
-    for (const analysis::DimMention& mention : document.model().dims) {
-        if (touches(mention.span, offset) && (best == nullptr || sizeOf(mention.span) < sizeOf(best->span)))
-            best = &mention;
+/// The variable at the cursor, where the config assigns it just once, and a dim at that.
+std::optional<analysis::DimMention> dimVariableAt(const Document& document, std::uint32_t offset) {
+    const std::vector<Token> tokens = tokensOf(document.source().text());
+    const auto word = std::ranges::find_if(
+        tokens, [&](const Token& each) { return each.kind == Token::Kind::Word && touches(each.span, offset); });
+    std::vector<std::uint32_t> values;
+    for (std::size_t at = 0; word != tokens.end() && at + 2 < tokens.size(); ++at) {
+        const bool amongOthers = at > 0 && tokens[at - 1].is(',');
+        if (tokens[at].text == word->text && tokens[at + 1].is('=') && !tokens[at + 2].is('=') && !amongOthers)
+            values.push_back(tokens[at + 2].span.begin);
     }
-    if (best == nullptr)
+    if (values.size() != 1)
+        return std::nullopt;
+    for (const analysis::DimMention& mention : document.model().dims) {
+        if (mention.span.file != 0 || mention.span.begin != values[0])
+            continue;
+        const std::string_view rest = std::string_view(document.source().text()).substr(mention.span.end);
+        if (trimmed(rest.substr(0, rest.find_first_of("#\r\n"))).empty())
+            return analysis::DimMention{word->span, mention.dim};
+    }
+    return std::nullopt;
+}
+
+std::optional<Label> dimHover(const Document& document, std::uint32_t offset) {
+    std::optional<analysis::DimMention> best = dimVariableAt(document, offset);
+    for (const analysis::DimMention& mention : document.model().dims) {
+        if (touches(mention.span, offset) && (!best || sizeOf(mention.span) <= sizeOf(best->span)))
+            best = mention;
+    }
+    if (!best)
         return std::nullopt;
     const auto isIt = [&](const std::optional<DimInfo>& dim) { return dim && dim->identity == best->dim.identity; };
     std::vector<std::string> carriers;

@@ -28,7 +28,7 @@ std::string detailOf(const facts::Parameter& parameter) {
 std::vector<std::string> namesOf(facts::Family family) {
     std::vector<std::string> names;
     for (const facts::Class& each : facts::classes(family)) {
-        if (!each.name.starts_with(':'))
+        if (!each.name.starts_with(':') && !each.name.starts_with('_'))
             names.emplace_back(each.name);
     }
     return names;
@@ -55,13 +55,27 @@ std::vector<LayerOption> optionsOf(std::string_view layerClass) {
     return options;
 }
 
+std::vector<LayerOption> lossOptionsOf(std::string_view loss) {
+    std::vector<LayerOption> options;
+    if (const facts::Class* known = facts::findClass(facts::Family::Loss, loss)) {
+        for (const facts::Parameter& parameter : known->parameters) {
+            if (!isInternal(parameter.name) && parameter.name != "base_network")
+                options.push_back({parameter.name, detailOf(parameter), false, parameter.owner == "Loss"});
+        }
+    }
+    return options;
+}
+
 std::vector<std::string> wordsFor(std::string_view layerClass, std::string_view option) {
     if (option == "class")
         return namesOf(facts::Family::Layer);
     if (option == "loss")
         return namesOf(facts::Family::Loss);
-    if (option == "unit" && (layerClass == "rec" || layerClass == "rnn_cell"))
-        return namesOf(facts::Family::Cell);
+    if (option == "unit" && (layerClass == "rec" || layerClass == "rnn_cell")) {
+        std::vector<std::string> cells = namesOf(facts::Family::Cell);
+        cells.emplace_back("lstmblock"); // RETURNN maps this old name to another cell.
+        return cells;
+    }
     return analysis::allowedWords(layerClass, option);
 }
 

@@ -17,6 +17,9 @@ struct LayerOption {
 /// For a class that is not known, those that every class takes.
 std::vector<LayerOption> optionsOf(std::string_view layerClass);
 
+/// What its `loss_opts` may hold.
+std::vector<LayerOption> lossOptionsOf(std::string_view loss);
+
 /// The words that an option takes. Empty where it is not limited so.
 std::vector<std::string> wordsFor(std::string_view layerClass, std::string_view option);
 

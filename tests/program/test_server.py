@@ -188,6 +188,14 @@ async def test_hover(client):
     assert await buffer.hover("use_ten|sorflow") is None
 
 
+async def test_hover_on_the_variable_of_a_dim(client):
+    buffer = Buffer(client, FIXABLE.replace('"n_out": 7', '"out_dim": out_dim'))
+    for place in ("out_|dim = Dim", "time_dim, out_|dim}"):
+        text = await buffer.hover(place)
+        assert all(part in text for part in ("size 7", "`output`")), text
+    assert await buffer.hover("in_|dim = Dim") is None  # What follows the = is the time's.
+
+
 async def test_half_typed_code_keeps_the_last_shapes(client):
     buffer = Buffer(client, SOUND)
     hints = await buffer.hints()
@@ -274,6 +282,14 @@ async def test_completion(client):
     assert {"conv", "mean", "data:extra"} <= layers.keys()
     assert not {"new", "state"} & layers.keys()
     assert layers["conv"].text_edit.new_text == '"conv"'
+
+
+async def test_completion_of_activations_and_loss_options(client):
+    buffer = Buffer(client, SOUND.replace('"n_out": 10', '"loss": "ce", "loss_opts": {"scale": 2, "lab"}'))
+    assert {"relu", "swish"} <= (await buffer.completions('"re|lu"')).keys()
+    options = (await buffer.completions('"lab|"')).keys()
+    assert "label_smoothing" in options
+    assert not {"scale", "base_network", "n_out"} & options
 
 
 async def test_code_actions(client):
