@@ -140,8 +140,16 @@ void requireList(Interpreter& in, const Graph& graph, const std::string& name) {
                   .help = fmt::format("write [{}]", from->value.brief())});
 }
 
-/// Takes out the layers that the outputs read. Returns their names.
-Names peel(Interpreter& in, const Graph& graph, Part& part) {
+/// The `from` by which one of the layers reads the source.
+Span placeOfSource(const Graph& graph, const Names& readers, const std::string& source) {
+    const auto reader =
+        std::ranges::find_if(readers, [&](const std::string& name) { return has(graph.sources(name), source); });
+    const auto* from = reader != readers.end() ? graph.layer(*reader).find("from") : nullptr;
+    return from != nullptr ? from->valueSpan : Span();
+}
+
+/// Takes out the layers that the outputs read, which they have taken over from `before`. Returns their names.
+Names peel(Interpreter& in, const Graph& graph, Part& part, const Names& before) {
     std::set<std::string> next;
     Names removed;
     for (const std::string& output : graph.outputs) {
@@ -156,7 +164,8 @@ Names peel(Interpreter& in, const Graph& graph, Part& part) {
             if (!part.contains(source))
                 in.raise("AssertionError",
                          fmt::format("the default pretraining removes the layers before {} one by one, and finds no {}",
-                                     inQuotes(output), inQuotes(source)));
+                                     inQuotes(output), inQuotes(source)),
+                         placeOfSource(graph, before, source));
             requireList(in, graph, source);
             for (const std::string& name : graph.sources(part, source))
                 next.insert(name);
@@ -193,9 +202,10 @@ Names bypass(const Graph& graph, const Part& part, const std::string& name) {
 std::vector<Value> growFromOutput(Interpreter& in, const Value& network, const python::Dict& settings) {
     const Graph graph(in, network, settings);
     std::vector<Part> parts;
+    Names removed = graph.outputs;
     for (Part part = graph.whole;;) {
         graph.checkSize(parts);
-        const Names removed = peel(in, graph, part);
+        removed = peel(in, graph, part, removed);
         if (removed.empty())
             break;
         const bool readsInput = std::ranges::any_of(graph.sources(part, graph.outputs.front()),

@@ -58,6 +58,8 @@ std::string ValueWriter::write(const Value& value, std::size_t indent) {
     const python::Interpreter::Level level(in_, python::Interpreter::Level::Of::Value);
     if (value.isUnknown())
         return refuse(value.whyUnknown().where, "depends on " + value.whyUnknown().what);
+    if (value.isStr())
+        defineOptionsIn(value.asStr());
     if (value.isFloat() && !std::isfinite(value.asFloat()))
         return fmt::format("float('{}')", python::floatText(value.asFloat()));
     std::string text = value.isDict()                ? writeDict(value.asDict(), indent)

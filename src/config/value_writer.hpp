@@ -29,6 +29,7 @@ private:
     std::string writeObject(const python::Value& value, std::size_t indent);
     std::string writeFunction(const python::Function& function);
     void defineGlobalsOf(const python::Function& function);
+    void defineOptionsIn(std::string_view code);
     void defineGlobal(const std::string& name, const python::ParsedFile& file);
     std::string refuse(Span where, const std::string& why);
 

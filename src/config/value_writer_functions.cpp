@@ -1,5 +1,6 @@
 #include "config/loader.hpp"
 #include "config/value_writer.hpp"
+#include "python/native.hpp"
 #include "text/words.hpp"
 
 #include <algorithm>
@@ -108,6 +109,7 @@ std::string ValueWriter::writeFunction(const python::Function& function) {
     if (isNew) {
         factories_ += fmt::format("\ndef {}({}):\n{}\n", place->second, parameters, body);
         defineGlobalsOf(function);
+        defineOptionsIn(sources_.text(node[0].span));
     }
     return fmt::format("{}({})", place->second, arguments);
 }
@@ -119,6 +121,27 @@ void ValueWriter::defineGlobalsOf(const python::Function& function) {
         if (node.kind == Kind::Name && node.binding.slot == syntax::Binding::global && file != files.end())
             defineGlobal(node.text->text, *file);
     });
+}
+
+/// Code gets at a global by its name too, as in `network.get_config().typed_value("transform")`.
+void ValueWriter::defineOptionsIn(std::string_view code) {
+    const auto& files = config_.loader().importer().parsed();
+    if (files.empty() || files.front().globals != &config_.options().typed() ||
+        code.find("config") == std::string_view::npos)
+        return;
+    for (std::size_t at = code.find_first_of("(["); at != std::string_view::npos;
+         at = code.find_first_of("([", at + 1)) {
+        const std::string_view owner = code.substr(0, at).substr(code.substr(0, at).find_last_of(". \n([") + 1);
+        std::string_view rest = code.substr(at + 1);
+        if (python::isOneOf(owner, "typed_value typed_dict opt_typed_value value int float bool list is_true") &&
+            (rest.starts_with('"') || rest.starts_with('\''))) {
+            const char quote = rest[0];
+            rest.remove_prefix(1);
+            const std::string name(takeUntil(rest, quote));
+            if (files.front().globals->find(name) != nullptr)
+                defineGlobal(name, files.front());
+        }
+    }
 }
 
 void ValueWriter::defineGlobal(const std::string& name, const python::ParsedFile& file) {

@@ -254,6 +254,9 @@ std::string percentValue(Interpreter& in, const Value& value, Format format) {
         format.align = format.align != 0 ? format.align : '>';
         return formatText(in, format.type == 's' ? strOf(in, value) : reprOf(in, value), format);
     }
+    if (format.type == 'c' && known(value).object() == nullptr && !value.isInteger() &&
+        !(value.isStr() && characterCount(value.asStr()) == 1))
+        in.raise("TypeError", fmt::format("'%c' needs one character, not {}", value.brief()));
     if (known(value).object() != nullptr || format.type == 'c')
         giveUp(in, "the formatting of " + value.brief());
     if (!value.isNumber())
