@@ -93,6 +93,7 @@ void setMark(Context& c, Tensor& tensor, char letter, int axis, const Option& wh
     if (letter == 'b' && axis != tensor.batchAxis())
         abstain(c, "another axis as the batch", where);
     if (letter == 't') {
+        tensor.featureMark = tensor.version == 2 ? tensor.featureAxis() : tensor.featureMark;
         tensor.version = 1;
         tensor.timeMark = axis;
     } else if (letter == 'f') {

@@ -62,6 +62,7 @@ void ctcLoss(Context& c) {
     const Tensor& targets = c.tensor("targets");
     needSparse(c, targets);
     logits.needTime();
+    needRank(c, logits, 3);
     const auto spare = (logits.staticFeature().tagLength() - targets.sparse->tagLength()).asConstant();
     if (spare && spare != 0 && spare != 1)
         c.refuse(c["logits"], "the logits " + logits.text() + " must have as many classes as " +

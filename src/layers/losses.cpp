@@ -109,6 +109,11 @@ void checkOutputAlone(Context& c, std::string_view loss, const Tensor& given) {
     const Tensor output = given.featureAxis() == Tensor::none ? given : given.featureLast();
     const int time = output.timeAxis();
     const int batch = output.batchAxis();
+    if (time == Tensor::none && batch != Tensor::none && !output.dynamicAxes().empty() && c.place() == Place::NoLoop)
+        c.refuse(Fault::Kind::Loss, c["loss"],
+                 "the " + std::string(loss) + " loss cannot flatten " + output.text() +
+                     ", since no axis is marked as the time",
+                 "mark one with a reinterpret_data layer and 'set_axes'");
     if (time != Tensor::none && batch != Tensor::none && time + batch != 1 && c.place() != Place::MovedOut)
         c.refuse(Fault::Kind::Loss, c["loss"],
                  "the " + std::string(loss) + " loss needs the batch and the time as the first two axes, not " +

@@ -100,7 +100,7 @@ void cond(Context& c) {
     if (other.dtype != output.dtype || other.sparse.has_value() != output.sparse.has_value())
         c.refuse(c["false_layer"], "the branches give " + output.dtype + " " + output.text() + " and " + other.dtype +
                                        " " + other.text());
-    c.fit(other, output);
+    c.combine({&other}, output, "takes its shape from the true branch");
 }
 
 /// The axis that a masked computation shortens, and the one that takes its place.

@@ -241,6 +241,38 @@ Input RealPass::previous(Scope& scope, const std::string& name) {
     return input;
 }
 
+bool RealPass::mayBeTarget(const std::string& key) const {
+    const auto names = [&](const python::Value& value) {
+        return value.isUnknown() || (value.isStr() && value.asStr() == key);
+    };
+    return std::ranges::any_of(state_.templates, [&](const auto& each) {
+        const Layer* layer = each.second.layer;
+        if (each.second.unknown || layer == nullptr || layer->className == "loss" || layer->className == "cond" ||
+            layer->options["unit"].value.isDict())
+            return true;
+        const python::Value targets = layer->options["target"].value;
+        return names(targets) || names(layer->options["size_target"].value) ||
+               (targets.isListOrTuple() && std::ranges::any_of(targets.items(), names));
+    });
+}
+
+/// RETURNN feeds the loop only with its source and with the targets of its layers.
+std::optional<Input> RealPass::data(const std::string& key) {
+    std::optional<Input> input = Pass::data(key);
+    if (!input || key == "source" || reader == nullptr || readerPlace() != Place::InLoop || reader->scope->unused ||
+        mayBeTarget(key))
+        return input;
+    Context& c = state_.owner;
+    if (c.building())
+        c.builder().report(c.scope(),
+                           {.kind = Fault::Kind::Loop,
+                            .message = "the layer " + inQuotes(reader->name) + " reads " + inQuotes(key) +
+                                       " step by step, but no layer of the loop has it as its target",
+                            .help = "make it the loop's source and read \"data:source\", or use a rec_unstack layer",
+                            .layer = reader});
+    return input;
+}
+
 void RealPass::noteRead(const Layer& layer, bool previous) {
     if (reader == nullptr || reader->scope->unused ||
         readsPrevious_.try_emplace(layer.name, previous).first->second == previous)

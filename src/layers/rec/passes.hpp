@@ -85,7 +85,10 @@ public:
     Input previous(network::Scope& scope, const std::string& name) override;
     void finished(Layer& layer) override;
 
+    std::optional<Input> data(const std::string& key) override;
+
 private:
+    bool mayBeTarget(const std::string& key) const;
     void checkInitialOutput(const Layer& layer);
     void noteRead(const Layer& layer, bool previous);
 
