@@ -20,6 +20,25 @@ using Cause = python::Unknown::Cause;
 constexpr python::Native wrapEpochValue{"WrapEpochValue", "func",
                                         [](Call& call) { return call.in.make<EpochValue>(call.any(0)); }};
 
+Value joinDicts(Call& call) {
+    const Value joined = call.in.makeDict({});
+    for (const Value& part : call.rest) {
+        if (!part.isDict() && !part.isUnknown())
+            python::giveUp(call.in, "the keys of " + part.brief());
+        joined.dict()->update(call.in, part);
+    }
+    return joined;
+}
+
+constexpr python::Native dictJoined{"dict_joined", "*", joinDicts};
+
+/// Helpers compare their parameters with it. What it means as a layer's option is not known.
+class NotSpecified : public python::PartialObject {
+public:
+    std::string typeName() const override { return "NotSpecified"; }
+    std::optional<bool> truth() const override { return std::nullopt; }
+};
+
 /// Libraries that are never interpreted, even where their source is at hand.
 constexpr std::string_view unreadLibraries = "h5py horovod jax keras librosa matplotlib pandas returnn_common scipy "
                                              "sisyphus sklearn tensorflow tensorflow_addons "
@@ -83,6 +102,10 @@ std::optional<Value> Frameworks::modelled(std::string_view name) {
         return in_.make<python::Builtin>(wrapEpochValue);
     if (name == "get_global_config")
         return function([config = config_](Interpreter&, const Arguments&) { return config; });
+    if (name == "dict_joined")
+        return in_.make<python::Builtin>(dictJoined);
+    if (name == "NotSpecified")
+        return in_.make<NotSpecified>();
     if (name == "PY3")
         return Value::ofBool(true);
     if (name == "register_layer_class") {

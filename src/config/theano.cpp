@@ -21,7 +21,8 @@ std::optional<Value> findTheanoTrace(const Options& options) {
         return std::nullopt;
     for (const auto& layer : network.asDict().entries()) {
         const auto* type = layer.value.isDict() ? layer.value.asDict().find("class") : nullptr;
-        if (type != nullptr && type->value.isStr() && isOneOf(type->value.asStr(), "lstm gru mdlstm conv2 1Dto2D"))
+        if (type != nullptr && type->value.isStr() &&
+            isOneOf(type->value.asStr(), "1Dto2D conv2 conv_fmp deep_lstm gru lstm lstm_opt mdlstm recurrent torch"))
             return type->value.at(type->valueSpan);
         if (const auto* option = type != nullptr ? layer.value.asDict().find("sampling") : nullptr)
             return option->key.at(option->keySpan);

@@ -155,6 +155,8 @@ bool isLess(Interpreter& in, const Value& left, const Value& right) {
         return left.isInteger() && right.isInteger() ? left.asInt() < right.asInt() : left.asFloat() < right.asFloat();
     if (const auto result = callSpecial(in, left, "__lt__", {right}))
         return known(truthOf(in, *result)).asInt() != 0;
+    if (const auto result = callSpecial(in, right, "__gt__", {left}))
+        return known(truthOf(in, *result)).asInt() != 0;
     if (left.object() != nullptr || right.object() != nullptr)
         giveUp(in, fmt::format("the order of {} and {}", left.brief(), right.brief()));
     if (left.kind() != right.kind() || left.isNone() || left.isDict())

@@ -86,6 +86,14 @@ class suppress:
         return isinstance(exception, self.exceptions)
 )";
 
+constexpr std::string_view abc = R"(
+class ABC:
+    pass
+
+def abstractmethod(function):
+    return function
+)";
+
 constexpr std::string_view types = R"(
 class SimpleNamespace:
     def __init__(self, mapping=(), /, **entries):
@@ -104,7 +112,11 @@ class Version:
     def __getitem__(self, index):
         return 3 if index == 0 else sys.version
     def __eq__(self, other):
-        return sys.version
+        return len(other) == 5 and sys.version
+    def __gt__(self, other):
+        return other <= (3, 8) or sys.version
+    def __lt__(self, other):
+        return other > (3, 8) and sys.version
     def __len__(self):
         return 5
 
@@ -189,6 +201,7 @@ struct Source {
 };
 
 constexpr Source sources[]{
+    {"abc", "ABC abstractmethod", abc},
     {"contextlib", "nullcontext suppress", contextlib},
     {"dataclasses", "asdict dataclass field replace", dataclasses},
     {"functools", "cache lru_cache", functools},

@@ -173,10 +173,10 @@ constexpr Native literals[]{
 
 /// Those that are not modelled at all, and leave their arguments alone.
 constexpr std::string_view harmlessModules =
-    "__future__ abc argparse atexit base64 builtins bz2 codecs csv ctypes datetime decimal enum errno faulthandler "
+    "__future__ argparse atexit base64 builtins bz2 codecs csv ctypes datetime decimal enum errno faulthandler "
     "fractions gc getpass gzip hashlib inspect io locale logging lzma multiprocessing numbers pickle pprint queue re "
-    "resource shlex signal statistics string struct textwrap threading time traceback unicodedata uuid warnings "
-    "weakref xml zipfile";
+    "resource shlex signal statistics struct textwrap threading time traceback unicodedata uuid warnings weakref xml "
+    "zipfile";
 
 /// What a name gives that is not modelled.
 Value gapIn(Interpreter& in, std::string_view module, std::string_view name) {
@@ -194,7 +194,45 @@ Value gapIn(Interpreter& in, std::string_view module, std::string_view name) {
     return in.makeUnknown({Cause::Unmodelled, inQuotes(path), {}, !changesArguments});
 }
 
+/// A type that serves only `isinstance`. Of objects it knows no more than arrays.
+class AbstractType : public PartialObject {
+public:
+    explicit AbstractType(std::string_view members) : members_(members) {}
+    std::string typeName() const override { return "type"; }
+    bool isCallable() const override { return true; }
+    std::optional<Value> call(Interpreter& in, const Arguments&) override {
+        return in.unmodelled("a call of an abstract type");
+    }
+    std::optional<bool> hasInstance(const Value& value) const override {
+        const bool isMember = isOneOf(value.typeName(), members_);
+        return isMember || value.object() == nullptr ? std::optional(isMember) : std::nullopt;
+    }
+
+private:
+    std::string_view members_;
+};
+
+std::optional<Value> abstractType(Interpreter& in, std::string_view name) {
+    static constexpr std::pair<std::string_view, std::string_view> types[]{
+        {"Mapping", "dict"},
+        {"Sequence", "list tuple str bytes range"},
+        {"Iterable", "list tuple str bytes range dict set"}};
+    for (const auto& [known, members] : types) {
+        if (known == name)
+            return in.make<AbstractType>(members);
+    }
+    return std::nullopt;
+}
+
 std::optional<Value> constantIn(Interpreter& in, std::string_view module, std::string_view name) {
+    if (const auto type = module == "typing" || module == "collections.abc" ? abstractType(in, name) : std::nullopt)
+        return type;
+    if (module == "collections" && name == "abc")
+        return in.importer->import("collections.abc");
+    if (module == "string" && isOneOf(name, "ascii_lowercase digits"))
+        return in.intern(name == "digits" ? "0123456789" : "abcdefghijklmnopqrstuvwxyz");
+    if (module == "numpy" && name == "ndarray")
+        return in.make<AbstractType>("ndarray");
     if (module == "math" || module == "numpy") {
         static constexpr std::array<std::pair<std::string_view, double>, 4> numbers{
             {{"pi", M_PI}, {"e", M_E}, {"inf", INFINITY}, {"nan", NAN}}};
@@ -235,6 +273,9 @@ std::optional<std::span<const Native>> functionsIn(std::string_view module) {
         {"os", {}},
         {"sys", {}},
         {"random", {}},
+        {"abc", {}},
+        {"collections.abc", {}},
+        {"string", {}},
         {"contextlib", {}},
         {"dataclasses", {}},
         {"types", {}},
