@@ -12,7 +12,7 @@ const LayerClass* findLayerClass(std::string_view name) {
         for (const Family family :
              {attentionLayers(), axisLayers(), convolutionLayers(), copyLayers(), elementwiseLayers(),
               generatorLayers(), indexLayers(), lossLayers(), mergeLayers(), nestedLayers(), recurrentLayers(),
-              reductionLayers(), searchLayers(), sequenceLayers(), signalLayers(), weightLayers()}) {
+              reductionLayers(), searchLayers(), sequenceLayers(), signalLayers(), splitLayers(), weightLayers()}) {
             for (const LayerClass& layerClass : family)
                 all.emplace(layerClass.name, &layerClass);
         }

@@ -44,6 +44,7 @@ Family reductionLayers();
 Family searchLayers();
 Family sequenceLayers();
 Family signalLayers();
+Family splitLayers();
 Family weightLayers();
 
 /// Null where RETURNN has no such class.

@@ -163,6 +163,20 @@ Dims dimsAt(const Tensor& tensor, const Axes& axes) {
     return dims;
 }
 
+Length productOf(const Dims& dims) {
+    Length product = 1;
+    for (const Dim& dim : dims)
+        product = product * dim.length();
+    return product;
+}
+
+Dim mergedBatch(Context& c, const Dims& parts, const Length& length) {
+    std::string name;
+    for (const Dim& part : parts)
+        name += (name.empty() ? "" : "*") + part.text();
+    return c.store().add({.name = name, .kind = DimKind::Batch, .length = length});
+}
+
 void abstain(Context& c, std::string what, const Option& where) {
     throw network::Abstained{
         std::make_shared<network::Gap>(network::Gap{std::move(what), where.valueSpan.orElse(c.layer().nameSpan)})};

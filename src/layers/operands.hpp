@@ -74,6 +74,9 @@ Tensor withAxesFirst(const Tensor& tensor, Axes first);
 Tensor permuted(Context& c, const Tensor& input, const Option& perm);
 Axes axesExcept(const Tensor& tensor, const Axes& left);
 Dims dimsAt(const Tensor& tensor, const Axes& axes);
+Length productOf(const Dims& dims);
+/// A batch dim that holds further axes. All batch dims are equal, so only its length tells it apart.
+Dim mergedBatch(Context& c, const Dims& parts, const Length& length);
 
 [[noreturn]] void abstain(Context& c, std::string what, const Option& where = {});
 
