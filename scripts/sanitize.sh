@@ -19,7 +19,7 @@ build-asan/tests/unit-tests
 RETURNN_LINT=build-asan/returnn-lint build/venv/bin/pytest
 check_folders build-asan
 
-configure_with_sanitizers build-tsan thread
+configure_with_sanitizers build-tsan thread -DCMAKE_CXX_FLAGS="-O0 -gline-tables-only" # Much quicker to build.
 compile build-tsan returnn-lint
 check_folders build-tsan
 echo "The sanitizers found nothing."
