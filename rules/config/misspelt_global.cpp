@@ -14,7 +14,9 @@ std::string_view optionMeantBy(const ConfigView& view, const std::string& name) 
     if (name.size() < shortest || syntax::isDigit(name.back()) || name.back() == '_')
         return {};
     for (const config::facts::GlobalOption& option : config::facts::globalOptions()) {
-        if (option.readers != "tools" && editDistance(name, option.name, 1) == 1 &&
+        // One slip cannot change both ends of a long name.
+        const bool mayBeClose = name.front() == option.name.front() || name.back() == option.name.back();
+        if (mayBeClose && option.readers != "tools" && editDistance(name, option.name, 1) == 1 &&
             view.config.options().entry(option.name) == nullptr)
             return option.name;
     }

@@ -11,6 +11,8 @@ public:
     Class(std::string name, const std::vector<Class*>& bases, Dict& members, std::optional<Value> foreign);
 
     const std::string& name() const { return name_; }
+    /// The number of classes that it is or derives from.
+    std::size_t ancestry() const { return order_.size(); }
     bool isForeign() const { return foreign_.has_value(); }
     /// From this class or a base. With `after`, the search starts behind that class.
     std::optional<Value> member(std::string_view name, const Class* after = nullptr) const;

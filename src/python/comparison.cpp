@@ -63,7 +63,7 @@ bool contains(Interpreter& in, const Value& container, const Value& item) {
                      fmt::format("'in' needs a string to look for in a string, not '{}'", item.typeName()));
         if (item.kind() != container.kind())
             giveUp(in, "a search in bytes");
-        in.charge(container.asStr().size() / 64);
+        in.charge(container.asStr().size() / 64 * (1 + item.asStr().size() / 64));
         return container.asStr().find(item.asStr()) != std::string::npos;
     }
     if (const auto result = callSpecial(in, known(container), "__contains__", {item}))

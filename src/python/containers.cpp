@@ -11,7 +11,7 @@ constexpr std::size_t searchedUpTo = 12;
 constexpr std::size_t valuesInEntry = sizeof(Dict::Entry) / sizeof(Value);
 
 /// Looks only so far into nested tuples, which keeps it cheap and bounded.
-std::size_t hashOf(const Value& key, int depth = 2) {
+std::size_t hashOf(const Value& key, std::size_t budget = 256) {
     switch (key.kind()) {
     case Value::Kind::Str:
     case Value::Kind::Bytes:
@@ -22,10 +22,13 @@ std::size_t hashOf(const Value& key, int depth = 2) {
         return std::hash<double>{}(key.asFloat());
     case Value::Kind::Object:
         return key.object()->hash();
-    case Value::Kind::Tuple: {
-        std::size_t hash = key.items().size();
-        for (std::size_t at = 0; depth > 0 && at < std::min(key.items().size(), searchedUpTo); ++at)
-            hash = hash * 1000003 + hashOf(key.items()[at], depth - 1);
+    case Value::Kind::Tuple:
+    case Value::Kind::Set: {
+        const std::size_t count = key.items().size();
+        const std::size_t factor = key.kind() == Value::Kind::Tuple ? 1000003 : 1; // A set has no order.
+        std::size_t hash = count;
+        for (std::size_t at = 0; at < count && at < budget && (factor != 1 || count <= budget); ++at)
+            hash = hash * factor + hashOf(key.items()[at], (budget - 1) / count);
         return hash;
     }
     default:

@@ -72,7 +72,8 @@ double Call::number(std::size_t index) const {
 const std::string& Call::text(std::size_t index) const {
     if (!(*this)[index].isStr())
         refuse(index, "a string");
-    in.charge(slots_.at(index).asStr().size() / 64);
+    // A method may compare it with every place in its own string.
+    in.charge(slots_.at(index).asStr().size() / 64 * (1 + (self.isStr() ? self.asStr().size() / 64 : 0)));
     return slots_.at(index).asStr();
 }
 

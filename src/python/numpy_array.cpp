@@ -148,6 +148,7 @@ NumpyArray elementwise(Interpreter& in, const NumpyArray& left, const NumpyArray
 
 NumpyArray NumpyArray::of(Interpreter& in, const Value& value) {
     const auto* array = value.as<NumpyArray>();
+    in.charge(array != nullptr && array->numbers_ ? array->numbers_->size() / 8 : 0);
     return array != nullptr ? *array : Flattener(in).run(value);
 }
 

@@ -76,6 +76,13 @@ Value partial(Call& call) {
     Arguments bound = call.arguments;
     if (bound.positional.empty())
         giveUp(call.in, "the arguments of partial()");
+    constexpr int deepest = 100;
+    int depth = 0;
+    for (const auto* inner = call.any(0).as<BoundFunction>(); inner != nullptr;
+         inner = inner->function().as<BoundFunction>()) {
+        if (++depth > deepest)
+            giveUp(call.in, "a partial() of many others");
+    }
     bound.positional.erase(bound.positional.begin());
     return call.in.make<BoundFunction>(call.any(0), std::move(bound));
 }

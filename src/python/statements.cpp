@@ -248,6 +248,10 @@ Value Frame::makeClass(const Node& node) {
         else
             isForeign = isForeign || !base.isIdentical(in_.builtin("object").value_or(Value()));
     }
+    std::size_t ancestors = 0;
+    for (const Class* base : bases)
+        ancestors += base->ancestry();
+    in_.charge(ancestors * ancestors / 16); // Ordering them takes that long.
     Frame body(in_, globals_, variables_);
     Dict& members = *(body.classBody_ = in_.makeNamespace().dict());
     body.block(&node[0]);

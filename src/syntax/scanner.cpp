@@ -12,6 +12,9 @@ namespace {
 
 constexpr std::size_t maxIndents = 100; // CPython's.
 
+/// tree-sitter takes some 200 bytes for each.
+constexpr std::size_t maxTokens = 4'000'000;
+
 bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
     return std::find(words.begin(), words.end(), word) != words.end();
 }
@@ -173,6 +176,10 @@ private:
     }
 
     void token() {
+        if (++tokens_ > maxTokens)
+            throw SyntaxError{.message = fmt::format("the file has more than {} tokens", maxTokens),
+                              .where = code_.at(at_, at_ + 1),
+                              .isLimit = true};
         if (startsLine_) {
             const Indent indent = indentOfLine();
             brackets_.startLine(at_, indent.wide);
@@ -315,6 +322,7 @@ private:
     Brackets brackets_;
     bool isExpression_;
     std::size_t at_ = 0;
+    std::size_t tokens_ = 0;
     std::size_t lineBegin_ = 0;
     bool startsLine_ = true;
     bool wantsBlock_ = false;
