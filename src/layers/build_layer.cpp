@@ -102,15 +102,15 @@ bool hasShape(Context& c, const Tensor& output, const Option& shape) {
 /// What the layer says of its output must be so, unless the class made the output from it.
 void checkDeclarations(Context& c, const Signature& signature, const Tensor& output) {
     const auto feature = output.featureOrSparse();
-    const std::string has = "the output " + output.text() + " has " + sizeText(sizeOf(feature));
+    const auto has = [&] { return "the output " + output.text() + " has " + sizeText(sizeOf(feature)); };
     if (const auto size = c.nOut();
         size && isCheckedByBase(signature, "n_out") && !hasSize(c, feature, *size, "declares its size"))
         c.refuse(c[c["n_out"].present ? "n_out" : "target"],
-                 has + ", but " + (c["n_out"].present ? "'n_out'" : "the target") + " asks for " + sizeText(*size));
+                 has() + ", but " + (c["n_out"].present ? "'n_out'" : "the target") + " asks for " + sizeText(*size));
     if (const Option type = c["out_type"]; type.value.isDict()) {
         if (const Option dim = type.entry("dim");
             dim.present && !tensor::hasSize(feature, dim.given() ? Size(c.size(dim)) : std::nullopt))
-            c.refuse(dim, has + ", but 'out_type' says " + dim.value.brief());
+            c.refuse(dim, has() + ", but 'out_type' says " + dim.value.brief());
         if (const Option shape = type.entry("shape"); shape.present && !hasShape(c, output, shape))
             c.refuse(shape, "the output is " + output.text() + ", but 'out_type' says " + shape.value.brief() +
                                 (shape.value.kind() == python::Value::Kind::List ? ", which must be a tuple" : ""));

@@ -256,6 +256,8 @@ void Interpreter::load(const syntax::Node& body, Dict& globals) {
 }
 
 void Interpreter::startRun() {
+    steps_ = std::min(steps_, stepLimit_); // What was charged beyond the limit was never done.
+
     stepLimit_ = std::min(steps_ + limits::stepsOfOneRun, limits::stepsInAll);
 }
 

@@ -9,6 +9,16 @@ bool continuesCharacter(char byte) {
     return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
 }
 
+/// Generated configs have lines of a megabyte, which are counted a block at a time.
+constexpr std::uint32_t block = 64;
+
+bool isAsciiBlock(const char* bytes) {
+    unsigned char all = 0;
+    for (std::uint32_t at = 0; at < block; ++at)
+        all |= static_cast<unsigned char>(bytes[at]);
+    return all < 0x80U;
+}
+
 /// The columns that a character takes are booked on its first byte.
 std::uint32_t columnsOf(char byte, ColumnUnit unit) {
     if (unit == ColumnUnit::Byte)
@@ -45,8 +55,11 @@ Position SourceFile::position(std::uint32_t offset, ColumnUnit unit) const {
     offset = std::min(offset, static_cast<std::uint32_t>(text_.size()));
     const auto next = std::upper_bound(lineStarts_.begin(), lineStarts_.end(), offset);
     Position result{static_cast<std::uint32_t>(next - lineStarts_.begin() - 1), 0};
-    for (std::uint32_t at = lineStarts_[result.line]; at < offset; ++at)
-        result.column += columnsOf(text_[at], unit);
+    for (std::uint32_t at = lineStarts_[result.line]; at < offset;) {
+        const bool isPlain = offset - at >= block && isAsciiBlock(&text_[at]);
+        result.column += isPlain ? block : columnsOf(text_[at], unit);
+        at += isPlain ? block : 1;
+    }
     return result;
 }
 

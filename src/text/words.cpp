@@ -1,6 +1,7 @@
 #include "text/words.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace lint {
@@ -12,10 +13,11 @@ std::size_t editDistance(std::string_view a, std::string_view b, std::size_t lim
     const auto [shorter, longer] = std::minmax({a.size(), b.size()});
     if (longer - shorter > limit || longer > longestWord)
         return limit + 1;
-    std::vector<std::size_t> beforeLast(b.size() + 1);
-    std::vector<std::size_t> last(b.size() + 1);
-    std::vector<std::size_t> row(b.size() + 1);
-    std::iota(last.begin(), last.end(), 0);
+    std::array<std::array<std::size_t, longestWord + 1>, 3> rows;
+    std::size_t* beforeLast = rows[0].data();
+    std::size_t* last = rows[1].data();
+    std::size_t* row = rows[2].data();
+    std::iota(last, last + b.size() + 1, 0);
     for (std::size_t i = 1; i <= a.size(); ++i) {
         row[0] = i;
         for (std::size_t j = 1; j <= b.size(); ++j) {
@@ -23,6 +25,8 @@ std::size_t editDistance(std::string_view a, std::string_view b, std::size_t lim
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
                 row[j] = std::min(row[j], beforeLast[j - 2] + 1);
         }
+        if (*std::min_element(row, row + b.size() + 1) > limit)
+            return limit + 1;
         std::swap(beforeLast, last);
         std::swap(last, row);
     }

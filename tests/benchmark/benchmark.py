@@ -27,6 +27,10 @@ class Cost(NamedTuple):
     status: int
 
 
+def least(costs):
+    return Cost(*map(min, zip(*costs, strict=True)))
+
+
 def measure(*command, runs=5, cwd=None):
     """The fastest of some runs of a whole process."""
     costs = []
@@ -38,7 +42,7 @@ def measure(*command, runs=5, cwd=None):
         if os.WIFSIGNALED(status):
             sys.exit(f"{command[:4]} was ended by a signal")
         costs.append(Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, status))
-    return Cost(*map(min, zip(*costs, strict=True)))
+    return least(costs)
 
 
 def configs_in(folder):
@@ -46,10 +50,16 @@ def configs_in(folder):
     return [Path(file["file"]).resolve() for file in json.loads(listing)["files"]]
 
 
+def medians(costs):
+    """Of the wall time and of the CPU time."""
+    return [median(column) for column in zip(*(cost[:2] for cost in costs), strict=True)]
+
+
 def single_files(files):
-    print("One config as a whole process, median wall time:")
+    print("One config as a whole process, medians:")
     for name, command in {"check": CHECK, "parse alone": PARSE, "ruff check": RUFF}.items():
-        print(f"  {name:24}{median(measure(*command, file, runs=3).wall for file in files) * 1000:9.1f} ms")
+        wall, cpu = medians(measure(*command, file, runs=3) for file in files)
+        print(f"  {name:18}{wall * 1000:7.1f} ms wall{cpu * 1000:7.1f} ms CPU")
 
 
 def against_returnn(files, count):
@@ -58,12 +68,13 @@ def against_returnn(files, count):
         with tempfile.TemporaryDirectory() as scratch:
             real = measure(BUILD / "returnn-venv/bin/python", HERE / "build_graph.py", file, runs=1, cwd=scratch)
         if real.status == 0:
-            pairs.append((real.wall, measure(*CHECK, file).wall))
+            pairs.append((real, measure(*CHECK, file)))
     print(f"RETURNN built {len(pairs)} of {len(sample)} evenly spaced configs.")
     if pairs:
-        real, ours = map(median, zip(*pairs, strict=True))
-        ratio = median(real / ours for real, ours in pairs)
-        print(f"  medians: RETURNN {real:.2f} s, check {ours * 1000:.1f} ms, ratio {ratio:.0f}")
+        for name, costs in zip(("RETURNN", "check"), zip(*pairs, strict=True), strict=True):
+            print("  {:18}{:7.3f} s wall{:8.3f} s CPU".format(name, *medians(costs)))
+        ratios = medians((real.wall / ours.wall, real.cpu / ours.cpu) for real, ours in pairs)
+        print("  median ratio: {:.0f} in wall time, {:.0f} in CPU time".format(*ratios))
 
 
 def together(title, files):
@@ -71,7 +82,9 @@ def together(title, files):
     commands = {"parse alone": PARSE, "check, 1 thread": [*CHECK, "-j1"], "ruff check": RUFF}
     if len(files) > 1:
         commands["check, 2 threads"] = [*CHECK, "-j2"]
-    costs = {name: measure(*command, *files) for name, command in commands.items()}
+    # In turns, so that all see the same moods of the machine.
+    rounds = [[measure(*command, *files, runs=1) for command in commands.values()] for _ in range(5)]
+    costs = dict(zip(commands, map(least, zip(*rounds, strict=True)), strict=True))
     for name, cost in costs.items():
         ratio = cost.cpu / costs["parse alone"].cpu
         print(f"  {name:18}{cost.wall:7.3f} s wall{cost.cpu:8.3f} s CPU = {ratio:4.1f} x parse{cost.megabytes:6.0f} MB")
@@ -82,7 +95,7 @@ def many_files(files, count):
         for number, file in zip(range(count), itertools.cycle(files)):
             shutil.copy(file, f"{folder}/{number}{file.suffix}")
         cost = measure(*CHECK, folder, runs=1)
-    print(f"{count} copies in one folder: {cost.wall:.1f} s wall, {cost.megabytes:.0f} MB")
+    print(f"{count} copies in one folder: {cost.wall:.1f} s wall, {cost.cpu:.1f} s CPU, {cost.megabytes:.0f} MB")
 
 
 def thousand_lines():
