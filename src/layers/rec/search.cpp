@@ -147,7 +147,10 @@ void unstack(Context& c) {
     }
     input.version = 1;
     input.timeMark = axis;
-    c.declare(c.inLoop() ? input.without(axis) : input);
+    if (c.declare(c.inLoop() ? input.without(axis) : input) && c.inLoop())
+        c.refuse(Fault::Kind::Loop, c["class"],
+                 "a rec_unstack layer works only where RETURNN can move it out of the loop",
+                 "let it read a layer from `base:`, and leave optimize_move_layers_out on");
 }
 
 void cumulativeConcat(Context& c) {
