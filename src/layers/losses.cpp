@@ -105,6 +105,16 @@ struct Comparison {
     }
 };
 
+/// The layer that gives the alignment or the error signal is subtracted from the output, or multiplied with it.
+void checkSignal(Context& c, const Option& options, const Tensor& output) {
+    const char* name = c.input("align_layer") ? "align_layer" : "error_signal_layer";
+    const auto given = c.input(name) ? c.tensor(name).featureOrSparse() : std::nullopt;
+    const auto own = output.featureOrSparse();
+    if (given && own && given->size() > 1 && own->size() > 1 && given->size() != own->size())
+        c.refuse(Fault::Kind::Loss, options.entry(name),
+                 "the via_layer loss compares the output " + output.text() + " with " + c.tensor(name).text());
+}
+
 void checkOutputAlone(Context& c, std::string_view loss, const Tensor& given) {
     const Tensor output = given.featureAxis() == Tensor::none ? given : given.featureLast();
     const int time = output.timeAxis();
@@ -159,6 +169,8 @@ void checkLoss(Context& c, const Signature& loss, const Option& options, const T
     if (loss.name == "expected_loss")
         return;
     checkOutputAlone(c, loss.name, output);
+    if (loss.name == "via_layer")
+        checkSignal(c, options, output);
     if (target == nullptr && needsTarget(loss))
         c.refuse(Fault::Kind::Loss, c["loss"], "the " + std::string(loss.name) + " loss needs a target");
     if (target == nullptr)
