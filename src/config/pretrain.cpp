@@ -52,21 +52,16 @@ const python::Dict& readSettings(Interpreter& in, const Options& options, const 
     return settings;
 }
 
-bool mayReachNetDict(const syntax::Node* node) {
+bool mayReach(const syntax::Node* node, const syntax::Text* name) {
     return node != nullptr &&
-           ((node->kind == syntax::Kind::Name && python::isOneOf(node->text->text, "net_dict locals vars eval exec")) ||
-            std::ranges::any_of(node->children, mayReachNetDict));
-}
-
-/// Many algorithms make each network anew. A copy for each of their hundreds of steps would be wasted.
-bool ignoresNetDict(const Value& algorithm) {
-    const auto* function = algorithm.as<python::Function>();
-    return function != nullptr && std::ranges::any_of(function->node().from(1), mayReachNetDict) &&
-           !mayReachNetDict(function->node().children[0]);
+           ((node->kind == syntax::Kind::Name &&
+             (node->text == name || python::isOneOf(node->text->text, "locals vars eval exec"))) ||
+            std::ranges::any_of(node->children, [&](const syntax::Node* child) { return mayReach(child, name); }));
 }
 
 std::vector<Value> growByFunction(Interpreter& in, const Value& network, const Value& function) {
-    const bool needsCopy = !ignoresNetDict(function);
+    // Many algorithms make each network anew. A copy for each of their hundreds of steps would be wasted.
+    const bool needsCopy = !ignoresKeyword(function, "net_dict");
     std::vector<Value> networks;
     for (;;) {
         if (networks.size() > limits::stages)
@@ -141,6 +136,20 @@ bool isWrapped(const Value& value) {
 }
 
 } // namespace
+
+bool ignoresKeyword(const Value& function, std::string_view keyword) {
+    const auto* written = function.as<python::Function>();
+    if (written == nullptr)
+        return false;
+    const auto parameters = written->node().from(1);
+    const auto taker = std::ranges::find_if(parameters, [&](const syntax::Node* parameter) {
+        const auto passing = parameter->opAs<syntax::Passing>();
+        return passing == syntax::Passing::ExtraKeywords ||
+               ((*parameter)[0].text->text == keyword &&
+                (passing == syntax::Passing::Either || passing == syntax::Passing::KeywordOnly));
+    });
+    return taker != parameters.end() && !mayReach(written->node().children[0], (**taker)[0].text);
+}
 
 std::vector<PretrainStep> pretrainSteps(Interpreter& in, const Options& options) {
     const Value pretrain = known(options.written("pretrain"));

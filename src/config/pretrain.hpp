@@ -11,6 +11,9 @@ struct PretrainStep {
     std::int64_t epochs = 1;
 };
 
+/// Whether the function takes the keyword, and its code certainly never looks at it.
+bool ignoresKeyword(const python::Value& function, std::string_view keyword);
+
 /// Empty where there is no pretraining.
 std::vector<PretrainStep> pretrainSteps(python::Interpreter& in, const Options& options);
 

@@ -2,6 +2,7 @@
 
 #include "config/pretrain.hpp"
 #include "python/operations.hpp"
+#include "python/world.hpp"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -115,18 +116,26 @@ private:
             // Other tasks load a checkpoint, which is most probably the last.
             const bool takesLast = request.allEpochs && !request.epoch && !function_.isNone();
             const Value loaded = options_.written("load_epoch");
-            return addEpoch(!takesLast                             ? usual
-                            : loaded.isInt() && loaded.asInt() > 0 ? loaded.asInt()
-                                                                   : lastEpoch().value_or(usual),
-                            true);
+            addEpoch(!takesLast                             ? usual
+                     : loaded.isInt() && loaded.asInt() > 0 ? loaded.asInt()
+                                                            : lastEpoch().value_or(usual),
+                     true);
+            return;
         }
         const std::int64_t last = lastEpoch().value_or(usual);
         const std::int64_t varying = function_.isNone() ? std::min(last, pretrained) : last;
-        for (std::int64_t epoch = 1; epoch <= varying && !isPastLimit(epoch); ++epoch)
-            addEpoch(epoch, epoch == usual);
+        const bool ignoresEpoch = ignoresKeyword(function_, "epoch");
+        bool isSettled = false;
+        for (std::int64_t epoch = 1; epoch <= varying && !isSettled && !isPastLimit(epoch); ++epoch) {
+            Stage& stage = addEpoch(epoch, epoch == usual);
+            // Generated configs have one huge literal in `get_network`, which every further call would only repeat.
+            isSettled = ignoresEpoch && epoch > pretrained && !hasChangedState_;
+            if (isSettled)
+                addEpochs(stage.epochs, epoch, last);
+        }
         if (std::ranges::none_of(stages_, &Stage::isDefault))
             addEpoch(usual, true, function_.isNone() ? last : usual);
-        if (!function_.isNone() && !lastEpoch())
+        if (!function_.isNone() && !lastEpoch() && !isSettled)
             stages_.push_back({{}, in_.makeUnknown({.what = "the number of epochs", .where = placeOf("num_epochs")})});
         if (stages_.size() == 1)
             stages_.front().epochs.clear();
@@ -156,17 +165,22 @@ private:
         return network;
     }
 
-    void addEpoch(std::int64_t epoch, bool isDefault, std::int64_t until = 0) {
+    Stage& addEpoch(std::int64_t epoch, bool isDefault, std::int64_t until = 0) {
         std::uint64_t print = 0;
+        hasChangedState_ = true;
         const Value network = guarded(epoch, [&] {
+            const python::World before(in_);
             const Value made = networkOf(epoch);
-            // A step of pretraining gives the very same dict in each of its epochs, unless it has wrapped values.
-            if (!function_.isNone() || !made.isIdentical(latest_.first))
+            hasChangedState_ = !before.isUntouched();
+            // A step of pretraining, or a table of stages, gives the very same dict for many epochs.
+            if (hasChangedState_ || !made.isIdentical(latest_.first))
                 latest_ = {made, fingerprint(in_, made)};
             print = latest_.second;
             // `get_network` may go on to change what it has returned.
             return function_.isNone() || known_.contains(print) ? made : python::deepCopy(in_, made);
         });
+        if (print == 0)
+            latest_ = {};
         hasHitLimit_ = network.isUnknown() && network.whyUnknown().cause == python::Unknown::Cause::Limit;
         const auto [place, isNew] = known_.try_emplace(print, stages_.size());
         if (isNew)
@@ -174,6 +188,7 @@ private:
         Stage& stage = stages_[place->second];
         addEpochs(stage.epochs, epoch, std::max(epoch, until));
         stage.isDefault = stage.isDefault || isDefault;
+        return stage;
     }
 
     const Config& config_;
@@ -185,6 +200,7 @@ private:
     std::vector<Stage> stages_;
     std::map<std::uint64_t, std::size_t> known_; ///< Stages by fingerprint.
     std::pair<Value, std::uint64_t> latest_;     ///< A network and its fingerprint.
+    bool hasChangedState_ = false; ///< The latest epoch changed something that the next may read, or failed.
     bool hasHitLimit_ = false;
 };
 

@@ -19,6 +19,8 @@ public:
     void merge(const Unknown& why);
     /// Whether merging would lose nothing that is known in this world.
     bool absorbsCurrent(const Unknown& why);
+    /// Whether nothing that is older than this world has been changed.
+    bool isUntouched() const { return differences_.empty(); }
 
 private:
     friend class Interpreter;
