@@ -79,6 +79,9 @@ Builder::Nodes Builder::elements(const Concrete& node) {
 
 /// Checks that the expression can be assigned to, and marks its names.
 Node* Builder::target(Node* node, bool deletes) {
+    if (node->kind == Kind::Opaque && node->text != nullptr &&
+        std::ranges::count(typeParameters_, node->text->text) > 0)
+        node->kind = Kind::Name;
     if (node->kind == Kind::Name) {
         node->binding.stores = true;
     } else if (node->kind == Kind::Tuple || node->kind == Kind::List) {
@@ -113,7 +116,10 @@ Node* Builder::name(const Concrete& node) {
 }
 
 Node* Builder::identifier(const Concrete& node) {
-    return isString(node) ? strings(node) : name(node);
+    Node* result = isString(node) ? strings(node) : name(node);
+    if (result->kind == Kind::Name && std::ranges::count(typeParameters_, result->text->text) > 0)
+        result->kind = Kind::Opaque;
+    return result;
 }
 
 Node* Builder::constant(const Concrete& node) {

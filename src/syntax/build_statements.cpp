@@ -226,6 +226,14 @@ Node* Builder::definition(const Concrete& node) {
     Nodes nodes{target(name(defined[defined[0].type == "async" ? 2 : 1])), nullptr};
     for (const Concrete& decorator : node.children.first(isDecorated ? node.children.size() - 1 : 0))
         nodes.push_back(namedValue(decorator[1]));
+    const std::size_t outerParameters = typeParameters_.size();
+    if (const Concrete* generic = defined.find("type_parameter")) {
+        for (const Concrete& parameter : generic->children) {
+            const std::string_view written =
+                textOf(parameter).substr(std::min(textOf(parameter).find_first_not_of("* "), textOf(parameter).size()));
+            typeParameters_.push_back(written.substr(0, written.find_first_of(" :=")));
+        }
+    }
     if (defined.type == "function_definition") {
         nodes[1] = function(defined, defined.find("parameters"), block(defined.last()), nodes[0]->text);
         nodes[1]->isAsync = defined[0].type == "async";
@@ -236,6 +244,7 @@ Node* Builder::definition(const Concrete& node) {
         nodes[1] = make(Kind::Class, defined, parts);
         nodes[1]->text = nodes[0]->text;
     }
+    typeParameters_.resize(outerParameters);
     return make(Kind::Define, node, nodes);
 }
 

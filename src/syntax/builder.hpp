@@ -103,6 +103,7 @@ private:
     /// The grammar hangs `as target` on whatever operand ends at this offset; `alias_` receives the target.
     std::uint32_t aliasEnd_ = 0;
     Node* alias_ = nullptr;
+    std::vector<std::string_view> typeParameters_; ///< Of the definitions around the code.
 };
 
 } // namespace lint::syntax

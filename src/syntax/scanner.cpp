@@ -261,6 +261,10 @@ private:
             complain(
                 fmt::format("the character U+{:04X} is not allowed outside strings and comments", static_cast<int>(c)),
                 begin, at_);
+        } else if (c == '=' && brackets_.depth() == 1 && brackets_.innermost() == '[' && !hasColon_ &&
+                   isOneOf(textOf(first_), {"def", "class", "async"})) {
+            if (peek(at_) != '=' && std::string_view("=<>!:").find(text_[begin - 1]) == std::string_view::npos)
+                masked_[begin] = '|'; // The grammar knows no default of a type parameter.
         } else if (c == ':') {
             hasColon_ = hasColon_ || brackets_.depth() == 0;
         } else if (c == '*' && peek(at_) == '*') {
