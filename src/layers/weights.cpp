@@ -191,6 +191,10 @@ void addBatchNorm(Context& c, const Tensor& input, const Option& maskedTime, con
     if (!maskedTime.present)
         c.since(12, maskedTime, "batch norm needs the option 'masked_time'",
                 "say whether padded frames are left out; the old default was True");
+    // Only a training is sure to need the statistics of the batch.
+    if (maskedTime.value.truth() == true && input.timeAxis() == Tensor::none && c.task().train)
+        c.refuse(Fault::Kind::Axis, maskedTime, "'masked_time' is set, but " + input.text() + " has no time axis",
+                 "set \"masked_time\": False");
     if (input.featureAxis() == Tensor::none || input[input.featureAxis()].isDynamic()) {
         c.layer().parametersKnown = false;
         return;
