@@ -23,7 +23,8 @@ bool dictsAreEqual(Interpreter& in, const Dict& left, const Dict& right) {
         if (gap != nullptr)
             throw NotKnown{Value::ofUnknown(*gap)};
     }
-    const std::vector<Dict::Entry> entries = left.entries(); // `__eq__` may change the dict.
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): `__eq__` may change the dict.
+    const std::vector<Dict::Entry> entries = left.entries();
     return entries.size() == right.entries().size() &&
            std::all_of(entries.begin(), entries.end(), [&](const Dict::Entry& entry) {
                const Dict::Entry* other = right.findKey(entry.key);

@@ -176,6 +176,7 @@ void Frame::unpack(const Node& target, const Value& value, Span valueSpan) {
             assign(name->kind == Kind::Starred ? (*name)[0] : *name, all, valueSpan);
         return;
     }
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a target may be an item of the list.
     const std::vector<Value> items = all.items();
     const std::size_t fixed = names.size() - (star != names.end() ? 1 : 0);
     if (items.size() < fixed || (items.size() > fixed && star == names.end()))

@@ -112,7 +112,7 @@ void Brackets::failUnclosed(const Opener& opener, std::size_t at) const {
         error.related = code_.at(at, at + 1);
         error.relatedText = "by the indentation, it should have ended before here";
     }
-    throw error;
+    throw std::move(error);
 }
 
 void Brackets::failUnopened(std::size_t offset) const {

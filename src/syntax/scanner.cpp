@@ -43,7 +43,7 @@ public:
         if (wantsBlock_)
             complain("an indented block must follow this line", last_.begin, last_.end);
         if (complaint_)
-            throw *complaint_;
+            throw std::move(*complaint_);
         return std::move(masked_);
     }
 
