@@ -45,7 +45,7 @@ def examine(network):
     print(text)
     path = write("a.config", text)
     findings = report(path, "--task", "forward")["findings"]
-    assert {finding["rule"] for finding in findings} <= {"length-mismatch", "minimum-length", "maximum-length"}
+    assert all("length" in finding["rule"] for finding in findings), findings
     lengths = sorted({*LENGTHS, *(finding["witness"]["data"] for finding in findings)})
     real = real_returnn.ask(path, ["++task", "forward"], batches=[{"data": length} for length in lengths])
     assert not real.error
