@@ -104,11 +104,11 @@ Dims splitParts(Context& c, const Dim& whole, const Parts& parts) {
 }
 
 /// Where the time or the feature axis is after the split.
-int placeAfterSplit(int old, int axis, const Dims& dims, DimKind kind, std::optional<std::size_t> open) {
+int placeAfterSplit(int old, int axis, const Dims& dims, DimKind kind, const std::vector<std::size_t>& open) {
     if (old != axis)
         return old < axis ? old : old + static_cast<int>(dims.size()) - 1;
-    if (open)
-        return axis + static_cast<int>(*open);
+    if (open.size() == 1)
+        return axis + static_cast<int>(open[0]);
     Axes fitting;
     for (int i = 0; i < std::ssize(dims); ++i) {
         if (dims[static_cast<std::size_t>(i)].kind() == kind)
@@ -129,10 +129,9 @@ void splitDims(Context& c) {
     Dims dims = input.dims;
     dims.insert(dims.erase(dims.begin() + axis), added.begin(), added.end());
     Tensor output = input.withDims(std::move(dims));
-    const auto open = parts.open.size() == 1 ? std::optional(parts.open[0]) : std::nullopt;
-    output.timeMark = placeAfterSplit(input.timeAxis(), axis, added, DimKind::Spatial, open);
+    output.timeMark = placeAfterSplit(input.timeAxis(), axis, added, DimKind::Spatial, parts.open);
     if (input.featureAxis() != Tensor::none)
-        output.markFeature(placeAfterSplit(input.featureAxis(), axis, added, DimKind::Feature, std::nullopt));
+        output.markFeature(placeAfterSplit(input.featureAxis(), axis, added, DimKind::Feature, {}));
     c.declare(output);
 }
 

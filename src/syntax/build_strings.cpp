@@ -35,6 +35,7 @@ Node* Builder::strings(const Concrete& node) {
         if (at > node.begin && literal->isBytes != isBytes)
             fail(spanOf(node), "bytes and strings cannot be joined");
         isBytes = literal->isBytes;
+        isKnown = isKnown && !literal->isTemplate;
         if (literal->isFormatted) {
             parts.push_back(textNode(Kind::Str, text, spanOf(node)));
             text.clear();

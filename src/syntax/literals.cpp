@@ -152,6 +152,8 @@ std::optional<StringLiteral> stringAt(const Code& code, std::size_t offset, std:
             literal.isRaw = true;
         else if ((letter == 'b' || letter == 'f') && !literal.isBytes && !literal.isFormatted)
             (letter == 'b' ? literal.isBytes : literal.isFormatted) = true;
+        else if (letter == 't' && !literal.isBytes && !literal.isFormatted)
+            literal.isFormatted = literal.isTemplate = true;
         else
             break;
     }

@@ -25,6 +25,7 @@ struct StringLiteral {
     bool isRaw = false;
     bool isBytes = false;
     bool isFormatted = false;
+    bool isTemplate = false; ///< A t-string, which is written like an f-string but gives no string.
 };
 
 /// The literal whose prefix or opening quote stands at the offset.
