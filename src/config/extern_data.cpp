@@ -22,7 +22,9 @@ tensor::Tensor fromPair(tensor::DimStore& store, tensor::TensorSpec spec, const 
         refuse("in (dim, ndim), ndim is 1 for labels and at least 2 for dense data");
     if (size.isFloat() || size.isStr())
         refuse("in (dim, ndim), dim must be an int, not " + size.brief());
-    const tensor::Size dim = size.isNone() ? tensor::Size() : size.isInt() ? size.asInt() : store.unknownSize();
+    tensor::Size dim;
+    if (!size.isNone())
+        dim = size.isInt() ? size.asInt() : store.unknownSize();
     auto& shape = spec.shape.emplace(static_cast<std::size_t>(rank));
     shape.back() = rank > 1 ? dim : std::nullopt;
     spec.dim = dim;

@@ -91,7 +91,7 @@ std::string dtypeText(const analysis::Shape& shape) {
 std::string withSeparators(std::int64_t number) {
     std::string text = std::to_string(number);
     for (std::size_t at = text.size(); at > (number < 0 ? 4 : 3); at -= 3)
-        text.insert(at - 3, ",");
+        text.insert(at - 3, 1, ',');
     return text;
 }
 
