@@ -54,11 +54,13 @@ void checkErrorMeasure(const NetworkView& view, Reporter& reporter) {
     const std::size_t start = kind + std::string_view("_score_").size();
     std::vector<std::string> measures;
     for (const Layer* layer : view.network.layers) {
-        const bool fallsBack = text == "dev_score_output" && layer->name.starts_with("output/");
-        if (layer->hasLoss && (fallsBack || text.ends_with(layer->name) || layer->name.ends_with(text.substr(start))))
+        // The loss of a layer in an extra net goes by the layer's plain name.
+        const std::string name = layer->name.substr(layer->name.starts_with("extra") ? layer->name.find(':') + 1 : 0);
+        const bool fallsBack = text == "dev_score_output" && name.starts_with("output/");
+        if (layer->hasLoss && (fallsBack || text.ends_with(name) || name.ends_with(text.substr(start))))
             return;
         if (layer->hasLoss)
-            measures.push_back(text.substr(0, start) + layer->name);
+            measures.push_back(text.substr(0, start) + name);
     }
     // With one loss, RETURNN falls back to the very score that was meant.
     report(view, reporter, measures.size() > 1 ? Severity::Warning : Severity::Note, measure,

@@ -1,6 +1,8 @@
 #include "solver/z3_backend.hpp"
 
 #include <algorithm>
+#include <future>
+#include <thread>
 
 namespace lint::solver {
 namespace {
@@ -13,16 +15,37 @@ Z3_context makeContext() {
     return context;
 }
 
+/// Interrupts a query in the known cases in which Z3 overlooks its `rlimit`. Z3's own `timeout` is of no use here,
+/// since its timers are not safe with several contexts at once.
+class Watchdog {
+public:
+    explicit Watchdog(Z3_context context)
+        : thread_([context, finished = done_.get_future()] {
+              if (finished.wait_for(std::chrono::seconds(3)) == std::future_status::timeout)
+                  Z3_interrupt(context);
+          }) {}
+    Watchdog(const Watchdog&) = delete;
+    Watchdog& operator=(const Watchdog&) = delete;
+    ~Watchdog() {
+        done_.set_value();
+        thread_.join();
+    }
+
+private:
+    std::promise<void> done_;
+    std::thread thread_;
+};
+
 class Session {
 public:
     Session(Z3_context context, unsigned effort) : context_(context), solver_(Z3_mk_simple_solver(context)) {
-        // The count decides. The clock only catches the known cases in which Z3 overlooks it.
-        constexpr unsigned backstopMilliseconds = 3000;
+
         Z3_solver_inc_ref(context, solver_);
         Z3_params params = Z3_mk_params(context);
         Z3_params_inc_ref(context, params);
         Z3_params_set_uint(context, params, Z3_mk_string_symbol(context, "rlimit"), effort);
-        Z3_params_set_uint(context, params, Z3_mk_string_symbol(context, "timeout"), backstopMilliseconds);
+        // Otherwise Z3 would swallow Ctrl-C, through a handler that all threads share.
+        Z3_params_set_bool(context, params, Z3_mk_string_symbol(context, "ctrl_c"), false);
         Z3_solver_set_params(context, solver_, params);
         Z3_params_dec_ref(context, params);
     }
@@ -32,6 +55,11 @@ public:
 
     Z3_solver solver() const { return solver_; }
     void add(Z3_ast claim) { Z3_solver_assert(context_, solver_, claim); }
+    Z3_lbool check(const std::vector<Z3_ast>& assumptions) {
+        const Watchdog watchdog(context_);
+        return Z3_solver_check_assumptions(context_, solver_, static_cast<unsigned>(assumptions.size()),
+                                           assumptions.data());
+    }
 
 private:
     Z3_context context_;
@@ -124,8 +152,7 @@ Answer Solver::Z3::check(const Conditions& conditions, std::vector<std::size_t>*
     for (Z3_ast divisor : divisors_)
         session.add(Z3_mk_not(context_, Z3_mk_eq(context_, divisor, number(0))));
 
-    const Z3_lbool result = Z3_solver_check_assumptions(context_, session.solver(),
-                                                        static_cast<unsigned>(switches.size()), switches.data());
+    const Z3_lbool result = session.check(switches);
     if (result == Z3_L_TRUE)
         return readModel(session.solver());
     if (result == Z3_L_UNDEF)
