@@ -38,7 +38,8 @@ public:
 
     Settings read(const toml::node& root) const {
         // First, as a later version may have keys that this one would complain of.
-        if (const toml::node* version = table(root).get("version"); version != nullptr && version->value<int>() != 1)
+        if (const toml::node* version = table(root).get("version");
+            version != nullptr && version->value_exact<std::int64_t>() != 1)
             fail(version->source(), "this release reads only version 1 of the settings");
         Settings settings;
         for (const auto& [key, value] : table(root))

@@ -61,6 +61,7 @@ def test_a_fork_of_returnn():
         ('fail-on = "eror"', "did you mean 'error'?"),
         ('exclude = "old"', "expected a list"),
         ("version = 2\nnew-key = 1", "only version 1"),
+        ("version = 1e62", "only version 1"),
         ("select = [", "returnn-lint.toml:1:"),
         ("[?tool]", "returnn-lint.toml:1:"),
         ("\u00e9\u0e01 = \u2100", "returnn-lint.toml:1:"),
