@@ -272,9 +272,7 @@ Dim spread(Context& c, const Dim& old, const Sliding& sliding, const Option& ext
         return c.dim(tag);
     Dim dim = apply(DimOp::Add, apply(DimOp::Mul, old, sliding.stride), added);
     dim = apply(DimOp::Sub, apply(DimOp::SubLeft, dim, removed), removed);
-    if (dim.isDynamic() && dim.isSized())
-        dim = dim.withLength(old.length() * sliding.stride + added - 2 * removed);
-    return c.named(dim, tag);
+    return c.named(measured(dim, old.length() * sliding.stride + added - 2 * removed), tag);
 }
 
 Dims spreadAll(Context& c, const Image& image, const std::vector<Sliding>& slidings) {
@@ -353,7 +351,7 @@ Dim slide(const Dim& dim, const Sliding& sliding) {
     result = apply(DimOp::CeilDiv, result, sliding.stride);
     const Length length = ceilDiv(dim.length() + 2 * sliding.padding - reach, sliding.stride);
     const bool unchanged = sliding.stride == 1 && reach == 0 && sliding.padding == 0;
-    return unchanged ? dim : result.isDynamic() && result.isSized() ? result.withLength(length) : result;
+    return unchanged ? dim : measured(result, length);
 }
 
 Family convolutionLayers() {

@@ -30,8 +30,7 @@ void slice(Context& c) {
                                : apply(DimOp::Sub, dim, -end.toInt());
     dim = apply(DimOp::CeilDiv, dim, std::abs(step));
     const Length rest = old.length() - start + std::min<std::int64_t>(end.toInt(0), 0);
-    if (dim.isDynamic() && dim.isSized())
-        dim = dim.withLength(ceilDiv(rest, std::abs(step)));
+    dim = measured(dim, ceilDiv(rest, std::abs(step)));
     // RETURNN declares a static size, which a shorter input does not fill.
     if (dim.isStatic() && old.isDynamic() && old.length().isKnown() && step > 0)
         dim = dim.withLength(ceilDiv(maximum(minimum(old.length(), end.toInt()) - start, 0), step));

@@ -48,7 +48,7 @@ void mergeDims(Context& c) {
     } else {
         for (std::size_t i = 1; i < parts.size(); ++i)
             merged = apply(DimOp::Mul, merged, parts[i]);
-        merged = merged.isDynamic() && merged.isSized() ? merged.withLength(productOf(parts)) : merged;
+        merged = measured(merged, productOf(parts));
     }
     const Dim tagged = c.named(merged, c["out_dim"]);
     const int feature = input.featureAxis();
@@ -106,7 +106,7 @@ Dim concatenatedDim(Context& c, const Dims& parts) {
         sum = apply(DimOp::Add, sum, parts[i]);
         length = length + parts[i].length();
     }
-    sum = sum.isDynamic() && sum.isSized() ? sum.withLength(length) : sum;
+    sum = measured(sum, length);
     const auto given = c.dimIfGiven("out_dim");
     return given && given->isSized() && given->hasSizeOf(sum) ? given->onAxisOf(sum) : c.named(sum, c["out_dim"]);
 }

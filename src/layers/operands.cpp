@@ -163,6 +163,10 @@ Dims dimsAt(const Tensor& tensor, const Axes& axes) {
     return dims;
 }
 
+Dim measured(const Dim& tag, const Length& length) {
+    return tag.isDynamic() && tag.isSized() ? tag.withLength(length) : tag;
+}
+
 Length productOf(const Dims& dims) {
     Length product = 1;
     for (const Dim& dim : dims)

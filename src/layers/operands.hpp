@@ -75,6 +75,8 @@ Tensor permuted(Context& c, const Tensor& input, const Option& perm);
 Axes axesExcept(const Tensor& tensor, const Axes& left);
 Dims dimsAt(const Tensor& tensor, const Axes& axes);
 Length productOf(const Dims& dims);
+/// The tag that dim math gave, with the length that the axis really has.
+Dim measured(const Dim& tag, const Length& length);
 /// A batch dim that holds further axes. All batch dims are equal, so only its length tells it apart.
 Dim mergedBatch(Context& c, const Dims& parts, const Length& length);
 

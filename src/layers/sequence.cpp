@@ -9,11 +9,6 @@
 namespace lint::layers {
 namespace {
 
-/// The tag that dim math gave, with the length that the axis really has.
-Dim measured(const Dim& tag, const Length& length) {
-    return tag.isDynamic() && tag.isSized() ? tag.withLength(length) : tag;
-}
-
 std::vector<std::vector<Option>> paddingsOf(Context& c, std::size_t count) {
     const Option padding = c.need("padding");
     const bool nested = padding.isList() && !padding.value.items().empty() && padding.items()[0].isList();

@@ -19,11 +19,6 @@ Fault::Kind kindOf(tensor::Refusal::Kind kind) {
     return kind == tensor::Refusal::Kind::Broadcast ? Fault::Kind::Broadcast : Fault::Kind::Shape;
 }
 
-bool isSet(const python::Dict& layer, std::string_view key) {
-    const auto* entry = layer.find(key);
-    return entry != nullptr && entry->value.truth() == true;
-}
-
 /// A layer that could not be analysed may have given any dim in its options a size, or joined it with another.
 void taintDims(const Value& value, int depth, int& budget) {
     if (--budget < 0 || depth > 8)
@@ -52,6 +47,11 @@ std::string symbolFor(const Dim& dim, const std::string& key, const Network& net
 }
 
 } // namespace
+
+bool isSet(const python::Value& layer, std::string_view key) {
+    const auto* entry = layer.isDict() ? layer.asDict().find(key) : nullptr;
+    return entry != nullptr && entry->value.truth() == true;
+}
 
 Builder::Builder(const SourceSet& sources, const config::Config& config, const config::Stage& stage,
                  BuildLayer buildLayer, Network& network, solver::Solver& solver)
@@ -127,9 +127,9 @@ void Builder::buildRoots(Scope& scope) {
         const auto excluded = [&](std::string_view key, bool flag) {
             return !flag && layer.find(key) != nullptr && layer.find(key)->value.truth() != false;
         };
-        const bool registers = isSet(layer, "register_as_extern_data");
+        const bool registers = isSet(entry.value, "register_as_extern_data");
         if (!excluded("only_on_search", scope.task.search) && !excluded("only_on_eval", scope.task.eval) &&
-            (registers || output || isSet(layer, "loss") || isSet(layer, "is_output_layer")))
+            (registers || output || isSet(entry.value, "loss") || isSet(entry.value, "is_output_layer")))
             roots.emplace_back(!registers, name, entry.keySpan);
     }
     std::ranges::sort(roots);

@@ -19,6 +19,9 @@ inline constexpr std::size_t deepestNet = 200;
 std::unique_ptr<Network> build(const SourceSet& sources, const config::Config& config, const config::Stage& stage,
                                BuildLayer buildLayer, solver::Solver& solver);
 
+/// Whether the layer's dict certainly sets the key to something true.
+bool isSet(const python::Value& layer, std::string_view key);
+
 /// Who asks for a layer, for the fault where there is none.
 struct Site {
     const Layer* reader = nullptr;

@@ -71,12 +71,6 @@ bool neverHolds(const Condition& condition) {
 
 } // namespace
 
-Condition Condition::negated() const {
-    if (relation == Relation::NotNegative)
-        return atLeast(-1, value);
-    return {value, relation == Relation::Zero ? Relation::NotZero : Relation::Zero};
-}
-
 bool Condition::holds(const Assignment& values) const {
     const auto number = value.evaluate(values);
     if (!number)

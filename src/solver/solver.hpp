@@ -13,7 +13,7 @@ struct Condition {
     static Condition equal(const Length& a, const Length& b) { return {a - b, Relation::Zero}; }
     static Condition unequal(const Length& a, const Length& b) { return {a - b, Relation::NotZero}; }
     static Condition atLeast(const Length& a, const Length& b) { return {a - b, Relation::NotNegative}; }
-    Condition negated() const;
+
     bool holds(const Assignment& values) const;
 };
 

@@ -112,15 +112,6 @@ void settleLength(LoopState& state, const Dim& time) {
                   .help = "add one such as \"max_seq_len\": \"max_len_from('base:encoder')\""});
 }
 
-Tensor allSteps(const Tensor& step, const Dim& time) {
-    if (time.isSingleStep())
-        return step;
-    Tensor all = step.inserted(0, time);
-    all.version = 1;
-    all.timeMark = 0;
-    return all;
-}
-
 /// Offers as sub-layers those whose steps RETURNN has all at once.
 void offerLayers(LoopState& state, const Dim& time, bool real) {
     Context& c = state.owner;

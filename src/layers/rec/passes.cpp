@@ -3,17 +3,19 @@
 #include <algorithm>
 
 namespace lint::layers {
-namespace {
 
 using network::Builder;
+using network::isSet;
 using network::Scope;
 
-bool isSet(const python::Value& layer, std::string_view key) {
-    const auto* entry = layer.isDict() ? layer.asDict().find(key) : nullptr;
-    return entry != nullptr && entry->value.truth() == true;
+Tensor allSteps(const Tensor& step, const Dim& time) {
+    if (time.isSingleStep())
+        return step;
+    Tensor all = step.inserted(0, time);
+    all.version = 1;
+    all.timeMark = 0;
+    return all;
 }
-
-} // namespace
 
 void Pass::run(std::vector<Fault>* trial) {
     Context& c = state_.owner;
@@ -67,9 +69,7 @@ void Pass::request(Scope& scope, const std::string& name) {
 const Tensor* Pass::stacked(const Tensor& step) const {
     if (time.isSingleStep())
         return &step;
-    Tensor all = step.inserted(0, time.pinned());
-    all.version = 1;
-    all.timeMark = 0;
+    Tensor all = allSteps(step, time.pinned());
     all.featureMark = step.version == 2 && step.featureMark == Tensor::unspecified ? Tensor::none : all.featureMark;
     return state_.owner.builder().keep(std::move(all));
 }

@@ -26,6 +26,9 @@ struct LoopState {
     std::set<std::string> dataKeys; ///< Those that are read step by step.
 };
 
+/// The tensor that holds every step along `time`.
+Tensor allSteps(const Tensor& step, const Dim& time);
+
 class Pass : public network::Loop {
 public:
     Pass(LoopState& state, const Dim& loopTime) : Loop(loopTime), state_(state) {}

@@ -14,7 +14,6 @@ public:
         std::vector<std::size_t> needs;
         std::vector<std::string> collocated; ///< Absolute names.
         bool pinned = false;                 ///< It must run step by step.
-        bool root = false;
         network::Place place = network::Place::InLoop;
     };
 
