@@ -1,6 +1,6 @@
 #include "rules/rule.hpp"
 
-#include "python/value.hpp"
+#include "python/value/value.hpp"
 #include "text/source.hpp"
 #include "text/words.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "python/functions.hpp"
+#include "python/object/functions.hpp"
 #include "rules/config/support.hpp"
 
 namespace lint::rules {

@@ -1,7 +1,7 @@
 #include "rules/config/support.hpp"
 
 #include "config/returnn_facts.hpp"
-#include "python/functions.hpp"
+#include "python/object/functions.hpp"
 
 #include <algorithm>
 #include <unordered_set>

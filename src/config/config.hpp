@@ -2,7 +2,7 @@
 
 #include "config/format.hpp"
 #include "config/request.hpp"
-#include "python/interpreter.hpp"
+#include "python/eval/interpreter.hpp"
 #include "text/file_system.hpp"
 #include "text/source.hpp"
 

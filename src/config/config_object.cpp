@@ -1,8 +1,8 @@
 #include "config/options.hpp"
 
-#include "python/classes.hpp"
-#include "python/native.hpp"
-#include "python/world.hpp"
+#include "python/branch/world.hpp"
+#include "python/object/classes.hpp"
+#include "python/object/native.hpp"
 #include "text/words.hpp"
 
 #include <fmt/core.h>

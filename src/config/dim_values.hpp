@@ -1,6 +1,6 @@
 #pragma once
 
-#include "python/interpreter.hpp"
+#include "python/eval/interpreter.hpp"
 #include "tensor/dim_store.hpp"
 #include "tensor/out_shape.hpp"
 

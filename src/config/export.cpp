@@ -2,7 +2,7 @@
 
 #include "config/options.hpp"
 #include "config/value_writer.hpp"
-#include "python/operations.hpp"
+#include "python/object/operations.hpp"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 
 #include "config/dim_values.hpp"
 #include "config/returnn_facts.hpp"
-#include "python/classes.hpp"
+#include "python/object/classes.hpp"
 #include "text/words.hpp"
 
 #include <fmt/core.h>

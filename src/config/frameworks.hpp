@@ -1,6 +1,6 @@
 #pragma once
 
-#include "python/importer.hpp"
+#include "python/import/importer.hpp"
 
 namespace lint::tensor {
 class DimStore;

@@ -1,8 +1,8 @@
 #include "config/loader.hpp"
 
-#include "python/library.hpp"
-#include "python/limits.hpp"
-#include "python/world.hpp"
+#include "python/branch/world.hpp"
+#include "python/stdlib/library.hpp"
+#include "python/value/limits.hpp"
 #include "text/paths.hpp"
 #include "text/words.hpp"
 

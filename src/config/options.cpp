@@ -1,6 +1,6 @@
 #include "config/options.hpp"
 
-#include "python/native.hpp"
+#include "python/object/native.hpp"
 #include "text/words.hpp"
 
 namespace lint::config {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "python/interpreter.hpp"
+#include "python/eval/interpreter.hpp"
 
 #include <map>
 #include <set>

@@ -2,7 +2,7 @@
 
 #include "config/frameworks.hpp"
 #include "config/stages.hpp"
-#include "python/functions.hpp"
+#include "python/object/functions.hpp"
 #include "text/words.hpp"
 
 #include <algorithm>

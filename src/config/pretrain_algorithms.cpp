@@ -1,7 +1,7 @@
 #include "config/pretrain.hpp"
 
 #include "config/stages.hpp"
-#include "python/operations.hpp"
+#include "python/object/operations.hpp"
 #include "text/words.hpp"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 #include "config/stages.hpp"
 
 #include "config/pretrain.hpp"
-#include "python/operations.hpp"
-#include "python/world.hpp"
+#include "python/branch/world.hpp"
+#include "python/object/operations.hpp"
 
 #include <algorithm>
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #include "config/theano.hpp"
 
-#include "python/native.hpp"
+#include "python/object/native.hpp"
 
 namespace lint::config {
 

@@ -1,7 +1,7 @@
 #include "config/value_writer.hpp"
 
 #include "config/loader.hpp"
-#include "python/numpy.hpp"
+#include "python/stdlib/numpy.hpp"
 #include "text/words.hpp"
 
 #include <algorithm>

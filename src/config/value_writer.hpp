@@ -2,8 +2,8 @@
 
 #include "config/config.hpp"
 #include "config/dim_values.hpp"
-#include "python/functions.hpp"
-#include "python/importer.hpp"
+#include "python/import/importer.hpp"
+#include "python/object/functions.hpp"
 
 #include <set>
 

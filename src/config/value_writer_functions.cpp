@@ -1,6 +1,6 @@
 #include "config/loader.hpp"
 #include "config/value_writer.hpp"
-#include "python/native.hpp"
+#include "python/object/native.hpp"
 #include "text/words.hpp"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // Layers that make values from nothing, or from the lengths of an axis.
 
 #include "layers/layer_class.hpp"
-#include "python/numpy.hpp"
+#include "python/stdlib/numpy.hpp"
 
 #include <algorithm>
 

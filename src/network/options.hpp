@@ -1,6 +1,6 @@
 #pragma once
 
-#include "python/value.hpp"
+#include "python/value/value.hpp"
 #include "tensor/spec.hpp"
 
 namespace lint::network {

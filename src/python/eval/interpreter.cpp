@@ -1,0 +1,301 @@
+#include "python/eval/interpreter.hpp"
+
+#include "python/eval/frame.hpp"
+#include "python/object/classes.hpp"
+#include "python/object/native.hpp"
+#include "python/stdlib/library.hpp"
+#include "python/value/limits.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+#include <map>
+
+namespace lint::python {
+namespace {
+
+class HostFunction : public Object {
+public:
+    HostFunction(std::string name, NativeFunction function) : name_(std::move(name)), function_(std::move(function)) {}
+    std::string typeName() const override { return "function"; }
+    std::string repr() const override { return name_; }
+    bool isCallable() const override { return true; }
+    std::optional<Value> call(Interpreter& in, const Arguments& arguments) override { return function_(in, arguments); }
+    std::optional<Value> attribute(Interpreter& in, std::string_view name, Span) override {
+        return in.unmodelled(fmt::format("{}.{}", name_, name));
+    }
+
+private:
+    std::string name_;
+    NativeFunction function_;
+};
+
+} // namespace
+
+struct Interpreter::Heap {
+    std::deque<Unknown> unknowns;
+    std::deque<syntax::Text> texts;
+    std::deque<Sequence> sequences;
+    std::deque<Dict> dicts;
+    std::deque<Variables> variables;
+    std::deque<CallSite> calls;
+    std::vector<std::unique_ptr<Object>> objects;
+    std::unordered_map<std::string_view, Value> builtins;
+    std::map<std::tuple<const syntax::Text*, Span, bool>, syntax::Module> parsedStrings;
+};
+
+Interpreter::Interpreter() : heap_(std::make_unique<Heap>()), stepLimit_(limits::stepsOfOneRun) {}
+Interpreter::~Interpreter() = default;
+
+Value Interpreter::makeUnknown(Unknown why) {
+    // Not `allocate`: the answer to an exceeded limit is an unknown value.
+    bytes_ += sizeof why + why.what.size();
+    why.where = why.where.orElse(now.span);
+    const Unknown& kept = heap_->unknowns.emplace_back(std::move(why));
+    return Value::ofUnknown(kept, kept.where);
+}
+
+Value Interpreter::unknown(Unknown::Cause cause, std::string what) {
+    return makeUnknown({cause, std::move(what), now.span, true});
+}
+
+Value Interpreter::unmodelled(std::string_view what) {
+    return unknown(Unknown::Cause::Unmodelled, std::string(what));
+}
+
+Value Interpreter::makeStr(std::string text, Span origin) {
+    checkStringSize(text.size());
+    allocate(sizeof(syntax::Text) + text.size());
+    charge(text.size() / 64);
+    return Value::ofText(heap_->texts.emplace_back(std::move(text)), origin.orElse(now.span));
+}
+
+Value Interpreter::makeBytes(std::string bytes) {
+    return Value::ofText(makeStr(std::move(bytes)).text(), now.span, Value::Kind::Bytes);
+}
+
+Value Interpreter::intern(std::string_view text) {
+    return Value::ofText(*arena_.intern(text), now.span);
+}
+
+Value Interpreter::makeSequence(Value::Kind kind, std::vector<Value> items, Span origin) {
+    reserve(items.size(), items.size() + sizeof(Sequence) / sizeof(Value));
+    Sequence& sequence = heap_->sequences.emplace_back(std::move(items));
+    adoptAge(sequence);
+    return Value::ofSequence(kind, sequence, origin.orElse(now.span));
+}
+
+Value Interpreter::makeTuple(std::vector<Value> items, Span origin) {
+    return makeSequence(Value::Kind::Tuple, std::move(items), origin);
+}
+
+Value Interpreter::makeList(std::vector<Value> items, Span origin) {
+    return makeSequence(Value::Kind::List, std::move(items), origin);
+}
+
+Value Interpreter::makeSet(const std::vector<Value>& items, Span origin) {
+    const Value set = makeSequence(Value::Kind::Set, {}, origin);
+    for (const Value& item : items)
+        set.sequence()->insertOnce(*this, item);
+    return set;
+}
+
+Value Interpreter::makeDict(std::vector<Dict::Entry> entries, Span origin) {
+    allocate(sizeof(Dict));
+    Dict& dict = heap_->dicts.emplace_back(origin.orElse(now.span), now.calls);
+    adoptAge(dict);
+    dict.reserve(entries.size());
+    for (const Dict::Entry& entry : entries)
+        dict.set(*this, entry);
+    return Value::ofDict(dict, dict.origin());
+}
+
+Value Interpreter::makeDictLike(const Value& original) {
+    const Dict& source = *original.dict();
+    const Value copy = makeDict({}, source.origin());
+    Dict& dict = *copy.dict();
+    dict.madeIn_ = source.madeIn_;
+    dict.open_ = source.open_;
+    dict.shadowed_ = source.shadowed_;
+    dict.reserve(source.entries().size());
+    return copy.at(original.origin());
+}
+
+Value Interpreter::makeNamespace() {
+    const Value result = makeDict({});
+    result.dict()->isNamespace_ = true;
+    return result;
+}
+
+Value Interpreter::makeFunction(std::string name, NativeFunction function) {
+    return make<HostFunction>(std::move(name), std::move(function));
+}
+
+Value Interpreter::adopt(std::unique_ptr<Object> object, Span origin) {
+    constexpr std::size_t typicalSize = 128;
+    bytes_ += typicalSize; // Not `allocate`, as exceptions are objects.
+    return Value::ofObject(*heap_->objects.emplace_back(std::move(object)), origin.orElse(now.span));
+}
+
+Variables& Interpreter::makeVariables(std::size_t count, Variables* outer) {
+    allocate(sizeof(Variables) + count * sizeof(Value));
+    return heap_->variables.emplace_back(*this, count, outer);
+}
+
+const CallSite* Interpreter::enterCall(std::string_view function) {
+    if (now.callDepth >= limits::callDepth)
+        exceed(fmt::format("calls are nested more than {} deep", limits::callDepth));
+    allocate(sizeof(CallSite));
+    // A call by RETURNN itself is not written anywhere.
+    return now.frame == nullptr ? now.calls : &heap_->calls.emplace_back(CallSite{now.span, function, now.calls});
+}
+
+std::optional<Value> Interpreter::builtin(std::string_view name) {
+    if (const auto found = heap_->builtins.find(name); found != heap_->builtins.end())
+        return found->second;
+    const auto made = makeBuiltin(*this, name);
+    if (made)
+        heap_->builtins.emplace(arena_.intern(name)->text, *made);
+    return made;
+}
+
+void Interpreter::raise(std::string_view type, std::string message, Span where) {
+    raise(Raised{std::string(type), std::move(message), where});
+}
+
+void Interpreter::raise(Raised raised) {
+    raised.where = raised.where.orElse(now.span);
+    raised.calls = now.calls;
+    placeInUserCode(raised);
+    charge(100); // Unwinding is slow.
+    const Value exception = makeException(*this, raised.type);
+    throw Thrown{exception, std::move(raised)};
+}
+
+void Interpreter::noteFault(Raised raised) {
+    const auto isSame = [&](const Raised& other) {
+        return other.where == raised.where ||
+               (raised.type == "NameError" && other.type == raised.type && other.missing == raised.missing);
+    };
+    constexpr std::size_t enough = 1000;
+    if (faults_.size() < enough && std::none_of(faults_.begin(), faults_.end(), isSame))
+        faults_.push_back(std::move(raised));
+}
+
+void Interpreter::noteLimit(LimitHit hit) {
+    if (std::none_of(limitsHit_.begin(), limitsHit_.end(),
+                     [&](const LimitHit& other) { return other.message == hit.message; }))
+        limitsHit_.push_back(std::move(hit));
+}
+
+Outcome Interpreter::attempt(Span where, const std::function<Value()>& work) {
+    const Scoped position(now, Position{where.orElse(now.span), nullptr, nullptr, now.callDepth, 0});
+    const Scoped loading(isLoading_, false);
+    if (runs_ == 0)
+        startRun();
+    const Scoped running(runs_, runs_ + 1);
+    try {
+        return {work()};
+    } catch (const NotKnown& gap) {
+        return {gap.value};
+    } catch (Thrown& thrown) {
+        const Span place = thrown.raised.where;
+        return {makeUnknown({Unknown::Cause::EarlierError, "code that raises " + thrown.raised.type, place}),
+                std::move(thrown.raised)};
+    } catch (const LimitHit& hit) {
+        noteLimit(hit);
+        return {makeUnknown({Unknown::Cause::Limit, "code that exceeds a limit", hit.where})};
+    }
+}
+
+Outcome Interpreter::call(const Value& function, const Arguments& arguments) {
+    return attempt(arguments.span.orElse(function.origin()), [&] { return invoke(*this, function, arguments); });
+}
+
+Outcome Interpreter::evaluate(std::string_view code, const LookUp& lookUp, Span where) {
+    return attempt(where, [&] {
+        const syntax::Node& expression = parseString(code, true);
+        // A lambda may outlive `lookUp`, so the names are fetched now.
+        Dict& globals = *makeNamespace().dict();
+        for (const auto& mention : heap_->parsedStrings.at({arena_.intern(code), now.span, true}).globals) {
+            const std::string& name = mention.name->text->text;
+            if (const auto value = globals.find(name) == nullptr ? lookUp(name) : std::nullopt)
+                globals.set(*this, name, *value);
+        }
+        return Frame(*this, globals, nullptr).eval(expression);
+    });
+}
+
+const syntax::Node& Interpreter::parseString(std::string_view code, bool isExpression) {
+    const auto [place, isNew] = heap_->parsedStrings.try_emplace({arena_.intern(code), now.span, isExpression});
+    syntax::Module& module = place->second;
+    if (isNew) {
+        const syntax::Code whole{code, now.span, false};
+        module = isExpression ? syntax::parseExpression(arena_, whole) : syntax::parseModule(arena_, whole);
+        charge(200 + 10 * code.size());
+    }
+    if (module.error && module.error->isLimit)
+        exceed(module.error->message);
+    if (module.error)
+        raise("SyntaxError", module.error->message);
+    return *module.body;
+}
+
+void Interpreter::load(const syntax::Node& body, Dict& globals) {
+    const Scoped loading(isLoading_, true);
+    const Scoped running(runs_, runs_ + 1);
+    try {
+        Frame(*this, globals, nullptr).runModule(body);
+    } catch (const LimitHit& hit) {
+        // Not even what the failed statement touches could be worked out.
+        noteLimit(hit);
+        const Value unknown = makeUnknown({Unknown::Cause::Limit, "code that exceeds a limit", hit.where});
+        globals.open_ = &unknown.whyUnknown();
+        for (Dict::Entry& entry : globals.entries_)
+            entry.value = unknown;
+    }
+}
+
+void Interpreter::startRun() {
+    steps_ = std::min(steps_, stepLimit_); // What was charged beyond the limit was never done.
+
+    stepLimit_ = std::min(steps_ + limits::stepsOfOneRun, limits::stepsInAll);
+}
+
+void Interpreter::allocate(std::size_t bytes) {
+    if ((bytes_ += bytes) > limits::memoryBytes)
+        exceed(fmt::format("the config's values take more than {} MiB", limits::memoryBytes >> 20U));
+}
+
+void Interpreter::reserve(std::size_t total, std::size_t added) {
+    if (total > limits::containerItems)
+        exceed(fmt::format("a container has more than {} items", limits::containerItems));
+    allocate(added * sizeof(Value));
+    charge(added / 8);
+}
+
+void Interpreter::checkStringSize(std::size_t bytes) {
+    if (bytes > limits::stringBytes)
+        exceed(fmt::format("a string is longer than {} MiB", limits::stringBytes >> 20U));
+}
+
+void Interpreter::exceed(std::string message) const {
+    throw LimitHit{std::move(message), now.span, now.calls};
+}
+
+void Interpreter::exceedSteps() const {
+    if (stepLimit_ == limits::stepsInAll)
+        exceed(fmt::format("the config takes more than {} evaluation steps in all", limits::stepsInAll));
+    exceed(fmt::format("one statement or call takes more than {} evaluation steps", limits::stepsOfOneRun));
+}
+
+Interpreter::Level::Level(Interpreter& interpreter, Of what)
+    : depth_(what == Of::Code ? interpreter.codeDepth_ : interpreter.valueDepth_) {
+    const std::size_t limit = what == Of::Code ? limits::evaluationDepth : limits::valueDepth;
+    interpreter.charge();
+    if (depth_ >= limit)
+        interpreter.exceed(fmt::format("{} nested more than {} levels deep",
+                                       what == Of::Code ? "the running code is" : "a value is", limit));
+    ++depth_;
+}
+
+} // namespace lint::python

@@ -1,0 +1,198 @@
+#pragma once
+
+#include "python/value/value.hpp"
+#include "syntax/parse.hpp"
+
+#include <functional>
+#include <memory>
+
+namespace lint::python {
+
+class Importer;
+class Variables;
+class World;
+
+/// An exception that Python would certainly raise.
+struct Raised {
+    std::string type;
+    std::string message;
+    Span where;
+    const CallSite* calls = nullptr;
+    std::string missing;                 ///< The name, key or keyword that was not found, if that is the cause.
+    std::vector<std::string> candidates; ///< What was there instead.
+    std::string help;
+};
+
+/// A bound of limits.hpp that the code went past.
+struct LimitHit {
+    std::string message;
+    Span where;
+    const CallSite* calls = nullptr;
+};
+
+/// The C++ exception that carries a Python exception.
+struct Thrown {
+    Value exception;
+    Raised raised;
+};
+
+/// The C++ exception with which a native function gives up. Its result is then this unknown value.
+struct NotKnown {
+    Value value;
+};
+
+/// The result of running a piece of code. After an exception or a limit, the value is unknown.
+struct Outcome {
+    Value value;
+    std::optional<Raised> raised;
+};
+
+using NativeFunction = std::function<Value(Interpreter&, const Arguments&)>;
+using LookUp = std::function<std::optional<Value>(std::string_view)>;
+
+/// A bounded interpreter that touches nothing outside itself. It owns all values that it makes.
+class Interpreter {
+public:
+    Interpreter();
+    Interpreter(const Interpreter&) = delete;
+    Interpreter& operator=(const Interpreter&) = delete;
+    ~Interpreter();
+
+    // Without an origin, a value gets that of the operation under way.
+    Value makeUnknown(Unknown why);
+    Value makeStr(std::string text, Span origin = {});
+    Value makeBytes(std::string bytes);
+    Value makeTuple(std::vector<Value> items, Span origin = {});
+    Value makeList(std::vector<Value> items, Span origin = {});
+    Value makeSet(const std::vector<Value>& items, Span origin = {});
+    Value makeSequence(Value::Kind kind, std::vector<Value> items, Span origin = {});
+    Value makeDict(std::vector<Dict::Entry> entries, Span origin = {});
+    /// An empty dict that counts as made where the original was, and is as open.
+    Value makeDictLike(const Value& original);
+    Value makeNamespace();
+    Value makeFunction(std::string name, NativeFunction function);
+    Value adopt(std::unique_ptr<Object> object, Span origin = {});
+    template <typename T, typename... Parts>
+    Value make(Parts&&... parts) {
+        return adopt(std::make_unique<T>(std::forward<Parts>(parts)...));
+    }
+    /// A string that takes no further memory when it is asked for again.
+    Value intern(std::string_view text);
+    /// An unknown value from harmless code. `what` completes "it depends on ...".
+    Value unknown(Unknown::Cause cause, std::string what);
+    Value unmodelled(std::string_view what);
+
+    /// For hooks and native functions: raises a built-in exception in the interpreted code.
+    [[noreturn]] void raise(std::string_view type, std::string message, Span where = {});
+    [[noreturn]] void raise(Raised raised);
+
+    /// Calls from outside. Whatever goes wrong stays in the outcome, and is not recorded as a fault of loading.
+    Outcome call(const Value& function, const Arguments& arguments);
+    /// Like `eval`, with `lookUp` in place of the globals and the builtins behind it. Every span is `where`.
+    /// Text that is no expression raises SyntaxError.
+    Outcome evaluate(std::string_view code, const LookUp& lookUp, Span where);
+    /// Like `call`, for native code.
+    Outcome attempt(Span where, const std::function<Value()>& work);
+    /// Runs a file's statements. After one that fails it notes the fault, makes the results unknown and goes on.
+    void load(const syntax::Node& body, Dict& globals);
+
+    const std::vector<Raised>& faults() const { return faults_; }
+    const std::vector<LimitHit>& limitsHit() const { return limitsHit_; }
+    /// Notes a certain exception, once for each place.
+    void noteFault(Raised raised);
+    void noteLimit(LimitHit hit);
+
+    std::optional<Value> builtin(std::string_view name);
+    syntax::Arena& arena() { return arena_; }
+    /// The tree of a string that is evaluated or executed. Raises SyntaxError.
+    const syntax::Node& parseString(std::string_view code, bool isExpression);
+    /// Null where every import is unknown.
+    Importer* importer = nullptr;
+
+    /// Where the code that is running stands.
+    struct Position {
+        Span span; ///< The operation under way.
+        const CallSite* calls = nullptr;
+        class Frame* frame = nullptr;
+        std::size_t callDepth = 0;
+        std::size_t handlers = 0; ///< The `try` and `with` blocks that may catch an exception.
+    };
+    Position now;
+    /// Counts the operations that may have raised an exception without our knowing.
+    std::size_t doubts = 0;
+    /// Whether an exception at this point would certainly end the loading.
+    bool isCertain() const { return isLoading_ && now.handlers == 0 && worlds_.empty(); }
+    const CallSite* enterCall(std::string_view function);
+    Variables& makeVariables(std::size_t count, Variables* outer);
+    void adoptAge(Mutable& fresh) const { fresh.stamp_ = lastWorld_; }
+    /// Must come before each change of a container.
+    void touch(Mutable& changed) {
+        if (changed.stamp_ != lastWorld_)
+            tellWorlds(changed);
+    }
+
+    // Each of these throws `LimitHit` where its bound is passed.
+    void charge(std::size_t steps = 1) {
+        if ((steps_ += steps) > stepLimit_)
+            exceedSteps();
+    }
+    /// Accounts for a container that grows to `total` by `added` items.
+    void reserve(std::size_t total, std::size_t added);
+    void checkStringSize(std::size_t bytes);
+    [[noreturn]] void exceed(std::string message) const;
+    /// Gives the next piece of work its own allowance of steps.
+    void startRun();
+    std::size_t steps() const { return steps_; }
+
+    /// Counts one level of a recursion for as long as it lives.
+    class Level {
+    public:
+        enum class Of : std::uint8_t { Code, Value };
+        Level(Interpreter& interpreter, Of what);
+        Level(const Level&) = delete;
+        Level& operator=(const Level&) = delete;
+        ~Level() { --depth_; }
+
+    private:
+        std::size_t& depth_;
+    };
+
+private:
+    friend class World;
+    struct Heap;
+
+    void allocate(std::size_t bytes);
+    void tellWorlds(Mutable& changed);
+    [[noreturn]] void exceedSteps() const;
+
+    syntax::Arena arena_;
+    std::unique_ptr<Heap> heap_;
+    std::vector<World*> worlds_;
+    std::uint32_t lastWorld_ = 0;
+    std::vector<Raised> faults_;
+    std::vector<LimitHit> limitsHit_;
+    std::size_t steps_ = 0;
+    std::size_t stepLimit_;
+    std::size_t bytes_ = 0;
+    std::size_t codeDepth_ = 0;
+    std::size_t valueDepth_ = 0;
+    std::size_t runs_ = 0; ///< Those under way.
+    bool isLoading_ = false;
+};
+
+/// Gives a variable another value for as long as it lives.
+template <typename T>
+class Scoped {
+public:
+    Scoped(T& variable, T value) : variable_(variable), saved_(std::move(variable)) { variable = std::move(value); }
+    Scoped(const Scoped&) = delete;
+    Scoped& operator=(const Scoped&) = delete;
+    ~Scoped() { variable_ = std::move(saved_); }
+    const T& saved() const { return saved_; }
+
+private:
+    T& variable_;
+    T saved_;
+};
+
+} // namespace lint::python

@@ -1,0 +1,244 @@
+#include "python/import/importer.hpp"
+
+#include "python/eval/frame.hpp"
+#include "python/value/limits.hpp"
+#include "text/paths.hpp"
+#include "text/words.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace lint::python {
+namespace {
+
+constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+
+std::string_view parentOf(std::string_view name) {
+    const std::size_t dot = name.rfind('.');
+    return name.substr(0, dot == std::string_view::npos ? 0 : dot);
+}
+
+Value notFound(Interpreter& in, std::string_view name) {
+    return in.makeUnknown({Unknown::Cause::Import, fmt::format("the module {}, which was not found", inQuotes(name))});
+}
+
+} // namespace
+
+std::vector<std::string> Module::names() const {
+    std::vector<std::string> result(listed_.begin(), listed_.end());
+    for (const Dict::Entry& entry : members_.entries()) {
+        if (entry.key.isStr())
+            result.push_back(entry.key.asStr());
+    }
+    return result;
+}
+
+std::optional<Value> Module::attribute(Interpreter& in, std::string_view name, Span) {
+    if (const Dict::Entry* entry = members_.find(name))
+        return entry->value;
+    if (name == "__dict__" && !provider_)
+        return Value::ofDict(members_);
+    if (name.starts_with("__"))
+        return name == "__name__" ? in.intern(name_) : in.unmodelled(fmt::format("{}.{}", name_, name));
+    if (const auto found = provided_.find(name); found != provided_.end())
+        return found->second.at(in.now.span);
+    if (const auto made = provider_ ? provider_(in, name) : std::nullopt)
+        return provided_.emplace(name, *made).first->second;
+    if (members_.open() != nullptr)
+        return Value::ofUnknown(*members_.open());
+    if (const Dict::Entry* hook = members_.find("__getattr__"))
+        return invoke(in, Value(hook->value), {in.intern(name)});
+    // Any other code may have imported the submodule.
+    return folders.empty() ? std::nullopt : std::optional(in.importer->import(fmt::format("{}.{}", name_, name)));
+}
+
+void Module::setAttribute(Interpreter& in, std::string_view name, const Value& value, Span) {
+    members_.set(in, name, value);
+}
+
+std::vector<Value> Module::parts() const {
+    return provider_ ? std::vector<Value>() : std::vector{Value::ofDict(members_)};
+}
+
+Importer::Importer(Interpreter& in, SourceSet& sources, const FileSystem& files, std::vector<std::string> folders,
+                   Frameworks frameworks)
+    : in_(in), sources_(sources), files_(files), folders_(std::move(folders)), frameworks_(std::move(frameworks)),
+      searchPath_(in.makeList({in.intern("")})) {}
+
+Value Importer::import(std::string_view name) {
+    auto found = modules_.find(name);
+    if (found == modules_.end()) {
+        const Value module = find(std::string(name));
+        // It may yet be found, once `sys.path` has grown.
+        if (module.isUnknown() && !module.whyUnknown().isPure)
+            return ++in_.doubts, module;
+        found = modules_.insert_or_assign(std::string(name), module).first;
+    }
+    in_.doubts += found->second.isUnknown() ? 1 : 0;
+    return found->second;
+}
+
+Value Importer::find(const std::string& name) {
+    const Interpreter::Level level(in_, Interpreter::Level::Of::Value);
+    if (const auto module = frameworks_(name))
+        return *module;
+    if (const auto module = libraryModule(in_, name))
+        return *module;
+    std::vector<std::string> folders;
+    if (parentOf(name).empty()) {
+        folders = topFolders();
+    } else {
+        const Value parent = import(parentOf(name));
+        if (parent.as<Module>() == nullptr)
+            return parent;
+        if (const auto imported = modules_.find(name); imported != modules_.end())
+            return imported->second;
+        folders = parent.as<Module>()->folders;
+    }
+    const auto missed = missed_.find(name);
+    if (const auto module =
+            missed != missed_.end() && missed->second == folders ? std::nullopt : findInFolders(name, folders))
+        return *module;
+    missed_[name] = std::move(folders);
+    return notFound(in_, name);
+}
+
+std::vector<std::string> Importer::topFolders() const {
+    std::vector<std::string> folders;
+    for (const Value& entry : searchPath_.items()) {
+        if (!entry.isStr() || entry.asStr().empty())
+            continue;
+        // The job's working folder is not known. It may be ours, or that of the config.
+        folders.push_back(absolutePath(entry.asStr(), files_.workingFolder()));
+        if (!entry.asStr().starts_with('/') && !folders_.empty())
+            folders.push_back(absolutePath(entry.asStr(), folders_.front()));
+    }
+    folders.insert(folders.end(), folders_.begin(), folders_.end());
+    return folders;
+}
+
+std::optional<Value> Importer::findInFolders(const std::string& name, const std::vector<std::string>& folders) {
+    const std::string last = name.substr(name.rfind('.') + 1);
+    std::vector<std::string> plainFolders;
+    for (const std::string& folder : folders) {
+        in_.charge(1000); // The disk is slow.
+        const std::string stem = absolutePath(last, folder);
+        if (files_.isFile(stem + "/__init__.py"))
+            return loadFile(name, stem + "/__init__.py", {stem});
+        if (files_.isFile(stem + ".py"))
+            return loadFile(name, stem + ".py", {});
+        if (files_.isFolder(stem))
+            plainFolders.push_back(stem);
+    }
+    if (plainFolders.empty())
+        return std::nullopt;
+    const Value package = in_.make<Module>(in_, name);
+    package.as<Module>()->folders = std::move(plainFolders);
+    return package;
+}
+
+std::optional<Value> Importer::loadFile(const std::string& name, const std::string& path,
+                                        std::vector<std::string> folders) {
+    // A config named like a module that it imports does not mean itself.
+    auto code = path == absolutePath(sources_[0].path(), files_.workingFolder()) ? std::nullopt : read(path);
+    if (!code)
+        return std::nullopt;
+    if (sources_.text(*code).starts_with(byteOrderMark))
+        code->begin += byteOrderMark.size();
+    const Value module = in_.make<Module>(in_, name);
+    Dict& globals = module.as<Module>()->members();
+    globals.set(in_, "__name__", in_.intern(name));
+    globals.set(in_, "__file__", in_.intern(path));
+    globals.set(in_, "__package__", in_.intern(folders.empty() ? parentOf(name) : name));
+    module.as<Module>()->folders = std::move(folders);
+    modules_.insert_or_assign(name, module);
+    try {
+        run(parse(*code, globals));
+    } catch (...) {
+        modules_.erase(name);
+        throw;
+    }
+    return module;
+}
+
+std::optional<Span> Importer::read(const std::string& path) {
+    if (sources_.size() > limits::importedFiles)
+        in_.exceed(fmt::format("the config reads more than {} files", limits::importedFiles));
+    auto text = files_.read(path);
+    if (!text)
+        return std::nullopt;
+    if (text->size() > limits::fileBytes)
+        in_.exceed(fmt::format("a file that the config reads is larger than {} MiB", limits::fileBytes >> 20U));
+    in_.reserve(0, text->size() / 2); // Its tree takes memory too.
+    const auto size = static_cast<std::uint32_t>(text->size());
+    const std::string relative = relativePath(path, files_.workingFolder());
+    return Span{sources_.add(relative.starts_with("..") ? path : relative, std::move(*text)), 0, size};
+}
+
+const ParsedFile& Importer::parse(Span code, Dict& globals) {
+    return parsed_.emplace_back(ParsedFile{code.file, syntax::parseModule(in_.arena(), {sources_.text(code), code}),
+                                           &globals, parsed_.empty() || in_.isCertain()});
+}
+
+void Importer::run(const ParsedFile& file) {
+    if (file.syntax.error) {
+        ++in_.doubts;
+        file.globals->markOpen(
+            in_, in_.makeUnknown({Unknown::Cause::EarlierError, "a file with a syntax error"}).whyUnknown());
+        return;
+    }
+    const Scoped position(in_.now, in_.now);
+    in_.now.calls = in_.enterCall("import");
+    ++in_.now.callDepth;
+    Frame(in_, *file.globals, nullptr).runModule(*file.syntax.body);
+}
+
+Value importModule(Interpreter& in, std::string_view name, const Dict& globals) {
+    const std::size_t dots = std::min(name.find_first_not_of('.'), name.size());
+    if (in.importer == nullptr || dots == 0)
+        return in.importer != nullptr ? in.importer->import(name) : notFound(in, name);
+    const Dict::Entry* entry = globals.find("__package__");
+    std::string_view package = entry != nullptr && entry->value.isStr() ? std::string_view(entry->value.asStr()) : "";
+    for (std::size_t level = 1; level < dots; ++level)
+        package = parentOf(package);
+    if (package.empty())
+        return ++in.doubts, notFound(in, name);
+    return in.importer->import(dots == name.size() ? std::string(package)
+                                                   : fmt::format("{}.{}", package, name.substr(dots)));
+}
+
+Value importName(Interpreter& in, const Value& module, std::string_view name) {
+    if (module.isUnknown())
+        return module;
+    if (const auto found = findAttribute(in, module, name)) {
+        in.doubts += found->isUnknown() ? 1 : 0;
+        return *found;
+    }
+    Raised raised{"ImportError", fmt::format("{} has no {}", module.brief(), inQuotes(name))};
+    raised.missing = name;
+    if (const auto* source = module.as<Module>())
+        raised.candidates = source->names();
+    in.raise(std::move(raised));
+}
+
+void importAll(Interpreter& in, const Value& module, Dict& globals) {
+    auto* source = module.as<Module>();
+    if (source == nullptr || (source->isModelled() && source->listed().empty())) {
+        const Value unknown = module.isUnknown() ? module : in.unmodelled("the names in " + module.brief());
+        globals.markOpen(in, unknown.whyUnknown());
+        return;
+    }
+    if (const Unknown* gap = source->members().open())
+        globals.markOpen(in, *gap);
+    std::vector<std::string> names = source->names();
+    std::erase_if(names, [](const std::string& name) { return name.starts_with('_'); });
+    if (const Dict::Entry* all = source->members().find("__all__"); all != nullptr && all->value.isListOrTuple()) {
+        names.clear();
+        for (const Value& name : all->value.items())
+            names.push_back(name.isStr() ? name.asStr() : "__name__");
+    }
+    for (const std::string& name : names)
+        globals.set(in, name, importName(in, module, name));
+}
+
+} // namespace lint::python

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "python/object/iterables.hpp"
+
+#include <map>
+
+namespace lint::python {
+
+class Class;
+
+/// A `def` or a `lambda`.
+class Function : public Object {
+public:
+    Function(const syntax::Node& node, Dict& globals, Variables* closure, std::vector<Value> defaults)
+        : node_(node), globals_(globals), closure_(closure), defaults_(std::move(defaults)) {}
+
+    const syntax::Node& node() const { return node_; }
+    const std::string& name() const { return node_.text->text; }
+    Dict& globals() const { return globals_; }
+    Variables* closure() const { return closure_; }
+    /// One for each parameter, unbound where it has no default.
+    const std::vector<Value>& defaults() const { return defaults_; }
+    /// The present values of the outer variables that it uses.
+    std::map<std::string, Value> captured() const;
+    /// The class in whose body it stands, for `super()`.
+    Class* owner = nullptr;
+
+    /// Raises the TypeError that a call with these arguments would, and runs nothing.
+    void checkCall(Interpreter& in, const Arguments& arguments) const;
+
+    std::string typeName() const override { return "function"; }
+    std::string repr() const override { return "<function " + name() + ">"; }
+    bool isCallable() const override { return true; }
+    std::optional<Value> call(Interpreter& in, const Arguments& arguments) override;
+    std::optional<Value> attribute(Interpreter& in, std::string_view name, Span where) override;
+    void setAttribute(Interpreter& in, std::string_view name, const Value& value, Span where) override;
+    Value item(Interpreter& in, const Value& index) override;
+
+private:
+    const syntax::Node& node_;
+    Dict& globals_;
+    Variables* closure_;
+    std::vector<Value> defaults_;
+    Dict* attributes_ = nullptr;
+    int doubtfulCalls_ = 0; ///< Those under way that depend on an unknown condition.
+};
+
+/// A bound method, or a `functools.partial`.
+class BoundFunction : public PartialObject {
+public:
+    BoundFunction(Value function, Arguments bound) : function_(function), bound_(std::move(bound)) {}
+
+    const Value& function() const { return function_; }
+    const Arguments& bound() const { return bound_; }
+    /// The arguments that the function gets.
+    Arguments completed(const Arguments& arguments) const;
+
+    std::string typeName() const override { return "function"; }
+    std::string repr() const override {
+        return function_.object() != nullptr && function_.as<BoundFunction>() == nullptr ? function_.brief()
+                                                                                         : "<function>";
+    }
+    bool isCallable() const override { return true; }
+    std::optional<Value> call(Interpreter& in, const Arguments& arguments) override;
+    std::vector<Value> parts() const override;
+
+private:
+    Value function_;
+    Arguments bound_;
+};
+
+/// The result of calling code that is not known. Unless that is pure, the arguments escape.
+Value callUnknown(Interpreter& in, const Value& function, const Arguments& arguments);
+
+} // namespace lint::python
