@@ -1,7 +1,7 @@
 #include "rules/network/view.hpp"
 
-#include "network/brackets.hpp"
-#include "network/out_shape.hpp"
+#include "netdict/network/brackets.hpp"
+#include "netdict/network/out_shape.hpp"
 #include "tensor/dim_store.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "rules/network/view.hpp"
 
-#include "network/out_shape.hpp"
+#include "netdict/network/out_shape.hpp"
 #include "tensor/dim_store.hpp"
 
 #include <algorithm>

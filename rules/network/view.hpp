@@ -1,6 +1,6 @@
 #pragma once
 
-#include "network/lengths.hpp"
+#include "netdict/network/lengths.hpp"
 #include "rules/rule.hpp"
 #include "text/words.hpp"
 

@@ -3,7 +3,7 @@
 #include "analysis/deep_stack.hpp"
 #include "analysis/describe.hpp"
 #include "config/export.hpp"
-#include "layers/build_layer.hpp"
+#include "netdict/layers/build_layer.hpp"
 #include "rules/network/view.hpp"
 #include "tensor/dim_store.hpp"
 

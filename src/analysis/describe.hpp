@@ -2,7 +2,7 @@
 
 #include "analysis/model.hpp"
 #include "diagnostics/finding.hpp"
-#include "network/network.hpp"
+#include "netdict/network/network.hpp"
 
 namespace lint::analysis {
 

@@ -1,0 +1,166 @@
+// Attention, and the encodings of positions.
+
+#include "netdict/layers/reduction.hpp"
+#include "netdict/layers/steps.hpp"
+
+#include <algorithm>
+
+namespace lint::layers {
+namespace {
+
+int attendedAxis(Context& c, const Tensor& weights, const Tensor& base) {
+    const int time = weights.needTime();
+    Axes matching = weights.dynamicAxes();
+    if (matching.size() <= 1 || weights[time].isStatic())
+        return time;
+    std::erase_if(matching, [&](int axis) { return !weights[axis].matches(base[base.needTime()], {}); });
+    if (matching.empty())
+        c.refuse(c["weights"], "the weights " + weights.text() + " lack the time axis of the base " + base.text());
+    return tensor::contains(matching, time) ? time : matching.back();
+}
+
+/// Of the weights' further axes, those that the base lacks. Axes of size 1 go into `squeezed` instead.
+Axes ownAxes(Context& c, const Tensor& weights, const Tensor& base, Axes& squeezed) {
+    Axes heads = axesExcept(base, {base.needBatch(), base.needTime(), base.needFeature()});
+    Axes own = axesExcept(weights, {weights.batchAxis(), attendedAxis(c, weights, base)});
+    for (const int axis : Axes(own.rbegin(), own.rend())) {
+        if (!heads.empty() && weights[axis].hasSizeOf(base[heads.back()]))
+            heads.pop_back();
+        else if (c["auto_squeeze"].truth(true) && weights[axis].size() == 1)
+            squeezed.push_back(axis);
+        else
+            continue;
+        std::erase(own, axis);
+    }
+    if (!heads.empty())
+        c.refuse(c["weights"], "the weights " + weights.text() + " lack the axis " + base[heads.back()].text() +
+                                   " of the base " + base.text());
+    return own;
+}
+
+void genericAttention(Context& c) {
+    const Tensor& base = c.tensor("base");
+    Tensor weights = c.tensor("weights").batchMajor();
+    Axes squeezed;
+    ownAxes(c, weights, base, squeezed);
+    weights = weights.without(squeezed);
+    const Axes own = ownAxes(c, weights, base, squeezed);
+    const Factor a{weights, {attendedAxis(c, weights, base)}, own};
+    if (c.declare(product(c, a, {base, {base.needTime()}, {base.needFeature()}}, false)) && !c.sources().empty())
+        c.refuse(Fault::Kind::InvalidOption, c["from"],
+                 "a generic_attention layer takes 'weights' and 'base', and no 'from'");
+}
+
+bool declareAttended(Context& c) {
+    const Tensor& base = c.tensor("base");
+    return c.declare(base.without(base.needTime()));
+}
+
+void contextAttention(Context& c) {
+    if (!declareAttended(c))
+        return;
+    const Tensor query = joinedInput(c);
+    const Tensor& keys = c.tensor("base_ctx");
+    needRank(c, query, 2);
+    needRank(c, keys, 3);
+    needRank(c, c.tensor("base"), 3);
+    if (!query.staticFeature().hasSizeOf(keys.staticFeature()))
+        c.refuse(c["base_ctx"], "the query " + query.text() + " and the keys " + keys.text() + " differ in size");
+    if (c.layer().className == "concat_attention")
+        c.addParameter("v", {query.staticFeature().tagLength()});
+}
+
+void gaussWindowAttention(Context& c) {
+    if (c["inner_size"].truth())
+        abstain(c, "'inner_size', with which RETURNN no longer builds the layer", c["inner_size"]);
+    declareAttended(c);
+}
+
+void selfAttention(Context& c) {
+    const Tensor first = c.tensor("from").batchMajor();
+    Tensor output{.dims = {first[0]}, .timeMark = Tensor::none, .available = first.available};
+    if (first.timeAxis() != Tensor::none) {
+        output.dims.push_back(first[first.timeAxis()]);
+        output.timeMark = 1;
+    }
+    const Dim values = outputFeature(c, "_self_att_feat");
+    output.dims.push_back(values);
+    if (!c.declare(output))
+        return;
+    const Tensor input = joinedInput(c, "in_dim");
+    needRank(c, input, output.rank());
+    if (!input.sparse)
+        needDtype(c, input, "float");
+    const Length keys = c.size(c["total_key_dim"]);
+    needDivisible(c, keys, c["num_heads"], "'total_key_dim'");
+    needDivisible(c, values.tagLength(), c["num_heads"], "the output size");
+    c.addParameter("QKV", {input.staticFeature().tagLength(), keys * 2 + values.tagLength()});
+    if (first.timeAxis() == Tensor::none && !c.inLoop())
+        input.needTime();
+    if (c.inLoop() && first.timeAxis() == Tensor::none && !c["attention_left_only"].truth())
+        c.refuse(Fault::Kind::InvalidOption, c["attention_left_only"],
+                 "in a loop, self-attention can see only steps of the past", "set \"attention_left_only\": True");
+    if (const Length head = floorDiv(keys, c["num_heads"].toCount());
+        c.input("key_shift") && !hasSize(c, c.tensor("key_shift").featureOrSparse(), head, "shifts its keys"))
+        c.refuse(c["key_shift"],
+                 "the shift " + c.tensor("key_shift").text() + " must have the size of one head's key, " + head.text());
+}
+
+void positionalEncoding(Context& c) {
+    if (!c["from"].given()) {
+        python::Interpreter& python = c.builder().config().interpreter();
+        c.layer().options.set("from", python.intern(c.inLoop() ? ":i" : "data").at({}));
+    }
+    resolveSources(c, true);
+    c.layer().referencesKnown = true;
+    if (!c["add_to_input"].truth() && !c["out_type"].given())
+        outputFeature(c, "");
+    const Tensor output = c["add_to_input"].truth() ? joinedInput(c) : defaultOutput(c, withOutType(c));
+    if (!c.declare(output))
+        return;
+    const Tensor& input = c.source();
+    if (c["axis"].given() && !(c["axis"].isDim() && c.dim(c["axis"]).isSingleStep()))
+        c.axis(input, c["axis"], IntAxes::Never);
+    needFitting(c, "offset", output.without(output.needFeature()));
+}
+
+void relativePositions(Context& c) {
+    const Tensor input = joinedInput(c);
+    const auto axisFor = [&](std::string_view name, const char* suffix, const Size& size) -> std::optional<Dim> {
+        if (c[name].present)
+            return c[name].given() ? std::optional(dimOrAxis(c, input, c[name])) : std::nullopt;
+        if (input.timeAxis() != Tensor::none)
+            return input[input.timeAxis()];
+        return size ? c.autoDim(DimKind::Spatial, suffix, size) : c.newAxis(DimKind::Spatial, suffix, {}, {});
+    };
+    Dims dims;
+    for (const auto& dim : {axisFor("query_spatial_dim", "_rel_pos_enc_dummy", 1),
+                            axisFor("key_value_spatial_dim", "_rel_pos_enc_time", std::nullopt)}) {
+        if (dim)
+            dims.push_back(*dim);
+    }
+    dims.push_back(outputFeature(c, "_rel_pos_enc_feat"));
+    c.declare(input.withDims(dims));
+    if (!c["fixed"].truth())
+        c.addParameter("encoding_matrix", {2 * c["clipping"].toInt(16) + 1, dims.back().tagLength()});
+}
+
+using enum LayerClass::Sources;
+
+constexpr LayerClass classes[]{
+    {"generic_attention", genericAttention, "base weights", "", Optional},
+    {"dot_attention", contextAttention, "base base_ctx"},
+    {"concat_attention", contextAttention, "base base_ctx"},
+    {"gauss_window_attention", gaussWindowAttention, "base"},
+    {"self_attention", selfAttention, "key_shift"},
+    {"positional_encoding", positionalEncoding, "offset", "", Own},
+    {"relative_positional_encoding", relativePositions},
+};
+
+} // namespace
+
+Family attentionLayers() {
+    return classes;
+}
+
+} // namespace lint::layers
