@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write src/config/returnn_facts.txt from the RETURNN and TensorFlow that this Python imports.
+"""Write src/returnn/returnn_facts.txt from the RETURNN and TensorFlow that this Python imports.
 
 The file holds names, defaults and types only. It has sections in brackets and tab-separated fields:
 
@@ -255,7 +255,7 @@ def module_sections(package: Path) -> Iterator[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--tools", type=Path, required=True, help="the tools folder of the same RETURNN's source")
-    parser.add_argument("--output", type=Path, default=Path(__file__).parent.parent / "src/config/returnn_facts.txt")
+    parser.add_argument("--output", type=Path, default=Path(__file__).parent.parent / "src/returnn/returnn_facts.txt")
     args = parser.parse_args()
     package = Path(inspect.getfile(importlib.import_module("returnn"))).parent
     version = importlib.import_module("importlib.metadata").version

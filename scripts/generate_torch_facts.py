@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write src/config/torch_facts.txt from the PyTorch that this Python imports.
+"""Write src/torch/torch_facts.txt from the PyTorch that this Python imports.
 
 Each line holds an optimizer's name in lower case, a tab, and its keyword arguments. Use the newest PyTorch:
 the linter calls an argument that is not listed an error.
@@ -17,7 +17,7 @@ def main() -> None:
         if isinstance(value, type) and issubclass(value, torch.optim.Optimizer) and value is not torch.optim.Optimizer:
             arguments = [key for key in inspect.signature(value).parameters if key not in ("params", "lr")]
             lines.append(f"{name.lower()}\t{' '.join(arguments)}")
-    (Path(__file__).parent.parent / "src/config/torch_facts.txt").write_text("\n".join(lines) + "\n")
+    (Path(__file__).parent.parent / "src/torch/torch_facts.txt").write_text("\n".join(lines) + "\n")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-#include "config/returnn_facts.hpp"
+#include "returnn/returnn_facts.hpp"
 #include "rules/config/datasets.hpp"
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 #include "config/extern_data.hpp"
-#include "config/returnn_facts.hpp"
+#include "returnn/returnn_facts.hpp"
 #include "rules/config/support.hpp"
 
 #include <algorithm>

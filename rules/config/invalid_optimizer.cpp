@@ -1,6 +1,6 @@
-#include "config/returnn_facts.hpp"
-#include "config/torch_facts.hpp"
+#include "returnn/returnn_facts.hpp"
 #include "rules/config/support.hpp"
+#include "torch/torch_facts.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "config/returnn_facts.hpp"
+#include "returnn/returnn_facts.hpp"
 #include "rules/config/support.hpp"
 #include "syntax/literals.hpp"
 

@@ -1,7 +1,7 @@
 #include "rules/config/support.hpp"
 
-#include "config/returnn_facts.hpp"
 #include "python/object/functions.hpp"
+#include "returnn/returnn_facts.hpp"
 
 #include <algorithm>
 #include <unordered_set>

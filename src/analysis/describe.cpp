@@ -1,6 +1,6 @@
 #include "analysis/describe.hpp"
 
-#include "config/dim_values.hpp"
+#include "returnn/dim_values.hpp"
 
 #include <algorithm>
 #include <unordered_map>

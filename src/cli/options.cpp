@@ -2,9 +2,9 @@
 
 #include "cli/completions.hpp"
 #include "cli/output.hpp"
-#include "config/returnn_facts.hpp"
 #include "project/disk.hpp"
 #include "report/format.hpp"
+#include "returnn/returnn_facts.hpp"
 #include "rules/pages.hpp"
 #include "text/paths.hpp"
 #include "text/words.hpp"

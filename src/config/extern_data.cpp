@@ -1,7 +1,7 @@
 #include "config/extern_data.hpp"
 
 #include "config/config.hpp"
-#include "config/dim_values.hpp"
+#include "returnn/dim_values.hpp"
 #include "tensor/refusal.hpp"
 #include "text/words.hpp"
 

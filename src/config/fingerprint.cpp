@@ -1,7 +1,7 @@
-#include "config/dim_values.hpp"
 #include "config/stages.hpp"
 #include "python/object/functions.hpp"
 #include "python/stdlib/numpy.hpp"
+#include "returnn/dim_values.hpp"
 
 #include <bit>
 #include <unordered_map>

@@ -1,7 +1,7 @@
 #include "config/format.hpp"
 
-#include "config/returnn_facts.hpp"
 #include "python/object/native.hpp"
+#include "returnn/returnn_facts.hpp"
 #include "syntax/literals.hpp"
 #include "text/words.hpp"
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "config/format.hpp"
-#include "config/frameworks.hpp"
 #include "config/options.hpp"
 #include "config/request.hpp"
+#include "returnn/frameworks.hpp"
 #include "tensor/dim_store.hpp"
 
 namespace lint::config {

@@ -1,8 +1,8 @@
 #include "config/pretrain.hpp"
 
-#include "config/frameworks.hpp"
 #include "config/stages.hpp"
 #include "python/object/functions.hpp"
+#include "returnn/frameworks.hpp"
 #include "text/words.hpp"
 
 #include <algorithm>

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "config/config.hpp"
-#include "config/dim_values.hpp"
 #include "python/import/importer.hpp"
 #include "python/object/functions.hpp"
+#include "returnn/dim_values.hpp"
 
 #include <set>
 

@@ -1,7 +1,7 @@
 #include "lsp/layer_options.hpp"
 
 #include "analysis/analyze.hpp"
-#include "config/returnn_facts.hpp"
+#include "returnn/returnn_facts.hpp"
 
 #include <algorithm>
 #include <array>

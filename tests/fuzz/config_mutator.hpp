@@ -1,7 +1,7 @@
 #pragma once
 
-#include "config/returnn_facts.hpp"
 #include "lsp/tokens.hpp"
+#include "returnn/returnn_facts.hpp"
 
 #include <random>
 #include <string>

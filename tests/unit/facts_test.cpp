@@ -1,5 +1,5 @@
 #include "catch.hpp"
-#include "config/returnn_facts.hpp"
+#include "returnn/returnn_facts.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "catch.hpp"
-#include "config/returnn_facts.hpp"
 #include "netdict/layers/layer_class.hpp"
+#include "returnn/returnn_facts.hpp"
 #include "text/words.hpp"
 
 using namespace lint;

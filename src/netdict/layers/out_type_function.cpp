@@ -1,7 +1,7 @@
 // A function as `out_type`, which makes the template from those of the sources.
-#include "config/dim_values.hpp"
 #include "netdict/layers/steps.hpp"
 #include "python/eval/interpreter.hpp"
+#include "returnn/dim_values.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "config/returnn_facts.hpp"
 #include "netdict/layers/layer_class.hpp"
+#include "returnn/returnn_facts.hpp"
 
 /// The steps of building a layer that all classes share.
 namespace lint::layers {

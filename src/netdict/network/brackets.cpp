@@ -1,6 +1,6 @@
 #include "netdict/network/brackets.hpp"
 
-#include "config/dim_values.hpp"
+#include "returnn/dim_values.hpp"
 #include "tensor/dim_math.hpp"
 #include "tensor/refusal.hpp"
 

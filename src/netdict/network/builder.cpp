@@ -1,7 +1,7 @@
 #include "netdict/network/builder.hpp"
 
-#include "config/dim_values.hpp"
 #include "netdict/network/context.hpp"
+#include "returnn/dim_values.hpp"
 #include "tensor/refusal.hpp"
 #include "text/words.hpp"
 

@@ -1,8 +1,8 @@
 #include "netdict/network/options.hpp"
 
-#include "config/dim_values.hpp"
-#include "config/frameworks.hpp"
 #include "netdict/network/facts.hpp"
+#include "returnn/dim_values.hpp"
+#include "returnn/frameworks.hpp"
 #include "tensor/refusal.hpp"
 #include "text/words.hpp"
 

@@ -1,7 +1,7 @@
 #include "netdict/network/out_shape.hpp"
 
-#include "config/dim_values.hpp"
 #include "config/options.hpp"
+#include "returnn/dim_values.hpp"
 #include "text/words.hpp"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include "config/torch_facts.hpp"
+#include "torch/torch_facts.hpp"
 
 #include "text/words.hpp"
 

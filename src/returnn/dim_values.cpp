@@ -1,4 +1,4 @@
-#include "config/dim_values.hpp"
+#include "returnn/dim_values.hpp"
 
 #include "tensor/dim_math.hpp"
 #include "tensor/refusal.hpp"

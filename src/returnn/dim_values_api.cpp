@@ -1,6 +1,6 @@
-#include "config/dim_values.hpp"
+#include "returnn/dim_values.hpp"
 
-#include "config/extern_data.hpp"
+#include "returnn/tensor_arguments.hpp"
 #include "tensor/refusal.hpp"
 #include "text/words.hpp"
 

@@ -1,8 +1,8 @@
-#include "config/frameworks.hpp"
+#include "returnn/frameworks.hpp"
 
-#include "config/dim_values.hpp"
-#include "config/returnn_facts.hpp"
 #include "python/object/classes.hpp"
+#include "returnn/dim_values.hpp"
+#include "returnn/returnn_facts.hpp"
 #include "text/words.hpp"
 
 #include <fmt/core.h>
