@@ -101,7 +101,7 @@ private:
             key.tensor = rank > 0 ? fromPair(config_.dims(), spec, value, rank) : tensorOf(spec, value);
         } catch (const tensor::Refusal& refusal) {
             key.refusal = refusal.what();
-        } catch (const tensor::Undecidable& gap) {
+        } catch (const lint::NotKnown& gap) {
             key.gap = gap.what();
         }
     }
@@ -115,7 +115,7 @@ private:
             return fromPair(config_.dims(), spec, value.items()[0], value.items()[1].asInt());
         if (value.isInt() || value.isStr() || (value.isListOrTuple() && value.items().size() != 2))
             refuse("it must be a dict of tensor properties or a pair (dim, ndim), not " + value.brief());
-        throw tensor::Undecidable(value.isUnknown() ? value.whyUnknown().what : "the data key " + inQuotes(spec.name));
+        throw lint::NotKnown(value.isUnknown() ? value.whyUnknown().what : "the data key " + inQuotes(spec.name));
     }
 
     const Config& config_;

@@ -33,12 +33,11 @@ std::optional<Value> compute(Interpreter& interpreter, DimOp op, const Dim& dim,
         return std::nullopt;
     try {
         const Dim result = apply(op, dim, *other);
-        tensor::DimNode& node = dim.store().node(result.id());
-        node.origin = node.origin.orElse(node.left == tensor::noId ? Span{} : where);
+        dim.store().locate(result, where);
         return interpreter.adopt(std::make_unique<DimObject>(result, tensor::Marker::None, written), where);
     } catch (const tensor::Refusal& refusal) {
         interpreter.raise("ZeroDivisionError", refusal.what(), where);
-    } catch (const tensor::Undecidable& gap) {
+    } catch (const lint::NotKnown& gap) {
         return unmodelled(interpreter, gap.what(), where);
     }
 }

@@ -131,11 +131,11 @@ Value makeTensorValue(Interpreter& interpreter, DimStore& store, const Arguments
     const Value dict = interpreter.makeDict(bind(interpreter, "Tensor", arguments, {"name", "dims", "dtype"}));
     try {
         if (arguments.open)
-            throw tensor::Undecidable("the arguments of this Tensor");
+            throw lint::NotKnown("the arguments of this Tensor");
         return interpreter.adopt(std::make_unique<TensorObject>(readTensor(store, dict.asDict(), {})), arguments.span);
     } catch (const tensor::Refusal& refusal) {
         interpreter.raise("ValueError", refusal.what(), arguments.span);
-    } catch (const tensor::Undecidable& gap) {
+    } catch (const lint::NotKnown& gap) {
         return unmodelled(interpreter, gap.what(), arguments.span);
     }
 }

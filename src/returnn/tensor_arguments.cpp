@@ -18,7 +18,7 @@ using tensor::Tensor;
 }
 
 [[noreturn]] void giveUp(const std::string& key, const Value& value) {
-    throw tensor::Undecidable(value.isUnknown() ? value.whyUnknown().what : "the value of " + inQuotes(key));
+    throw lint::NotKnown(value.isUnknown() ? value.whyUnknown().what : "the value of " + inQuotes(key));
 }
 
 tensor::Size sizeOf(tensor::DimStore& store, const std::string& key, const Value& value) {
@@ -160,7 +160,7 @@ void shareDims(tensor::DimStore& store, const Value& shared, Tensor& tensor) {
 
 void readTensorSpec(tensor::DimStore& store, const python::Dict& arguments, tensor::TensorSpec& spec) {
     if (const auto* gap = arguments.open())
-        throw tensor::Undecidable(gap->what);
+        throw lint::NotKnown(gap->what);
     for (const auto& entry : arguments.entries()) {
         if (!entry.key.isStr())
             giveUp("a key", entry.key);

@@ -109,7 +109,7 @@ Axes sizedAxes(const Tensor& tensor, std::int64_t size) {
     Axes found;
     for (const int axis : tensor.staticAxes()) {
         if (!tensor[axis].size())
-            throw Undecidable("a static size that is not known");
+            throw NotKnown("a static size that is not known");
         if (tensor[axis].size() == size)
             found.push_back(axis);
     }

@@ -66,7 +66,7 @@ Dims allDims(const std::vector<const Tensor*>& tensors, const Match& match) {
                 *std::ranges::find(all, known) = dim;
         }
         if (all.size() > Tensor::mostAxes)
-            throw Undecidable("a tensor with more than 64 axes");
+            throw NotKnown("a tensor with more than 64 axes");
     }
     return all;
 }

@@ -78,16 +78,16 @@ class Rewriter {
 public:
     Dim apply(DimOp op, const Dim& dim, const Dim& other) {
         if (--budget_ < 0)
-            throw Undecidable("dim math that is nested too deeply");
+            throw NotKnown("dim math that is nested too deeply");
         if (const auto plain = withoutMemo(op, dim, other))
             return *plain;
         DimStore& store = dim.store();
-        for (const DimNode::Memo& memo : dim.root().node().memo) {
+        for (const DimMemo::Entry& memo : store.recall(dim, other)) {
             if (memo.op == op && sameOperand({store, memo.operand}, other))
                 return {store, memo.result};
         }
         const Dim result = compute(op, dim, other);
-        store.node(dim.root().id()).memo.push_back({op, other.id(), result.id()});
+        store.remember(op, dim, other, result);
         return result;
     }
 

@@ -15,6 +15,16 @@ bool sameSize(const DimNode& a, const DimNode& b) {
     return a.size && b.size ? a.size->sameAs(*b.size) : !a.size && !b.size;
 }
 
+/// The same for dims that are equal without a union: constants of one value, batch dims, and automatic names.
+DimMemo::Key likenessOf(const Dim& dim) {
+    const std::hash<std::string> hash;
+    if (dim.node().op == DimOp::Constant)
+        return hash(dim.tagLength().text());
+    if (dim.isBatch())
+        return hash(std::string(batchSymbol));
+    return dim.isAuto() ? hash(dim.name()) : dim.root().id();
+}
+
 } // namespace
 
 Length lengthOf(DimOp op, const Length& left, const Length& right) {
@@ -43,7 +53,7 @@ DimStore::DimStore() {
 
 Dim DimStore::add(DimNode node) {
     if (nodes_.size() >= mostDims)
-        throw Undecidable("more than 2,000,000 dims");
+        throw NotKnown("more than 2,000,000 dims");
     node.owner = owner_;
     if (node.derivedFrom != noId)
         node.isAuto = nodes_[node.derivedFrom].isAuto;
@@ -79,6 +89,31 @@ Dim DimStore::alias(const Dim& dim, DimKind kind, int matchPriority) {
                           .matchPriority = matchPriority,
                           .sameAs = root(dim.id())});
     return dim.isDynamic() && dim.isSized() ? copy.onAxisOf(dim) : copy;
+}
+
+DimNode& DimStore::edit(DimId id) {
+    beforeChange();
+    return nodes_.at(id);
+}
+
+void DimStore::locate(const Dim& dim, Span where) {
+    DimNode& node = nodes_[dim.id()];
+    if (node.left != noId)
+        node.origin = node.origin.orElse(where);
+}
+
+std::vector<DimMemo::Entry> DimStore::recall(const Dim& dim, const Dim& operand) const {
+    const std::vector<DimId>& roots = nodes_[root(operand.id())].operandRoots;
+    std::vector<DimMemo::Key> keys(roots.begin(), roots.end());
+    keys.insert(keys.end(), {likenessOf(operand), likenessOf(operand.root())});
+    return nodes_[root(dim.id())].memo.candidates(keys);
+}
+
+void DimStore::remember(DimOp op, const Dim& dim, const Dim& operand, const Dim& result) {
+    std::vector<DimId>& roots = nodes_[root(operand.id())].operandRoots;
+    if (roots.empty())
+        roots.push_back(root(operand.id()));
+    nodes_[root(dim.id())].memo.add({op, operand.id(), result.id(), roots.front(), likenessOf(operand)});
 }
 
 DimId DimStore::root(DimId id) const {
@@ -153,7 +188,7 @@ const DimNode& DimStore::completed(DimId id) {
 void DimStore::define(const Dim& dim, const Dims& sizeDims, Length length) {
     if (dim.isSized())
         return;
-    DimNode& node = nodes_[root(dim.id())];
+    DimNode& node = edit(root(dim.id()));
     node.sized = true;
     node.length = std::move(length);
     node.sizeDims.clear();
@@ -162,14 +197,14 @@ void DimStore::define(const Dim& dim, const Dims& sizeDims, Length length) {
 }
 
 void DimStore::deriveFrom(const Dim& dim, const Dim& base) {
-    DimNode& node = nodes_[root(dim.id())];
-    if (node.derivedFrom == noId && root(base.id()) != root(dim.id()))
-        node.derivedFrom = base.id();
+    const DimId id = root(dim.id());
+    if (nodes_[id].derivedFrom == noId && root(base.id()) != id)
+        edit(id).derivedFrom = base.id();
 }
 
 void DimStore::taint(const Dim& dim) {
-    if (!dim.isBatch())
-        nodes_[root(dim.id())].tainted = true;
+    if (!dim.isBatch() && !nodes_[root(dim.id())].tainted)
+        edit(root(dim.id())).tainted = true;
 }
 
 /// The dim that is known, or that is computed from others, represents both, unless it is computed from the other.
@@ -188,6 +223,7 @@ bool DimStore::shouldBeRoot(const Dim& dim, const Dim& other) {
 }
 
 void DimStore::join(DimId loser, DimId winner) {
+    beforeChange();
     DimNode& from = nodes_[loser];
     DimNode& to = nodes_[winner];
     if (!to.sized && !to.size && to.kind != DimKind::Batch) {
@@ -198,8 +234,9 @@ void DimStore::join(DimId loser, DimId winner) {
         to.length = from.length;
     }
     to.tainted = to.tainted || from.tainted;
-    to.memo.insert(to.memo.end(), from.memo.begin(), from.memo.end());
-    from.memo.clear();
+    to.memo.absorb(from.memo);
+    to.operandRoots.insert(to.operandRoots.end(), from.operandRoots.begin(), from.operandRoots.end());
+    from.operandRoots.clear();
     from.op = DimOp::None;
     from.left = from.right = from.derivedFrom = noId;
     from.isAuto = to.isAuto;

@@ -1,34 +1,13 @@
 #pragma once
 
-#include "tensor/dim.hpp"
+#include "tensor/dim_memo.hpp"
 
 #include <deque>
+#include <functional>
 
 namespace lint::tensor {
 
-enum class DimOp : std::uint8_t {
-    None,
-    Constant,
-    Add,
-    AddLeft,
-    Sub,
-    SubLeft,
-    Mul,
-    MulLeft,
-    FloorDiv,
-    Div,
-    DivLeft,
-    CeilDiv,
-    CeilDivLeft
-};
-
 struct DimNode {
-    struct Memo {
-        DimOp op;
-        DimId operand;
-        DimId result;
-    };
-
     std::string name;
     DimKind kind = DimKind::None;
     /// A constant, or a symbol where the size is static but not known. Nothing for a dynamic dim.
@@ -51,7 +30,8 @@ struct DimNode {
     bool sizeDimsGiven = false; ///< By `dyn_size_ext`, which says what shape the lengths will have but gives none.
     Span endedBy;               ///< The loop that finds the lengths as it runs, if one does.
     Length length;
-    std::vector<Memo> memo; ///< Dim math returns the same tag for the same operands, and only so are results equal.
+    DimMemo memo;
+    std::vector<DimId> operandRoots; ///< The present and former roots under which memos know it as an operand.
 };
 
 /// All dim tags of one analysis, and the unions among them.
@@ -63,7 +43,45 @@ public:
         Owner tiedBy = noId;
     };
 
+    /// The state of all dims at one time.
+    class Snapshot {
+        friend DimStore;
+        explicit Snapshot(std::deque<DimNode> nodes) : nodes_(std::move(nodes)) {}
+        std::deque<DimNode> nodes_;
+    };
+
+    /// A callback that belongs to one store: copying or assigning the store leaves it alone.
+    class Hook {
+    public:
+        Hook() = default;
+        Hook(const Hook& /*other*/) {}
+        Hook& operator=(const Hook& /*other*/) { return *this; } // NOLINT(cert-oop54-cpp): nothing is assigned
+        ~Hook() = default;
+        Hook& operator=(std::function<void()> callback) {
+            callback_ = std::move(callback);
+            return *this;
+        }
+        void operator()() const {
+            if (callback_)
+                callback_();
+        }
+
+    private:
+        std::function<void()> callback_;
+    };
+
     DimStore();
+
+    /// Called before an existing dim changes, so that a branch can take its snapshot only then. Adding a dim is no
+    /// change. Nor is filling a cache: what follows from the present state stays true until that state changes.
+    Hook beforeChange;
+
+    Snapshot snapshot() const;
+    /// Exchanges the present state with the snapshot's, without calling the hook. Dims that are newer than the
+    /// snapshot stay as they are, so every id remains valid.
+    void swap(Snapshot& snapshot);
+    /// Keeps what holds both now and in the snapshot. Dims in which the two differ are tainted.
+    void merge(const Snapshot& snapshot);
 
     Dim batch() { return {*this, 0}; }
     Dim singleStep() { return {*this, 1}; }
@@ -84,6 +102,12 @@ public:
     void define(const Dim& dim, const Dims& sizeDims, Length length);
     void deriveFrom(const Dim& dim, const Dim& base);
     void taint(const Dim& dim);
+    /// Notes where the config first writes a result of dim math.
+    void locate(const Dim& dim, Span where);
+
+    /// The earlier results of dim math on `dim` whose operand may equal `operand`, oldest first.
+    std::vector<DimMemo::Entry> recall(const Dim& dim, const Dim& operand) const;
+    void remember(DimOp op, const Dim& dim, const Dim& operand, const Dim& result);
 
     /// Whether a comparison since `clearDoubt` rested on a size or a union that is not known.
     bool doubted() const { return doubted_; }
@@ -97,7 +121,9 @@ public:
     Owner owner() const { return owner_; }
 
     std::size_t size() const { return nodes_.size(); }
-    DimNode& node(DimId id) { return nodes_.at(id); }
+    const DimNode& node(DimId id) const { return nodes_.at(id); }
+    /// The node, to be changed.
+    DimNode& edit(DimId id);
     DimId root(DimId id) const;
     /// The root, after sizing it from its operands where dim math made it and they have their sizes.
     const DimNode& completed(DimId id);

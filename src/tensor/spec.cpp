@@ -87,7 +87,7 @@ Dim dimFor(DimStore& store, const TensorSpec& spec, const Layout& layout, int ax
     const Dim dim = store.makeAuto(feature ? DimKind::Feature : DimKind::Spatial,
                                    (feature ? "feature:" : spatial) + spec.name, size, feature ? spec.origin : Span{});
     if (!size) {
-        store.node(dim.id()).undefined = true;
+        store.edit(dim.id()).undefined = true;
         store.define(dim, {store.batch()}, {});
     }
     return dim;

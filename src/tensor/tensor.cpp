@@ -190,7 +190,7 @@ Tensor Tensor::inserted(int axis, const Dim& dim) const {
     if (axis < 0 || axis > rank() || dim.isSingleStep() || (dim.isBatch() && batchAxis() != none))
         throw Refusal(Refusal::Kind::Shape, "the dim " + dim.text() + " cannot be added to " + text());
     if (dims.size() >= mostAxes)
-        throw Undecidable("a tensor with more than 64 axes");
+        throw NotKnown("a tensor with more than 64 axes");
     Tensor result = *this;
     const bool demoted = sparse && dim.isFeature();
     result.dims.insert(result.dims.begin() + axis, demoted ? dim.store().alias(dim, DimKind::Spatial, 0) : dim);

@@ -18,10 +18,10 @@ void readDefinition(Context& c) {
     if (!whole.known().isDict() && whole.value.object() != nullptr)
         abstain(c, "a layer that is given as a " + whole.value.typeName(), whole);
     if (!whole.value.isDict())
-        throw network::Refused{
+        throw network::LayerRefused(
             {.kind = Fault::Kind::InvalidLayer,
              .span = layer.nameSpan,
-             .message = "a layer must be a dict, but " + inQuotes(layer.local) + " is " + whole.value.brief()}};
+             .message = "a layer must be a dict, but " + inQuotes(layer.local) + " is " + whole.value.brief()});
     layer.options = network::Options(whole.toDict());
     if (!c["class"].present)
         c.refuse(Fault::Kind::MissingOption, {}, "the layer " + inQuotes(layer.name) + " has no 'class'");
@@ -44,11 +44,11 @@ const LayerClass& classOf(Context& c) {
     const auto meant = closestWord(name, names);
     if (config.mayHaveUnknownClasses())
         abstain(c, "the layer class " + inQuotes(name) + ", which imported code may register", c["class"]);
-    throw network::Refused{{.kind = Fault::Kind::UnknownClass,
-                            .span = c["class"].span(),
-                            .message = "RETURNN has no layer class " + inQuotes(name),
-                            .word = name,
-                            .meant = meant.value_or("")}};
+    throw network::LayerRefused({.kind = Fault::Kind::UnknownClass,
+                                 .span = c["class"].span(),
+                                 .message = "RETURNN has no layer class " + inQuotes(name),
+                                 .word = name,
+                                 .meant = meant.value_or("")});
 }
 
 const Signature* readLoss(Context& c) {
@@ -172,7 +172,7 @@ void runShapeFunction(Context& c, const LayerClass& layerClass) {
     c.store().clearDoubt();
     layerClass.shape(c);
     if (!c.layer().output)
-        throw network::Abstained{c.layer().gap};
+        throw network::Abstained(c.layer().gap);
     network::verifyOutShape(c);
     c.store().clearDoubt();
     completeOutput(c);

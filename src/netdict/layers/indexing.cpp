@@ -180,7 +180,7 @@ Dim topDim(Context& c) {
     const Layer* holder = k.isStr() ? c.input("k")->layer : nullptr;
     const Dim count = c.autoDim(DimKind::Spatial, ":topk", k.isStr() ? std::nullopt : Size(k.toInt()), k);
     // Unlike the dims of other layers, RETURNN does not mark this one as its own, so a size of 1 does not broadcast.
-    c.store().node(count.id()).isAuto = false;
+    c.store().edit(count.id()).isAuto = false;
     if (k.isStr())
         c.store().define(count, c.tensor("k").dims, holder != nullptr ? holder->value : Length());
     const auto given = c.dimIfGiven("k_dim");

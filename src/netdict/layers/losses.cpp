@@ -145,7 +145,7 @@ const Signature* findLoss(Context& c, const Option& name) {
     reportUnknownWord(c, Fault::Kind::Loss, name, "loss", names);
     const auto meant = closestWord(name.toStr(), names);
     if (!meant && !sized)
-        throw network::Abstained{};
+        throw network::Abstained();
     return meant ? facts::findClass(facts::Family::Loss, *meant) : nullptr;
 }
 

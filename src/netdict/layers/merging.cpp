@@ -161,8 +161,8 @@ void flattenBatch(Context& c) {
     Tensor output = input.without(axis);
     output[0] = mergedBatch(c, {input[0], input[axis]}, {});
     // The packed dim is kept as an operand, for unflatten_batch.
-    c.store().node(output[0].id()).right = input[axis].id();
-    c.store().node(output[0].id()).matchPriority = c["batch_major"].truth(true) ? 0 : -1;
+    c.store().edit(output[0].id()).right = input[axis].id();
+    c.store().edit(output[0].id()).matchPriority = c["batch_major"].truth(true) ? 0 : -1;
     c.declare(output);
 }
 

@@ -182,8 +182,8 @@ Dim mergedBatch(Context& c, const Dims& parts, const Length& length) {
 }
 
 void abstain(Context& c, std::string what, const Option& where) {
-    throw network::Abstained{
-        std::make_shared<network::Gap>(network::Gap{std::move(what), where.valueSpan.orElse(c.layer().nameSpan)})};
+    throw network::Abstained(
+        std::make_shared<network::Gap>(network::Gap{std::move(what), where.valueSpan.orElse(c.layer().nameSpan)}));
 }
 
 } // namespace lint::layers

@@ -45,7 +45,7 @@ void checkWords(Context& c, const Words& words) {
     reportUnknownWord(c, Fault::Kind::InvalidOption, option, "value of " + inQuotes(option.name), words.allowed);
     const auto meant = closestWord(option.toStr(), words.allowed);
     if (!meant)
-        throw network::Abstained{};
+        throw network::Abstained();
     c.layer().options.set(option.name, c.builder().config().interpreter().makeStr(*meant), option.valueSpan);
 }
 

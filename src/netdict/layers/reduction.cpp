@@ -91,7 +91,7 @@ void checkDotVersion(Context& c, const Option& first, const Option& second) {
         c.since(3, c["add_var2_if_empty"], "a dot layer cannot have 'add_var2_if_empty'",
                 "add the axis with an expand_dims layer");
     if (c.version() >= 3 && (!first.present || !second.present))
-        throw network::Abstained{};
+        throw network::Abstained();
 }
 
 Axes unsharedAxes(Context& c, const Factor& own, const Factor& other) {

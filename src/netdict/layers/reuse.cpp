@@ -55,11 +55,9 @@ void postpone(const Context& c, const Option& name, const std::function<void(Con
         Layer& layer = later.layer();
         try {
             work(later);
-        } catch (network::Refused& refused) {
+        } catch (network::LayerRefused& refused) {
             later.report(std::move(refused.fault));
-        } catch (const network::Abstained&) {
-            layer.parametersKnown = layer.referencesKnown = false;
-        } catch (const tensor::Undecidable&) {
+        } catch (const NotKnown&) {
             layer.parametersKnown = layer.referencesKnown = false;
         }
     });

@@ -167,7 +167,9 @@ std::optional<Rebracketing> examine(const SourceSet& sources, const Network& net
 std::optional<Dim> Rebracketing::evaluate(tensor::DimStore& store) const {
     try {
         return formula ? evaluateFormula(*formula, *this, store) : std::nullopt;
-    } catch (const std::runtime_error&) {
+    } catch (const Refused&) {
+        return std::nullopt;
+    } catch (const NotKnown&) {
         return std::nullopt; // A division by zero, or dim math without end: not what was meant.
     }
 }

@@ -66,7 +66,8 @@ void Builder::buildAll() {
         buildSearchInTraining();
         for (; !later_.empty(); later_.pop_front())
             later_.front()();
-    } catch (const LimitReached&) {
+    } catch (const LimitHit& hit) {
+        network_.limit = hit.what();
         std::erase_if(network_.layers, [](const Layer* layer) { return !layer->finished; });
     }
     config_.dims().setOwner(tensor::noId);
@@ -153,10 +154,8 @@ Scope& Builder::addScope(Scope scope) {
     std::size_t depth = 0;
     for (const Scope* outer = scope.parent; outer != nullptr; outer = outer->parent)
         ++depth;
-    if (depth > deepestNet) {
-        network_.limit = "nets are nested more than " + std::to_string(deepestNet) + " deep";
-        throw LimitReached{};
-    }
+    if (depth > deepestNet)
+        throw LimitHit("nets are nested more than " + std::to_string(deepestNet) + " deep");
     return scopes_.emplace_back(std::move(scope));
 }
 
@@ -175,11 +174,9 @@ Scope& Builder::subnet(Scope& scope, const std::string& name, const Options& opt
 Layer& Builder::newLayer(Scope& scope, std::string name, std::string local) {
     // Trial runs build each layer of a loop several times.
     if (network_.layers.size() >= mostLayers || network_.storage.size() >= 2 * mostLayers)
-        network_.limit = "the network has more than " + std::to_string(mostLayers) + " layers";
+        throw LimitHit("the network has more than " + std::to_string(mostLayers) + " layers");
     if (stack_.size() >= deepestChain)
-        network_.limit = "a chain of layers is more than " + std::to_string(deepestChain) + " long";
-    if (!network_.limit.empty())
-        throw LimitReached{};
+        throw LimitHit("a chain of layers is more than " + std::to_string(deepestChain) + " long");
     Layer& layer = network_.storage.emplace_back();
     layer.name = std::move(name);
     layer.local = std::move(local);
@@ -236,13 +233,13 @@ void Builder::tryToBuild(Layer& layer) {
     std::optional<Fault> fault;
     try {
         buildLayer_(context);
-    } catch (Refused& refused) {
+    } catch (LayerRefused& refused) {
         fault = std::move(refused.fault);
     } catch (const tensor::Refusal& refusal) {
         fault = context.faultFor(kindOf(refusal.kind()), refusal.what());
     } catch (const Abstained& abstained) {
         layer.gap = abstained.gap;
-    } catch (const tensor::Undecidable& gap) {
+    } catch (const NotKnown& gap) {
         layer.gap = std::make_shared<Gap>(Gap{gap.what(), layer.nameSpan});
     }
     // A misspelt option is the likely cause of whatever else is wrong with the layer.

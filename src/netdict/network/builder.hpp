@@ -73,8 +73,6 @@ public:
     solver::Solver& solver() { return solver_; }
 
 private:
-    struct LimitReached {};
-
     void readInputs();
     void buildSearchInTraining();
     Input getExtra(std::string_view prefix, std::string_view name, const Site& site);

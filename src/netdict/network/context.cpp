@@ -95,7 +95,7 @@ std::optional<Input> Context::input(std::string_view option) const {
 
 const Tensor& Context::tensorOf(const Input& input) {
     if (input.tensor == nullptr)
-        throw Abstained{input.gap};
+        throw Abstained(input.gap);
     return *input.tensor;
 }
 
@@ -168,7 +168,7 @@ int Context::axis(const Tensor& tensor, const Option& descriptor, IntAxes ints) 
     fault.span = descriptor.span();
     if (descriptor.isDim())
         fault.dims.push_back(dim(descriptor));
-    throw Refused{std::move(fault)};
+    throw LayerRefused(std::move(fault));
 }
 
 bool Context::isStepAxis(const Tensor& tensor, const Option& descriptor) const {
@@ -197,7 +197,7 @@ Dim Context::named(const Dim& computed, const Option& tag) {
         Fault fault{.span = tag.span(), .dims = {given}};
         const std::string actual = computed.isDynamic() ? "is dynamic" : "has size " + computed.tagLength().text();
         fault.message = inQuotes(tag.name) + " names " + given.text() + ", but the axis that the layer makes " + actual;
-        throw Refused{std::move(fault)};
+        throw LayerRefused(std::move(fault));
     }
     // Only a tag that has lengths already is tied to the axis. Any other is defined by it.
     const Dim axis = computed.pinned();
@@ -223,7 +223,7 @@ Tensor Context::common(const std::vector<const Tensor*>& tensors, std::optional<
         return std::ranges::any_of(tensors, [&](const Tensor* t) { return !tensor::contains(t->dims, dim); });
     });
     if (fatal)
-        throw Refused{std::move(fault)};
+        throw LayerRefused(std::move(fault));
     if (!store().doubted())
         report(std::move(fault));
     return result;
@@ -247,9 +247,9 @@ void Context::combine(const std::vector<const Tensor*>& operands, const Tensor& 
             if (target == exceptAxis || (dim.isBatch() && result[target].isBatch()) || (stretches && dim.size() == 1))
                 continue;
             if (other && other->isStatic() && dim.isStatic() && !dim.hasSizeOf(*other))
-                throw Refused{faultFor(Fault::Kind::Broadcast, "the layer " + std::string(what) + ", but " +
-                                                                   other->text() + " and " + dim.text() +
-                                                                   " differ in size")};
+                throw LayerRefused(faultFor(Fault::Kind::Broadcast, "the layer " + std::string(what) + ", but " +
+                                                                        other->text() + " and " + dim.text() +
+                                                                        " differ in size"));
             if (other && (dim.isDynamic() || (dim.size() && other->size())))
                 demand(kind, other->length(), dim.length(), what, {*other, dim});
             else if (other && dim.isStatic() && other->isStatic() && version() >= 11)
@@ -260,9 +260,9 @@ void Context::combine(const std::vector<const Tensor*>& operands, const Tensor& 
     for (int axis = 0; axis < result.rank(); ++axis) {
         const std::optional<Dim>& found = widest[static_cast<std::size_t>(axis)];
         if (axis != exceptAxis && found && result[axis].isStatic() && !result[axis].hasSizeOf(*found))
-            throw Refused{faultFor(Fault::Kind::Broadcast, "the layer " + std::string(what) + ", which gives " +
-                                                               found->text() + " where its output " + result.text() +
-                                                               " has " + result[axis].text())};
+            throw LayerRefused(faultFor(Fault::Kind::Broadcast, "the layer " + std::string(what) + ", which gives " +
+                                                                    found->text() + " where its output " +
+                                                                    result.text() + " has " + result[axis].text()));
     }
 }
 
@@ -321,17 +321,17 @@ void Context::report(Fault fault) const {
 }
 
 void Context::refuse(Fault::Kind kind, const Option& where, std::string message, std::string help) const {
-    throw Refused{{.kind = kind, .span = where.span(), .message = std::move(message), .help = std::move(help)}};
+    throw LayerRefused({.kind = kind, .span = where.span(), .message = std::move(message), .help = std::move(help)});
 }
 
 void Context::refuse(const std::string& message) const {
-    throw Refused{faultFor(Fault::Kind::Shape, message)};
+    throw LayerRefused(faultFor(Fault::Kind::Shape, message));
 }
 
 void Context::refuse(const Option& where, const std::string& message) const {
     Fault fault = faultFor(Fault::Kind::Shape, message);
     fault.span = where.valueSpan;
-    throw Refused{std::move(fault)};
+    throw LayerRefused(std::move(fault));
 }
 
 Fault Context::faultFor(Fault::Kind kind, std::string message) const {

@@ -2,6 +2,7 @@
 
 #include "netdict/network/options.hpp"
 #include "solver/solver.hpp"
+#include "text/failure.hpp"
 
 /// What construction records. The rules turn it into findings.
 namespace lint::network {
@@ -77,12 +78,14 @@ struct Fault {
 };
 
 /// Ends a layer's shape function where RETURNN raises.
-struct Refused {
+struct LayerRefused : Refused {
+    explicit LayerRefused(Fault why) : Refused(why.message), fault(std::move(why)) {}
     Fault fault;
 };
 
 /// Ends a layer's shape function where something that it needs is not known. No gap means an earlier fault.
-struct Abstained {
+struct Abstained : NotKnown {
+    explicit Abstained(std::shared_ptr<const Gap> why = {}) : NotKnown(why ? why->what : ""), gap(std::move(why)) {}
     std::shared_ptr<const Gap> gap;
 };
 

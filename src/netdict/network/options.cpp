@@ -23,28 +23,28 @@ Option Option::part(const Value& item) const {
 
 const Value& Option::known() const {
     if (value.isUnknown())
-        throw Abstained{std::make_shared<Gap>(Gap::of(value.whyUnknown(), valueSpan))};
+        throw Abstained(std::make_shared<Gap>(Gap::of(value.whyUnknown(), valueSpan)));
     return value;
 }
 
 void Option::refuse(const std::string& expected) const {
     if (value.as<config::EpochValue>() != nullptr)
-        throw Refused{{.kind = Fault::Kind::InvalidOption,
-                       .span = span(),
-                       .message = inQuotes(name) + " is a WrapEpochValue, which only pretraining resolves",
-                       .help = "set 'pretrain', or compute the value in get_network(epoch)"}};
+        throw LayerRefused({.kind = Fault::Kind::InvalidOption,
+                            .span = span(),
+                            .message = inQuotes(name) + " is a WrapEpochValue, which only pretraining resolves",
+                            .help = "set 'pretrain', or compute the value in get_network(epoch)"});
     // An object may stand for anything: a NumPy number, or a class of the config's own.
     if (known().kind() == Value::Kind::Object && !isDim())
-        throw tensor::Undecidable("the value of " + inQuotes(name) + ", a " + value.typeName());
-    throw Refused{{.kind = Fault::Kind::InvalidOption,
-                   .span = span(),
-                   .message = inQuotes(name) + " must be " + expected + ", not " + value.brief()}};
+        throw NotKnown("the value of " + inQuotes(name) + ", a " + value.typeName());
+    throw LayerRefused({.kind = Fault::Kind::InvalidOption,
+                        .span = span(),
+                        .message = inQuotes(name) + " must be " + expected + ", not " + value.brief()});
 }
 
 bool Option::truth(bool otherwise) const {
     const auto answer = present ? known().truth() : otherwise;
     if (!answer)
-        throw tensor::Undecidable("the value of " + inQuotes(name));
+        throw NotKnown("the value of " + inQuotes(name));
     return *answer;
 }
 
@@ -57,7 +57,7 @@ std::int64_t Option::toInt() const {
     if (!isInt() && !value.isBool())
         refuse("an int");
     if (value.asInt() > largest || value.asInt() < -largest)
-        throw tensor::Undecidable("the size in " + inQuotes(name) + ", which is above 2^40");
+        throw NotKnown("the size in " + inQuotes(name) + ", which is above 2^40");
     return value.asInt();
 }
 
@@ -76,11 +76,11 @@ const std::string& Option::toStr() const {
 std::vector<Option> Option::items() const {
     constexpr std::size_t most = 100'000;
     if (isStr() || value.isDict() || value.kind() == Value::Kind::Set)
-        throw tensor::Undecidable("a " + value.typeName() + " as the value of " + inQuotes(name));
+        throw NotKnown("a " + value.typeName() + " as the value of " + inQuotes(name));
     if (!isList())
         refuse("a list or a tuple");
     if (value.items().size() > most)
-        throw tensor::Undecidable("more than 100,000 items in " + inQuotes(name));
+        throw NotKnown("more than 100,000 items in " + inQuotes(name));
     std::vector<Option> parts;
     parts.reserve(value.items().size());
     for (const Value& item : value.items())
@@ -98,7 +98,7 @@ const python::Dict& Option::toDict() const {
     if (!known().isDict())
         refuse("a dict");
     if (const auto* gap = value.asDict().open())
-        throw Abstained{std::make_shared<Gap>(Gap::of(*gap, valueSpan))};
+        throw Abstained(std::make_shared<Gap>(Gap::of(*gap, valueSpan)));
     return value.asDict();
 }
 

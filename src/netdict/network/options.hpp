@@ -13,7 +13,7 @@ using tensor::Dims;
 using tensor::Tensor;
 
 /// One option of a layer, or a part of its value. The accessors end the layer's shape function by throwing: `Refused`
-/// for a value of a type that RETURNN rejects, and `tensor::Undecidable` for one that is not known.
+/// for a value of a type that RETURNN rejects, and `NotKnown` for one that is not known.
 struct Option {
     std::string_view name;
     python::Value value; ///< None where the option is absent.

@@ -90,7 +90,7 @@ void settleLength(LoopState& state, const Dim& time) {
         return;
     const Template* end = findTemplate(state, "end");
     const bool sure = std::ranges::none_of(state.templates, [](const auto& each) { return each.second.unknown; });
-    c.store().node(time.root().id()).endedBy = c.layer().nameSpan;
+    c.store().edit(time.root().id()).endedBy = c.layer().nameSpan;
     c.store().define(time, end != nullptr && end->tensor ? end->tensor->dims : Dims{c.store().batch()}, {});
     if (!sure)
         c.store().taint(time);
@@ -165,7 +165,7 @@ void buildLoop(Context& c, const Dim& time, const Tensor* source) {
         abstain(c, "entries of the unit that are not known", c["unit"]);
     c.refer("unit", "output", {}, {*output});
     if (!(*output)->shown())
-        throw network::Abstained{(*output)->gap};
+        throw network::Abstained((*output)->gap);
     if (c.building() && !time.isSingleStep() && contains((*output)->shown()->dims, time))
         c.refuse(Fault::Kind::Loop, {.valueSpan = (*output)->nameSpan},
                  "one step of " + inQuotes(loop.name) + " gives " + (*output)->shown()->text() +

@@ -104,7 +104,7 @@ const Layer& loopNamed(Context& c, std::string_view option) {
     c.tensor(option);
     const Layer* layer = c.input(option)->layer;
     if (layer == nullptr || c.input(option)->placeholder)
-        throw network::Abstained{};
+        throw network::Abstained();
     if (layer->original->unit.empty())
         c.refuse(c[option], inQuotes(layer->name) + " is no rec layer with a dict as its unit");
     return *layer->original;
@@ -118,7 +118,7 @@ void lastOutput(Context& c) {
         c.refuse(Fault::Kind::UnknownLayer, name,
                  "the loop " + inQuotes(loop.name) + " builds no layer " + inQuotes(name.toStr()));
     if (!(*found)->shown())
-        throw network::Abstained{(*found)->gap};
+        throw network::Abstained((*found)->gap);
     c.declare(*(*found)->shown());
 }
 
@@ -129,7 +129,7 @@ void accumulated(Context& c) {
         c.refuse(Fault::Kind::UnknownLayer, c["sub_layer"],
                  "the loop " + inQuotes(loop.name) + " does not collect " + c["sub_layer"].value.brief());
     if (!sub->output)
-        throw network::Abstained{sub->gap};
+        throw network::Abstained(sub->gap);
     c.declare(*sub->output);
 }
 
