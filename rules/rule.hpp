@@ -31,6 +31,7 @@ class Reporter {
 public:
     Reporter(std::string_view rule, std::deque<Finding>& findings) : rule_(rule), findings_(findings) {}
 
+    std::string_view rule() const { return rule_; }
     /// Adds a finding, and returns it to be filled in further.
     Finding& add(Severity severity, Span span, std::string message);
 

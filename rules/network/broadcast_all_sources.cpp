@@ -15,8 +15,7 @@ void checkBroadcastAllSources(const NetworkView& view, Reporter& reporter) {
                 hasFlag ? addOption(view.sources, *fault.layer, "allow_broadcast_all_sources", "True") : std::nullopt)
             finding.fix = Fix{"allow the broadcast", {*edit}, false};
     };
-    reportFaults(view, reporter, Fault::Kind::BroadcastAll, refine);
-    reportFaults(view, reporter, Fault::Kind::OuterProduct, refine);
+    reportFaults(view, reporter, refine);
 }
 
 } // namespace lint::rules

@@ -3,7 +3,7 @@
 namespace lint::rules {
 
 void checkDependencyCycle(const NetworkView& view, Reporter& reporter) {
-    reportFaults(view, reporter, Fault::Kind::Cycle, [](const Fault& fault, Finding& finding) {
+    reportFaults(view, reporter, [](const Fault& fault, Finding& finding) {
         constexpr std::size_t mostShown = 6;
         if (fault.others.empty())
             return;

@@ -71,10 +71,12 @@ void explainStandIn(const NetworkView& view, const Fault& fault, const DimClash&
 } // namespace
 
 void checkDetachedDim(const NetworkView& view, Reporter& reporter) {
-    reportFaults(view, reporter, Fault::Kind::DetachedDim, [&](const Fault& fault, Finding& finding) {
+    reportFaults(view, reporter, [&](const Fault& fault, Finding& finding) {
         const DimClash& clash = fault.clashes.at(0);
-        if (!clash.declaredWasSized)
-            return explainStandIn(view, fault, clash, finding);
+        if (!clash.declaredWasSized) {
+            explainStandIn(view, fault, clash, finding);
+            return;
+        }
         finding.message = "the out_shape of " + inQuotes(fault.layer->name) + " names " + clash.declaredText +
                           ", which is as long as the output's " + clash.actualText + " but is another tag";
         finding.notes.emplace_back("RETURNN compares dims by how they were computed, not by their lengths");

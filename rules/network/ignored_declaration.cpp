@@ -3,7 +3,7 @@
 namespace lint::rules {
 
 void checkIgnoredDeclaration(const NetworkView& view, Reporter& reporter) {
-    reportFaults(view, reporter, Fault::Kind::IgnoredDeclaration);
+    checkFaults(view, reporter);
     for (const config::DataKey& key : view.network.data.keys) {
         const auto* size = key.tensor && key.definition.isDict() ? key.definition.asDict().find("dim") : nullptr;
         const auto feature = key.tensor ? key.tensor->featureOrSparse() : std::nullopt;

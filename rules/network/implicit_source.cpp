@@ -12,7 +12,7 @@ void checkImplicitSource(const NetworkView& view, Reporter& reporter) {
         if (next == view.network.declarations.data() + view.network.declarations.size() || next->net != unused->net ||
             next->layer == nullptr)
             continue;
-        const network::Reference* source = next->layer->source();
+        const network::Reference* source = next->layer->references.first("from");
         if (source == nullptr || source->written != "data" || optionOf(*next, "from") != nullptr)
             continue;
         Finding& finding =

@@ -3,7 +3,7 @@
 namespace lint::rules {
 
 void checkOutShapeMismatch(const NetworkView& view, Reporter& reporter) {
-    reportFaults(view, reporter, Fault::Kind::OutShape, [&](const Fault& fault, Finding& finding) {
+    reportFaults(view, reporter, [&](const Fault& fault, Finding& finding) {
         std::vector<std::string> differences;
         if (!fault.message.empty())
             differences.push_back(fault.message);

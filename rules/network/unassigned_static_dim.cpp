@@ -57,7 +57,7 @@ void offerFix(const NetworkView& view, const Layer& layer, const Option& option,
 } // namespace
 
 void checkUnassignedStaticDim(const NetworkView& view, Reporter& reporter) {
-    reportFaults(view, reporter, Fault::Kind::UnassignedDim, [&](const Fault& fault, Finding& finding) {
+    reportFaults(view, reporter, [&](const Fault& fault, Finding& finding) {
         const network::DimClash& clash = fault.clashes.at(0);
         const Span size = clash.actual->node().origin.orElse(finding.span);
         const Layer* maker = view.network.byId(clash.actual->node().owner);

@@ -5,7 +5,7 @@ namespace {
 
 void reportLossesInside(const NetworkView& view, Reporter& reporter, const Declaration& unused) {
     for (const Declaration& inner : view.network.declarations) {
-        if (inner.layer != nullptr || !inner.name.starts_with(unused.name + "/") || !isSet(inner, "loss"))
+        if (inner.layer != nullptr || !inner.name.starts_with(unused.name + "/") || !mayBeSet(inner, "loss"))
             continue;
         Finding& finding = addAt(reporter, Severity::Warning, inner, optionOf(inner, "loss")->keySpan,
                                  "the loss of " + inQuotes(inner.name) + " is never computed, since nothing needs " +

@@ -3,7 +3,7 @@
 namespace lint::rules {
 
 void checkUnsizedDim(const NetworkView& view, Reporter& reporter) {
-    reportFaults(view, reporter, Fault::Kind::UnsizedDim, [&](const Fault& fault, Finding& finding) {
+    reportFaults(view, reporter, [&](const Fault& fault, Finding& finding) {
         const tensor::Dim& dim = fault.dims.at(0);
         finding.message = "the layer " + inQuotes(fault.layer->name) + " needs the size of " + dim.text() +
                           ", but no input or earlier layer defines it";

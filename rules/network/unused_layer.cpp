@@ -8,7 +8,7 @@ void checkUnusedLayer(const NetworkView& view, Reporter& reporter) {
     for (const Declaration* unused : view.unused()) {
         // unreachable-loss says more about these.
         const auto holdsLoss = [&](const Declaration& inner) {
-            return inner.scope == unused->name && isSet(inner, "loss");
+            return inner.scope == unused->name && mayBeSet(inner, "loss");
         };
         if (view.network.task.train && !network::innerNets(unused->name, unused->entry->value).empty() &&
             std::ranges::any_of(view.network.declarations, holdsLoss))

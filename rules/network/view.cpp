@@ -57,15 +57,28 @@ void offerSpelling(const SourceSet& sources, const Fault& fault, Finding& findin
     finding.fix = Fix{"replace with " + inQuotes(fault.meant), {{word, fault.meant}}, false};
 }
 
+Finding& addFault(const NetworkView& view, Reporter& reporter, const Fault& fault) {
+    Finding& finding = addAt(reporter, fault.policy().severity, fault.layer, fault.span, fault.message);
+    finding.help = fault.help;
+    if (!fault.meant.empty())
+        offerSpelling(view.sources, fault, finding);
+    if (fault.kind != Fault::Kind::Cycle)
+        labelSources(fault, finding);
+    if (fault.sinceVersion > 0)
+        finding.notes.push_back("RETURNN refuses this from behavior_version " + std::to_string(fault.sinceVersion) +
+                                " on");
+    return finding;
+}
+
 } // namespace
 
 bool NetworkView::isComplete() const {
     const auto followed = [](const Layer* layer) {
-        return layer->referencesKnown || (layer->className.empty() && layer->definition.isNone());
+        return layer->references.complete || (layer->className.empty() && layer->definition.isNone());
     };
-    const auto loses = [](const Fault& fault) { return fault.kind <= Fault::Kind::Cycle; };
+    const auto hidesLayers = [](const Fault& fault) { return !fault.policy().restsOnShapes(); };
     return !network.gap && network.limit.empty() && std::ranges::all_of(network.layers, followed) &&
-           std::ranges::none_of(network.faults, loses);
+           std::ranges::none_of(network.faults, hidesLayers);
 }
 
 std::vector<const Declaration*> NetworkView::unused() const {
@@ -87,8 +100,8 @@ std::vector<const Declaration*> NetworkView::unused() const {
     for (const Declaration& each : network.declarations) {
         const std::string& local = each.entry->key.asStr();
         if (each.layer == nullptr && built.contains(each.scope) && !mentioned.contains(local) &&
-            !local.starts_with("extra") && !isSet(each, "only_on_search") && !isSet(each, "only_on_eval") &&
-            !isSet(each, "loss"))
+            !local.starts_with("extra") && !mayBeSet(each, "only_on_search") && !mayBeSet(each, "only_on_eval") &&
+            !mayBeSet(each, "loss"))
             found.push_back(&each);
     }
     return found;
@@ -114,31 +127,31 @@ Finding& addAt(Reporter& reporter, Severity severity, const Declaration& layer, 
     return finding;
 }
 
-void reportFaults(const NetworkView& view, Reporter& reporter, Fault::Kind kind, const Refine& refine) {
-    for (const Fault& fault : view.network.faults) {
-        // A layer that RETURNN refuses needs no warning as well.
-        if (fault.kind != kind || (kind > Fault::Kind::Version && fault.layer != nullptr && fault.layer->refused))
-            continue;
-        Finding& finding = addAt(reporter, kind <= Fault::Kind::Version ? Severity::Error : Severity::Warning,
-                                 fault.layer, fault.span, fault.message);
-        finding.help = fault.help;
-        if (!fault.meant.empty())
-            offerSpelling(view.sources, fault, finding);
-        if (kind != Fault::Kind::Cycle)
-            labelSources(fault, finding);
-        if (fault.sinceVersion > 0)
-            finding.notes.push_back("RETURNN refuses this from behavior_version " + std::to_string(fault.sinceVersion) +
-                                    " on");
-        if (refine)
-            refine(fault, finding);
+void reportFaults(const NetworkView& view, Reporter& reporter, const Refine& refine) {
+    // Errors come first, since one place keeps only its first finding of a rule.
+    for (const Severity severity : {Severity::Error, Severity::Warning}) {
+        for (const Fault& fault : view.network.faults) {
+            const network::FaultPolicy policy = fault.policy();
+            // A layer that RETURNN refuses needs no warning as well.
+            const bool needless = !policy.stopsReturnn() && fault.layer != nullptr && fault.layer->progress.refused;
+            if (policy.rule != reporter.rule() || policy.severity != severity || needless)
+                continue;
+            Finding& finding = addFault(view, reporter, fault);
+            if (refine)
+                refine(fault, finding);
+        }
     }
+}
+
+void checkFaults(const NetworkView& view, Reporter& reporter) {
+    reportFaults(view, reporter, {});
 }
 
 const python::Dict::Entry* optionOf(const Declaration& layer, std::string_view key) {
     return layer.entry->value.isDict() ? layer.entry->value.asDict().find(key) : nullptr;
 }
 
-bool isSet(const Declaration& layer, std::string_view key) {
+bool mayBeSet(const Declaration& layer, std::string_view key) {
     const auto* entry = optionOf(layer, key);
     return entry != nullptr && entry->value.truth() != false;
 }

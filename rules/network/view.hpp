@@ -33,12 +33,15 @@ Finding& addAt(Reporter& reporter, Severity severity, const Declaration& layer, 
 
 using Refine = std::function<void(const Fault&, Finding&)>;
 
-/// A finding for each fault of the kind, in the fault's own words unless `refine` has better ones.
-void reportFaults(const NetworkView& view, Reporter& reporter, Fault::Kind kind, const Refine& refine = {});
+/// A finding for each fault that `policyOf` gives to the reporter's rule, which `refine` may then improve.
+void reportFaults(const NetworkView& view, Reporter& reporter, const Refine& refine);
+/// The same in the faults' own words. It is the check of every rule that has no source file.
+void checkFaults(const NetworkView& view, Reporter& reporter);
 
 /// The entry of a layer's dict, or null.
 const python::Dict::Entry* optionOf(const Declaration& layer, std::string_view key);
-bool isSet(const Declaration& layer, std::string_view key);
+/// Whether the option is true, or is not known.
+bool mayBeSet(const Declaration& layer, std::string_view key);
 
 /// An edit that adds an option to the layer's dict, where that is written as a literal.
 std::optional<Edit> addOption(const SourceSet& sources, const Layer& layer, std::string_view key,

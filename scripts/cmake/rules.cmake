@@ -1,5 +1,6 @@
 # Registers the rules. The page rules/<stage>/some-rule.md is the registration of `some-rule`: it is
 # embedded for `explain`, and for the stages config and network it names the function checkSomeRule.
+# A network rule without a some_rule.cpp reports the faults that src/netdict/network/fault_kinds.cpp gives it.
 file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/rules/*/*.md")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 set(declarations "")
@@ -20,6 +21,10 @@ foreach(page IN LISTS pages)
         string(APPEND declarations "void ${function}(const ConfigView&, Reporter&);\n")
         set(checks "${function}, nullptr")
     elseif(stage STREQUAL "network")
+        string(REPLACE "-" "_" source "${name}.cpp")
+        if(NOT EXISTS "${folder}/${source}")
+            set(function checkFaults)
+        endif()
         string(APPEND declarations "void ${function}(const NetworkView&, Reporter&);\n")
         set(checks "nullptr, ${function}")
     else()

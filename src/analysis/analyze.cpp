@@ -73,6 +73,7 @@ private:
     }
 
     void checkStage(const config::Stage& stage) {
+        const unsigned interruptions = solver_.interruptions();
         const auto network = network::build(result_.sources, config_, stage, layers::buildLayer, solver_);
         const auto lengths = network::judgeLengths(*network, config_, stage, solver_);
         const rules::NetworkView view{result_.sources, config_, stage, *network, lengths, solver_};
@@ -84,6 +85,11 @@ private:
         if (!network->limit.empty())
             rules::Reporter("limit-exceeded", findings)
                 .add(Severity::Warning, {}, network->limit + ", so the rest was not checked");
+        if (solver_.interruptions() > interruptions)
+            rules::Reporter("limit-exceeded", findings)
+                .add(Severity::Warning, {},
+                     "the solver was stopped after " + std::to_string(solver::Solver::mostSeconds) +
+                         " seconds, so some sequence lengths were not checked");
         for (Finding& finding : findings)
             merge(std::move(finding), stage);
         for (const network::Layer* layer : network->layers) {

@@ -66,14 +66,14 @@ private:
 
     static std::optional<std::int64_t> parameterCount(const Layer& layer) {
         solver::Length total = 0;
-        for (const network::Parameter& parameter : layer.parameters) {
+        for (const network::Parameter& parameter : layer.parameters.list) {
             solver::Length size = parameter.shared ? 0 : 1;
             for (const solver::Length& extent : parameter.shape)
                 size = size * extent;
             total = total + size;
         }
-        return layer.parametersKnown && layer.output && !layer.refused && !layer.gap ? total.asConstant()
-                                                                                     : std::nullopt;
+        return layer.parameters.known && layer.output && !layer.progress.refused && !layer.gap ? total.asConstant()
+                                                                                               : std::nullopt;
     }
 
     void mention(const python::Value& value, Span use, int depth) {
@@ -151,7 +151,7 @@ Model describe(const network::Network& network, const std::vector<InputLength>& 
 }
 
 bool isChecked(const Layer& layer) {
-    return layer.refused || (layer.output && !layer.gap);
+    return layer.progress.refused || (layer.output && !layer.gap);
 }
 
 } // namespace lint::analysis

@@ -88,6 +88,10 @@ Solver::Z3& Solver::z3() {
     return *z3_;
 }
 
+unsigned Solver::interruptions() const {
+    return z3_ ? z3_->interruptions() : 0;
+}
+
 Answer Solver::query(const Conditions& conditions) {
     const auto opaque = [](const Condition& condition) { return !condition.value.isKnown(); };
     if (queries_ >= mostQueries || std::ranges::any_of(conditions, opaque))

@@ -34,6 +34,8 @@ class Solver {
 public:
     static constexpr unsigned defaultEffort = 200'000;
     static constexpr unsigned mostQueries = 2'000;
+    /// For the rare query in which Z3 does not keep to the count.
+    static constexpr int mostSeconds = 3;
 
     explicit Solver(unsigned effort = defaultEffort);
     Solver(const Solver&) = delete;
@@ -48,6 +50,8 @@ public:
     /// Z3 alone, without the shortcuts.
     Answer query(const Conditions& conditions);
     unsigned queries() const { return queries_; }
+    /// How many queries were cut off by the clock. Their answers depend on the machine, so the user must be told.
+    unsigned interruptions() const;
 
 private:
     class Z3;

@@ -1,166 +1,133 @@
 #include "solver/z3_backend.hpp"
 
-#include <algorithm>
+#include <chrono>
 #include <future>
-#include <thread>
 
 namespace lint::solver {
 namespace {
 
-Z3_context makeContext() {
-    Z3_config config = Z3_mk_config();
-    Z3_context context = Z3_mk_context(config);
-    Z3_del_config(config);
-    Z3_set_error_handler(context, nullptr);
-    return context;
-}
-
-/// Interrupts a query in the known cases in which Z3 overlooks its `rlimit`. Z3's own `timeout` is of no use here,
-/// since its timers are not safe with several contexts at once.
-class Watchdog {
+/// Turns the conditions of one query into Z3's terms.
+class Encoder {
 public:
-    explicit Watchdog(Z3_context context)
-        : thread_([context, finished = done_.get_future()] {
-              if (finished.wait_for(std::chrono::seconds(3)) == std::future_status::timeout)
-                  Z3_interrupt(context);
-          }) {}
-    Watchdog(const Watchdog&) = delete;
-    Watchdog& operator=(const Watchdog&) = delete;
-    ~Watchdog() {
-        done_.set_value();
-        thread_.join();
+    explicit Encoder(z3::context& context) : context_(context), divisors_(context) {}
+
+    z3::expr encode(const Condition& condition) {
+        const z3::expr value = encode(condition.value);
+        if (condition.relation == Condition::Relation::NotNegative)
+            return value >= 0;
+        return condition.relation == Condition::Relation::Zero ? value == 0 : !(value == 0);
+    }
+
+    /// Adds what all terms so far take for granted.
+    void addDomain(z3::solver& solver) const {
+        for (const auto& [name, symbol] : symbols_)
+            solver.add(symbol >= 1);
+        for (const z3::expr& divisor : divisors_)
+            solver.add(!(divisor == 0));
+    }
+
+    Answer decode(const z3::model& model) const {
+        Answer answer{Answer::Kind::Possible, {}};
+        for (const auto& [name, symbol] : symbols_) {
+            if (!model.eval(symbol, true).is_numeral_i64(answer.values[name]))
+                return {};
+        }
+        return answer;
     }
 
 private:
-    std::promise<void> done_;
-    std::thread thread_;
-};
-
-class Session {
-public:
-    Session(Z3_context context, unsigned effort) : context_(context), solver_(Z3_mk_simple_solver(context)) {
-
-        Z3_solver_inc_ref(context, solver_);
-        Z3_params params = Z3_mk_params(context);
-        Z3_params_inc_ref(context, params);
-        Z3_params_set_uint(context, params, Z3_mk_string_symbol(context, "rlimit"), effort);
-        // Otherwise Z3 would swallow Ctrl-C, through a handler that all threads share.
-        Z3_params_set_bool(context, params, Z3_mk_string_symbol(context, "ctrl_c"), false);
-        Z3_solver_set_params(context, solver_, params);
-        Z3_params_dec_ref(context, params);
-    }
-    Session(const Session&) = delete;
-    Session& operator=(const Session&) = delete;
-    ~Session() { Z3_solver_dec_ref(context_, solver_); }
-
-    Z3_solver solver() const { return solver_; }
-    void add(Z3_ast claim) { Z3_solver_assert(context_, solver_, claim); }
-    Z3_lbool check(const std::vector<Z3_ast>& assumptions) {
-        const Watchdog watchdog(context_);
-        return Z3_solver_check_assumptions(context_, solver_, static_cast<unsigned>(assumptions.size()),
-                                           assumptions.data());
+    z3::expr encode(const Length& length) {
+        z3::expr sum = context_.int_val(length.constantPart());
+        for (const Term& term : length.terms()) {
+            z3::expr product = context_.int_val(term.coefficient);
+            for (const Factor& factor : term.factors)
+                assign(product, product * encode(factor));
+            assign(sum, sum + product);
+        }
+        return sum;
     }
 
-private:
-    Z3_context context_;
-    Z3_solver solver_;
+    z3::expr encode(const Factor& factor) {
+        if (factor.kind == Factor::Kind::Symbol)
+            return symbols_.try_emplace(factor.name, context_.int_const(factor.name.c_str())).first->second;
+        const z3::expr left = encode(factor.left);
+        const z3::expr right = encode(factor.right);
+        if (factor.kind == Factor::Kind::Maximum)
+            return z3::ite(left >= right, left, right);
+        if (factor.right.asConstant() > 0)
+            return left / right;
+        // Z3's division keeps the remainder positive, which is Python's floor only for a positive divisor.
+        divisors_.push_back(right);
+        return z3::ite(right > 0, left / right, -left / -right);
+    }
+
+    /// Copies, since the move assignment of Z3 4.8 leaks the old term.
+    static void assign(z3::expr& target, const z3::expr& value) { target = value; }
+
+    z3::context& context_;
+    std::map<std::string, z3::expr> symbols_;
+    z3::expr_vector divisors_;
 };
 
 } // namespace
 
-Solver::Z3::Z3(unsigned effort) : context_(makeContext()), effort_(effort) {}
-
-Solver::Z3::~Z3() {
-    Z3_del_context(context_);
+z3::solver Solver::Z3::makeSolver() {
+    z3::solver solver(context_, z3::solver::simple());
+    z3::params params(context_);
+    params.set("rlimit", effort_);
+    // Otherwise Z3 would swallow Ctrl-C, through a handler that all threads share.
+    params.set("ctrl_c", false);
+    solver.set(params);
+    return solver;
 }
 
-Z3_ast Solver::Z3::number(std::int64_t value) {
-    return Z3_mk_int64(context_, value, Z3_mk_int_sort(context_));
-}
-
-Z3_ast Solver::Z3::variable(const std::string& name) {
-    Z3_ast& known = variables_[name];
-    if (known == nullptr)
-        known = Z3_mk_fresh_const(context_, "length", Z3_mk_int_sort(context_));
-    return known;
-}
-
-Z3_ast Solver::Z3::encode(const Factor& factor) {
-    if (factor.kind == Factor::Kind::Symbol)
-        return variable(factor.name);
-    Z3_ast left = encode(factor.left);
-    Z3_ast right = encode(factor.right);
-    if (factor.kind == Factor::Kind::Maximum)
-        return Z3_mk_ite(context_, Z3_mk_ge(context_, left, right), left, right);
-    Z3_ast quotient = Z3_mk_div(context_, left, right);
-    if (factor.right.asConstant() > 0)
-        return quotient;
-    // Z3's division keeps the remainder positive, which is Python's floor only for a positive divisor.
-    divisors_.push_back(right);
-    Z3_ast flipped = Z3_mk_div(context_, Z3_mk_unary_minus(context_, left), Z3_mk_unary_minus(context_, right));
-    return Z3_mk_ite(context_, Z3_mk_gt(context_, right, number(0)), quotient, flipped);
-}
-
-Z3_ast Solver::Z3::encode(const Length& length) {
-    std::vector<Z3_ast> sum{number(length.constantPart())};
-    for (const Term& term : length.terms()) {
-        std::vector<Z3_ast> product{number(term.coefficient)};
-        for (const Factor& factor : term.factors)
-            product.push_back(encode(factor));
-        sum.push_back(Z3_mk_mul(context_, static_cast<unsigned>(product.size()), product.data()));
+/// On some products of symbols Z3 overlooks its `rlimit`, so a watchdog interrupts it. Z3's own `timeout` is of no
+/// use here, since its timers are not safe with several contexts at once.
+z3::check_result Solver::Z3::run(z3::solver& solver, const z3::expr_vector& assumptions) {
+    std::future<bool> interrupted;
+    z3::check_result result = z3::unknown;
+    {
+        std::promise<void> running; // Its end wakes the watchdog, also where the check throws.
+        interrupted = std::async(std::launch::async, [this, ended = running.get_future()] {
+            if (ended.wait_for(std::chrono::seconds(mostSeconds)) != std::future_status::timeout)
+                return false;
+            context_.interrupt();
+            return true;
+        });
+        result = solver.check(assumptions);
     }
-    return Z3_mk_add(context_, static_cast<unsigned>(sum.size()), sum.data());
-}
-
-Z3_ast Solver::Z3::encode(const Condition& condition) {
-    Z3_ast value = encode(condition.value);
-    if (condition.relation == Condition::Relation::NotNegative)
-        return Z3_mk_ge(context_, value, number(0));
-    Z3_ast zero = Z3_mk_eq(context_, value, number(0));
-    return condition.relation == Condition::Relation::Zero ? zero : Z3_mk_not(context_, zero);
-}
-
-Answer Solver::Z3::readModel(Z3_solver solver) {
-    Answer answer{Answer::Kind::Possible, {}};
-    Z3_model model = Z3_solver_get_model(context_, solver);
-    Z3_model_inc_ref(context_, model);
-    for (const auto& [name, symbol] : variables_) {
-        Z3_ast value = nullptr;
-        if (!Z3_model_eval(context_, model, symbol, true, &value) ||
-            !Z3_get_numeral_int64(context_, value, &answer.values[name]))
-            answer.kind = Answer::Kind::Undecided;
-    }
-    Z3_model_dec_ref(context_, model);
-    return answer;
+    if (!interrupted.get())
+        return result;
+    ++interruptions_;
+    return z3::unknown;
 }
 
 Answer Solver::Z3::check(const Conditions& conditions, std::vector<std::size_t>* core) {
-    variables_.clear();
-    divisors_.clear();
-    Session session(context_, effort_);
-    std::vector<Z3_ast> switches;
+    z3::solver solver = makeSolver();
+    Encoder encoder(context_);
+    z3::expr_vector switches(context_);
+    std::map<unsigned, std::size_t> conditionOfSwitch;
     for (const Condition& condition : conditions) {
-        Z3_ast claim = encode(condition);
-        if (core != nullptr) {
-            switches.push_back(Z3_mk_fresh_const(context_, "on", Z3_mk_bool_sort(context_)));
-            claim = Z3_mk_implies(context_, switches.back(), claim);
+        if (core == nullptr) {
+            solver.add(encoder.encode(condition));
+            continue;
         }
-        session.add(claim);
+        const z3::expr on =
+            context_.constant(context_.int_symbol(static_cast<int>(switches.size())), context_.bool_sort());
+        conditionOfSwitch[on.id()] = switches.size();
+        switches.push_back(on);
+        solver.add(z3::implies(on, encoder.encode(condition)));
     }
-    for (const auto& [name, symbol] : variables_)
-        session.add(Z3_mk_ge(context_, symbol, number(1)));
-    for (Z3_ast divisor : divisors_)
-        session.add(Z3_mk_not(context_, Z3_mk_eq(context_, divisor, number(0))));
+    encoder.addDomain(solver);
 
-    const Z3_lbool result = session.check(switches);
-    if (result == Z3_L_TRUE)
-        return readModel(session.solver());
-    if (result == Z3_L_UNDEF)
+    const z3::check_result result = run(solver, switches);
+    if (result == z3::sat)
+        return encoder.decode(solver.get_model());
+    if (result == z3::unknown)
         return {};
     if (core != nullptr) {
-        Z3_ast_vector needed = Z3_solver_get_unsat_core(context_, session.solver());
-        for (unsigned i = 0; i < Z3_ast_vector_size(context_, needed); ++i)
-            core->push_back(std::ranges::find(switches, Z3_ast_vector_get(context_, needed, i)) - switches.begin());
+        for (const z3::expr& needed : solver.unsat_core())
+            core->push_back(conditionOfSwitch.at(needed.id()));
     }
     return {Answer::Kind::Impossible, {}};
 }

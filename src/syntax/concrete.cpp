@@ -164,8 +164,4 @@ std::span<const std::string_view> symbolNames() {
     return names;
 }
 
-bool parseOnly(std::string_view text) {
-    return !ts_node_has_error(ts_tree_root_node(runParser(text).get()));
-}
-
 } // namespace lint::syntax

@@ -49,9 +49,6 @@ struct Code {
 Module parseModule(Arena& arena, const Code& code);
 Module parseExpression(Arena& arena, const Code& code);
 
-/// Runs tree-sitter alone on the text, as the yardstick for benchmarks. Says whether it found no error.
-bool parseOnly(std::string_view text);
-
 bool isKeyword(std::string_view word);
 
 } // namespace lint::syntax

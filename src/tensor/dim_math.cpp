@@ -13,6 +13,10 @@ struct Operands {
     Dim right;
 };
 
+bool isAdditive(DimOp op) {
+    return op == DimOp::Add || op == DimOp::AddLeft || op == DimOp::Sub || op == DimOp::SubLeft;
+}
+
 std::optional<Operands> operandsOf(const Dim& dim, DimOp op) {
     const DimNode& node = dim.root().node();
     if (node.op != op || node.left == noId)
@@ -94,7 +98,7 @@ public:
 private:
     /// Neutral operands, and operations that undo the one before.
     std::optional<Dim> withoutMemo(DimOp op, const Dim& dim, const Dim& other) {
-        const bool additive = op <= DimOp::SubLeft;
+        const bool additive = isAdditive(op);
         if (constantOf(other) == (additive ? 0 : 1))
             return dim;
         if (op == DimOp::Mul && constantOf(dim) && !constantOf(other))
@@ -203,7 +207,7 @@ std::optional<std::int64_t> constantOf(const Dim& dim) {
 }
 
 Dim apply(DimOp op, const Dim& dim, const Dim& other) {
-    if (constantOf(other) == (op <= DimOp::SubLeft ? 0 : 1))
+    if (constantOf(other) == (isAdditive(op) ? 0 : 1))
         return dim;
     const Dim result = Rewriter().apply(op, {dim.store(), dim.id()}, {dim.store(), other.id()});
     if (!dim.isSized() || !other.isSized())

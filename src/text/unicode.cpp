@@ -1,6 +1,7 @@
 #include "text/unicode.hpp"
 
 #include <fmt/core.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
@@ -12,7 +13,7 @@ namespace lint {
 namespace {
 
 struct Character {
-    char32_t code = 0;
+    utf8proc_int32_t code = 0;
     std::size_t size = 1;
     bool valid = true;
 };
@@ -22,36 +23,25 @@ bool isContinuation(char byte) {
 }
 
 Character firstCharacter(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text[0]);
-    if (lead < 0x80)
-        return {lead};
-    const Character stray{lead, 1, false};
-    const std::size_t size = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-    if (lead < 0xC2 || lead > 0xF4 || text.size() < size)
-        return stray;
-    char32_t code = lead & (0x7FU >> size);
-    for (std::size_t at = 1; at < size; ++at) {
-        if (!isContinuation(text[at]))
-            return stray;
-        code = code << 6U | (static_cast<unsigned char>(text[at]) & 0x3FU);
-    }
-    const bool overlong = code < (size == 4 ? 0x10000U : size == 3 ? 0x800U : 0x80U);
-    return overlong || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF) ? stray : Character{code, size};
+    utf8proc_int32_t code = 0;
+    const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+    if (size <= 0)
+        return {static_cast<unsigned char>(text[0]), 1, false};
+    return {code, static_cast<std::size_t>(size)};
 }
 
-using Block = std::pair<char32_t, char32_t>;
-constexpr std::array unprintable{Block{0, 0x1F}, Block{0x7F, 0x9F}, Block{0x2028, 0x202E}, Block{0x2066, 0x2069},
-                                 Block{0xFFFE, 0xFFFF}};
-constexpr std::array zeroWidth{Block{0x300, 0x36F}, Block{0x200B, 0x200F}, Block{0xFE00, 0xFE0F},
-                               Block{0xFEFF, 0xFEFF}};
-constexpr std::array doubleWidth{Block{0x1100, 0x115F}, Block{0x2E80, 0xA4CF},   Block{0xAC00, 0xD7A3},
-                                 Block{0xFF00, 0xFF60}, Block{0x1F300, 0x1FAFF}, Block{0x20000, 0x3FFFD}};
-
-bool isIn(const auto& blocks, char32_t code) {
-    return std::ranges::any_of(blocks, [&](Block block) { return block.first <= code && code <= block.second; });
+/// Controls, line breaks, the marks that change the direction of text, and the two characters that XML forbids.
+bool isUnprintable(utf8proc_int32_t code) {
+    const utf8proc_property_t& property = *utf8proc_get_property(code);
+    constexpr std::array categories{UTF8PROC_CATEGORY_CC, UTF8PROC_CATEGORY_ZL, UTF8PROC_CATEGORY_ZP};
+    constexpr std::array directions{UTF8PROC_BIDI_CLASS_LRE, UTF8PROC_BIDI_CLASS_RLE, UTF8PROC_BIDI_CLASS_LRO,
+                                    UTF8PROC_BIDI_CLASS_RLO, UTF8PROC_BIDI_CLASS_PDF, UTF8PROC_BIDI_CLASS_LRI,
+                                    UTF8PROC_BIDI_CLASS_RLI, UTF8PROC_BIDI_CLASS_FSI, UTF8PROC_BIDI_CLASS_PDI};
+    return std::ranges::count(categories, property.category) > 0 ||
+           std::ranges::count(directions, property.bidi_class) > 0 || code == 0xFFFE || code == 0xFFFF;
 }
 
-std::string escape(std::uint32_t code) {
+std::string escape(utf8proc_int32_t code) {
     switch (code) {
     case '\n':
         return "\\n";
@@ -72,7 +62,7 @@ std::string printable(std::string_view text) {
     std::string result;
     while (!text.empty()) {
         const Character next = firstCharacter(text);
-        if (next.valid && !isIn(unprintable, next.code))
+        if (next.valid && !isUnprintable(next.code))
             result += text.substr(0, next.size);
         else
             result += escape(next.code);
@@ -85,7 +75,7 @@ std::size_t displayWidth(std::string_view text) {
     std::size_t width = 0;
     while (!text.empty()) {
         const Character next = firstCharacter(text);
-        width += next.size == 1 ? 1 : isIn(zeroWidth, next.code) ? 0 : isIn(doubleWidth, next.code) ? 2 : 1;
+        width += next.size == 1 ? 1 : static_cast<std::size_t>(utf8proc_charwidth(next.code));
         text.remove_prefix(next.size);
     }
     return width;

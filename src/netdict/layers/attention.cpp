@@ -112,7 +112,7 @@ void positionalEncoding(Context& c) {
         c.layer().options.set("from", python.intern(c.inLoop() ? ":i" : "data").at({}));
     }
     resolveSources(c, true);
-    c.layer().referencesKnown = true;
+    c.layer().references.complete = true;
     if (!c["add_to_input"].truth() && !c["out_type"].given())
         outputFeature(c, "");
     const Tensor output = c["add_to_input"].truth() ? joinedInput(c) : defaultOutput(c, withOutType(c));
@@ -120,7 +120,7 @@ void positionalEncoding(Context& c) {
         return;
     const Tensor& input = c.source();
     if (c["axis"].given() && !(c["axis"].isDim() && c.dim(c["axis"]).isSingleStep()))
-        c.axis(input, c["axis"], IntAxes::Never);
+        findAxis(c, input, c["axis"], IntAxes::Never);
     needFitting(c, "offset", output.without(output.needFeature()));
 }
 
@@ -145,22 +145,22 @@ void relativePositions(Context& c) {
         c.addParameter("encoding_matrix", {2 * c["clipping"].toInt(16) + 1, dims.back().tagLength()});
 }
 
-using enum LayerClass::Sources;
-
-constexpr LayerClass classes[]{
-    {"generic_attention", genericAttention, "base weights", "", Optional},
-    {"dot_attention", contextAttention, "base base_ctx"},
-    {"concat_attention", contextAttention, "base base_ctx"},
-    {"gauss_window_attention", gaussWindowAttention, "base"},
-    {"self_attention", selfAttention, "key_shift"},
-    {"positional_encoding", positionalEncoding, "offset", "", Own},
-    {"relative_positional_encoding", relativePositions},
-};
-
 } // namespace
 
 Family attentionLayers() {
-    return classes;
+    using enum LayerClass::Sources;
+    return {
+        {.name = "generic_attention",
+         .shape = genericAttention,
+         .references = {{"base"}, {"weights"}},
+         .sources = Optional},
+        {.name = "dot_attention", .shape = contextAttention, .references = {{"base"}, {"base_ctx"}}},
+        {.name = "concat_attention", .shape = contextAttention, .references = {{"base"}, {"base_ctx"}}},
+        {.name = "gauss_window_attention", .shape = gaussWindowAttention, .references = {{"base"}}},
+        {.name = "self_attention", .shape = selfAttention, .references = {{"key_shift"}}},
+        {.name = "positional_encoding", .shape = positionalEncoding, .references = {{"offset"}}, .sources = Own},
+        {"relative_positional_encoding", relativePositions},
+    };
 }
 
 } // namespace lint::layers

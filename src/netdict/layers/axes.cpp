@@ -53,7 +53,7 @@ void squeeze(Context& c) {
         std::ranges::copy_if(input.allAxes(), std::back_inserter(axes),
                              [&](int axis) { return input[axis].size() == 1; });
     else
-        axes = c.axes(input, c["axis"]);
+        axes = findAxes(c, input, c["axis"]);
     keepValues(c);
     if (!c.declare(input.without(axes)))
         return;
@@ -65,8 +65,8 @@ void squeeze(Context& c) {
 
 void swapAxes(Context& c) {
     const Tensor input = joinedInput(c);
-    const int a = c.axis(input, c.need("axis1"));
-    const int b = c.axis(input, c.need("axis2"));
+    const int a = findAxis(c, input, c.need("axis1"));
+    const int b = findAxis(c, input, c.need("axis2"));
     if (a == b)
         c.refuse(c["axis2"], "both options name the same axis of " + input.text());
     Axes order = input.allAxes();
@@ -118,7 +118,7 @@ void remark(Context& c, Tensor& tensor) {
         if (axis.isInt() && !c["enforce_batch_major"].truth() && !c["enforce_time_major"].truth())
             c.refuse(Fault::Kind::Axis, axis,
                      "an axis can be named by its number here only with 'enforce_batch_major' or 'enforce_time_major'");
-        setMark(c, tensor, markLetter(name), axis.given() ? c.axis(tensor, axis) : Tensor::none, axis);
+        setMark(c, tensor, markLetter(name), axis.given() ? findAxis(c, tensor, axis) : Tensor::none, axis);
     }
 }
 
@@ -140,7 +140,7 @@ void retag(Context& c, Tensor& tensor) {
     const Tensor input = tensor;
     for (const auto& [name, tag] : c["set_dim_tags"].pairs()) {
         const int axis =
-            c.axis(c.building() ? input : tensor, name, c.building() ? IntAxes::Never : IntAxes::BelowVersion5);
+            findAxis(c, c.building() ? input : tensor, name, c.building() ? IntAxes::Never : IntAxes::BelowVersion5);
         const Dim old = input[axis];
         const Dim dim = c.dim(tag);
         if (!dim.isSized() && old.isStatic())
@@ -188,7 +188,7 @@ void reinterpret(Context& c) {
 
 void stack(Context& c) {
     const auto sources = c.sources();
-    const Tensor common = c.common(sources, std::nullopt);
+    const Tensor common = broadcastSources(c, sources, std::nullopt);
     const Dim dim = c.named(c.autoDim(DimKind::Spatial, ":stack", std::ssize(sources)), c["out_spatial_dim"]);
     const int place = c["axis"].given() ? static_cast<int>(c["axis"].toInt() % 99)
                                         : common.defaultPlaceFor(c.store().constant(1, DimKind::Spatial));
@@ -196,7 +196,7 @@ void stack(Context& c) {
         return;
     for (const Tensor* source : sources)
         needDtype(c, *source, common.dtype);
-    c.combine(sources, common, "stacks its sources", Demand::Kind::Equal);
+    combineOperands(c, sources, common, "stacks its sources", Demand::Kind::Equal);
 }
 
 void tile(Context& c) {
@@ -204,7 +204,7 @@ void tile(Context& c) {
     Tensor output = input;
     const auto tags = c["out_dims"].truth() ? c["out_dims"].pairs() : decltype(c["out_dims"].pairs())();
     for (const auto& [name, multiple] : c.need("multiples").pairs()) {
-        const int axis = c.axis(input, name, IntAxes::Never);
+        const int axis = findAxis(c, input, name, IntAxes::Never);
         output[axis] = apply(DimOp::MulLeft, output[axis], multiple.toInt());
         for (const auto& [key, tag] : tags) {
             if (key.isDim() ? name.isDim() && c.dim(key) == c.dim(name) : name.is(key.toStr()))
@@ -216,20 +216,18 @@ void tile(Context& c) {
     c.declare(output);
 }
 
-constexpr LayerClass classes[]{
-    {"expand_dims", expandDims},
-    {"squeeze", squeeze},
-    {"swap_axes", swapAxes},
-    {"transpose", transpose},
-    {"reinterpret_data", reinterpret, "size_base batch_dim_base"},
-    {"stack", stack},
-    {"tile", tile},
-};
-
 } // namespace
 
 Family axisLayers() {
-    return classes;
+    return {
+        {"expand_dims", expandDims},
+        {"squeeze", squeeze},
+        {"swap_axes", swapAxes},
+        {"transpose", transpose},
+        {.name = "reinterpret_data", .shape = reinterpret, .references = {{"size_base"}, {"batch_dim_base"}}},
+        {"stack", stack},
+        {"tile", tile},
+    };
 }
 
 } // namespace lint::layers

@@ -81,7 +81,7 @@ void takeSizeFromTarget(Context& c) {
         return;
     if (const auto dim = Context::tensorOf(*target).featureOrSparse()) {
         const bool linear = name == "linear" || name == "softmax" || name == "forward" || name == "hidden";
-        c.sizeFromTarget(c["loss"].given() && c["loss"].is("ctc") ? apply(DimOp::Add, *dim, 1) : *dim, linear);
+        requestLike(c, c["loss"].given() && c["loss"].is("ctc") ? apply(DimOp::Add, *dim, 1) : *dim, linear);
     }
 }
 
@@ -103,7 +103,7 @@ bool hasShape(Context& c, const Tensor& output, const Option& shape) {
 void checkDeclarations(Context& c, const Signature& signature, const Tensor& output) {
     const auto feature = output.featureOrSparse();
     const auto has = [&] { return "the output " + output.text() + " has " + sizeText(sizeOf(feature)); };
-    if (const auto size = c.nOut();
+    if (const auto size = requestedSize(c);
         size && isCheckedByBase(signature, "n_out") && !hasSize(c, feature, *size, "declares its size"))
         c.refuse(c[c["n_out"].present ? "n_out" : "target"],
                  has() + ", but " + (c["n_out"].present ? "'n_out'" : "the target") + " asks for " + sizeText(*size));
@@ -115,12 +115,12 @@ void checkDeclarations(Context& c, const Signature& signature, const Tensor& out
             c.refuse(shape, "the output is " + output.text() + ", but 'out_type' says " + shape.value.brief() +
                                 (shape.value.kind() == python::Value::Kind::List ? ", which must be a tuple" : ""));
     }
-    if (const auto dim = c.outDim(); dim && isCheckedByBase(signature, "out_dim") && !contains(output.dims, *dim) &&
-                                     !contains(output.implicitDims(), *dim))
+    if (const auto dim = requestedDim(c); dim && isCheckedByBase(signature, "out_dim") &&
+                                          !contains(output.dims, *dim) && !contains(output.implicitDims(), *dim))
         c.refuse(c["out_dim"], "'out_dim' is " + dim->text() + ", which the output " + output.text() + " lacks");
     if (const auto dim = c.dimIfGiven("in_dim");
         dim && isCheckedByBase(signature, "in_dim") && c.sources().size() == 1 && c.source().sparse != dim)
-        c.axis(c.source(), c["in_dim"]);
+        findAxis(c, c.source(), c["in_dim"]);
 }
 
 /// `copy` and its kin replace their template by their input, so a declaration on them is never compared.
@@ -192,7 +192,7 @@ void buildLayer(Context& c) {
     resolveReferences(c, layerClass);
     if (loss != nullptr && c.task().eval && !(c.task().search && c["loss_only_on_non_search"].truth()))
         checkLossOptions(c, *loss, c["loss_opts"]);
-    c.layer().referencesKnown = layerClass.sources != LayerClass::Sources::Own;
+    c.layer().references.complete = layerClass.sources != LayerClass::Sources::Own;
     checkOptionValues(c, layerClass, signature);
     if (layerClass.sources != LayerClass::Sources::Own)
         takeSizeFromTarget(c);
@@ -208,7 +208,9 @@ std::vector<std::string> allowedWords(std::string_view layerClass, std::string_v
         std::erase_if(words, [](const std::string& word) { return word.starts_with('_'); });
     }
     const LayerClass* known = findLayerClass(layerClass);
-    for (const Words& each : known != nullptr ? wordsOf(*known) : std::vector<Words>()) {
+    if (known == nullptr)
+        return words;
+    for (const Words& each : known->words) {
         if (each.option == option)
             words.assign(each.allowed.begin(), each.allowed.end());
     }

@@ -223,7 +223,7 @@ void checkEvalCode(Context& c, const Option& code, const Tensor& output) {
     }
     const auto* result = outcome.value.as<Operand>();
     for (const Tensor* source : use->converted)
-        c.fit(*source, output);
+        tensor::fitOperand(*source, output);
     if (result == nullptr)
         return;
     if (result->dtype != output.dtype)
@@ -231,7 +231,7 @@ void checkEvalCode(Context& c, const Option& code, const Tensor& output) {
                  "the code gives " + result->dtype + ", but the output is declared as " + output.dtype,
                  "add \"out_type\": {\"dtype\": \"" + result->dtype + "\"}");
     if (text.find(',') == std::string::npos)
-        c.combine(use->converted, output, "combines its sources");
+        combineOperands(c, use->converted, output, "combines its sources");
 }
 
 void checkActivation(Context& c, const Option& option) {
@@ -249,7 +249,7 @@ void checkActivation(Context& c, const Option& option) {
 void applyActivation(Context& c, const Option& option) {
     if (c.building())
         checkActivation(c, option);
-    Scores& scores = c.layer().scores;
+    Scores& scores = c.layer().contents.scores;
     const std::string_view name = option.value.isStr() ? option.value.asStr() : std::string_view();
     if (name == "softmax")
         scores = Scores::Probabilities;

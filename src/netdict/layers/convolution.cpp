@@ -59,11 +59,11 @@ Axes spatialAxesOf(Context& c, Tensor& input, const Option& featureTag) {
         ambiguous();
     addSpatialAxes(c, input);
     if (featureTag.given() && input.featureOrSparse() != c.dim(featureTag))
-        input.featureMark = c.axis(input, featureTag);
+        input.featureMark = findAxis(c, input, featureTag);
     Axes axes;
     if (named.truth() && !extended) {
         for (const Option& each : named.items())
-            axes.push_back(c.axis(input, each));
+            axes.push_back(findAxis(c, input, each));
         if (tensor::contains(axes, input.featureAxis()) || tensor::contains(axes, input.batchAxis()))
             c.refuse(named, "'in_spatial_dims' names the batch or the feature axis of " + input.text());
         return axes;
@@ -134,10 +134,10 @@ void checkRoom(Context& c, const Dim& dim, const Sliding& sliding, const Option&
         c.refuse(size, "the filter spans " + std::to_string(sliding.reach() + 1) + " values, but " + dim.text() +
                            " is shorter");
     if (const std::int64_t least = sliding.reach() + 2 - 2 * sliding.stride; least > 0)
-        c.demand(Demand::Kind::AtLeast, padded, least, "moves a filter over it without padding", {dim});
+        c.demands().add(Demand::Kind::AtLeast, padded, least, "moves a filter over it without padding", {dim});
     // Just below this, the result is empty where the formula is negative.
     if (sliding.stride > 1)
-        c.demand(Demand::Kind::Exact, padded, sliding.reach() + 1 - sliding.stride, {});
+        c.demands().add(Demand::Kind::Exact, padded, sliding.reach() + 1 - sliding.stride, {});
 }
 
 Dims slideAll(Context& c, const Image& image, const std::vector<Sliding>& slidings, const Option& size) {
@@ -219,7 +219,7 @@ void convolve(Context& c) {
     if (slidings.empty() || slidings.size() > 3 || c["out_type"].present)
         c.refuse(Fault::Kind::InvalidOption, c["out_type"].present ? c["out_type"] : size,
                  "a conv layer takes 1 to 3 spatial axes, and no 'out_type'");
-    if (c["n_out"].truth() && !hasSize(c, channels, *c.nOut(), "declares its size"))
+    if (c["n_out"].truth() && !hasSize(c, channels, *requestedSize(c), "declares its size"))
         c.refuse(c["n_out"], "'n_out' differs from the size of " + channels.text());
     needDtype(c, image.tensor, "float32");
     const Length in = image.tensor.staticFeature().tagLength();
@@ -247,7 +247,7 @@ void pool(Context& c) {
     const Dim channels = image.tensor[image.tensor.needFeature()];
     if (!c.declare(outputOf(image, slideAll(c, image, slidings, size), channels)))
         return;
-    if (c.nOut() || c["out_type"].present)
+    if (requestedSize(c) || c["out_type"].present)
         c.refuse(Fault::Kind::InvalidOption, c[c["out_type"].present ? "out_type" : "n_out"],
                  "a pool layer takes neither 'n_out' nor 'out_type'");
     if (std::ranges::all_of(slidings, [](const Sliding& each) { return each.width == 1 && each.stride == 1; }))
@@ -266,7 +266,8 @@ Dim spread(Context& c, const Dim& old, const Sliding& sliding, const Option& ext
                                : sliding.same ? 0
                                               : std::max<std::int64_t>(overhang, 0);
     if (old.size())
-        c.demand(Demand::Kind::Equal, old.length(), old.tagLength(), "relies on the declared size of its input", {old});
+        c.demands().add(Demand::Kind::Equal, old.length(), old.tagLength(), "relies on the declared size of its input",
+                        {old});
     // A tag that has lengths already decides how long the output is.
     if (tag.given() && c.dim(tag).isSized())
         return c.dim(tag);
@@ -334,14 +335,6 @@ void inverseStft(Context& c) {
                  image.tensor.text());
 }
 
-constexpr LayerClass classes[]{
-    {"conv", convolve, "filter bias", "padding~same,valid,same_static"},
-    {"pool", pool, "", "mode~max,avg padding~valid,same,same_static"},
-    {"transposed_conv", transposedConvolve, "filter bias", "padding=same,valid"},
-    {"stft", stft},
-    {"istft", inverseStft},
-};
-
 } // namespace
 
 Dim slide(const Dim& dim, const Sliding& sliding) {
@@ -355,7 +348,22 @@ Dim slide(const Dim& dim, const Sliding& sliding) {
 }
 
 Family convolutionLayers() {
-    return classes;
+    return {
+        {.name = "conv",
+         .shape = convolve,
+         .references = {{"filter"}, {"bias"}},
+         .words = {{"padding", {"same", "valid", "same_static"}, Case::Ignored}}},
+        {.name = "pool",
+         .shape = pool,
+         .words = {{"mode", {"max", "avg"}, Case::Ignored},
+                   {"padding", {"valid", "same", "same_static"}, Case::Ignored}}},
+        {.name = "transposed_conv",
+         .shape = transposedConvolve,
+         .references = {{"filter"}, {"bias"}},
+         .words = {{"padding", {"same", "valid"}}}},
+        {"stft", stft},
+        {"istft", inverseStft},
+    };
 }
 
 } // namespace lint::layers

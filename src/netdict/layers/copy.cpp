@@ -9,13 +9,13 @@ namespace {
 
 /// With a declared size, the template is made from the declaration.
 std::optional<Tensor> declaredCopy(Context& c, const Tensor& input) {
-    if (!c["out_type"].truth() && !c.nOut())
+    if (!c["out_type"].truth() && !requestedSize(c))
         return std::nullopt;
     TensorSpec spec = withOutType(c);
     if (input.sparse)
         spec.sparse = true;
-    if (c.nOut())
-        spec.dim = c.nOut();
+    if (requestedSize(c))
+        spec.dim = requestedSize(c);
     else if (const Size size = sizeOf(input.featureOrSparse()); size && !spec.dim)
         spec.dim = size;
     return defaultOutput(c, spec);
@@ -56,7 +56,7 @@ void scaledGradient(Context& c) {
         needFitting(c, name, *c.layer().output);
     for (const char* name : {"scale_shift_by_sum_over_axis", "clip_max_axis"}) {
         if (c[name].given())
-            c.axis(*c.layer().output, c[name], IntAxes::Never);
+            findAxis(c, *c.layer().output, c[name], IntAxes::Never);
     }
 }
 
@@ -80,11 +80,11 @@ void activation(Context& c) {
     if (name.find("softmax") != std::string::npos)
         output = output.featureLast();
     const auto source = c.input("from");
-    c.layer().scores = source->layer != nullptr ? source->layer->scores : Scores::Unknown;
+    c.layer().contents.scores = source->layer != nullptr ? source->layer->contents.scores : Scores::Unknown;
     const bool building = c.declare(output);
     applyActivation(c, c["activation"]);
-    if (building && (c.nOut() || c["out_type"].given()))
-        c.combine({&input}, output, "keeps the shape of its input");
+    if (building && (requestedSize(c) || c["out_type"].given()))
+        combineOperands(c, {&input}, output, "keeps the shape of its input");
     if (building &&
         (name == "tanh" || name == "sigmoid" || name == "softmax" || name == "log_softmax" || name == "log" ||
          name == "exp" || name == "sqrt" || name == "rsqrt") &&
@@ -130,30 +130,31 @@ void imageSummary(Context& c) {
         needRank(c, c.source(), 4);
 }
 
-using enum LayerClass::Sources;
-
-constexpr LayerClass classes[]{
-    {"copy", copy, "extra_deps*"},
-    {"dropout", copy, "extra_deps*"},
-    {"identity", identity, "control_dependencies*"},
-    {"scaled_grad", scaledGradient, "extra_deps* scale? shift?"},
-    {"cast", cast, "extra_deps*"},
-    {"activation", activation},
-    {"source", source, "", "", Optional},
-    {"print", identity},
-    {"hdf_dump", hdfDump, "extra*"},
-    {"image_summary", imageSummary},
-    {"tikhonov_regularization", tikhonov, "extra_deps*"},
-    {"synthetic_gradient", syntheticGradient, "gradient"},
-    {"gradient", gradient, "y x", "", Optional},
-    {"apply_length_distribution", firstSource},
-    {"normalize_length_scores", firstSource},
-};
-
 } // namespace
 
 Family copyLayers() {
-    return classes;
+    using enum LayerClass::Sources;
+    return {
+        {.name = "copy", .shape = copy, .references = {{"extra_deps", Holds::NestedNames}}},
+        {.name = "dropout", .shape = copy, .references = {{"extra_deps", Holds::NestedNames}}},
+        {.name = "identity", .shape = identity, .references = {{"control_dependencies", Holds::NestedNames}}},
+        {.name = "scaled_grad",
+         .shape = scaledGradient,
+         .references = {{"extra_deps", Holds::NestedNames},
+                        {"scale", Holds::NameOrNumber},
+                        {"shift", Holds::NameOrNumber}}},
+        {.name = "cast", .shape = cast, .references = {{"extra_deps", Holds::NestedNames}}},
+        {"activation", activation},
+        {.name = "source", .shape = source, .sources = Optional},
+        {"print", identity},
+        {.name = "hdf_dump", .shape = hdfDump, .references = {{"extra", Holds::NestedNames}}},
+        {"image_summary", imageSummary},
+        {.name = "tikhonov_regularization", .shape = tikhonov, .references = {{"extra_deps", Holds::NestedNames}}},
+        {.name = "synthetic_gradient", .shape = syntheticGradient, .references = {{"gradient"}}},
+        {.name = "gradient", .shape = gradient, .references = {{"y"}, {"x"}}, .sources = Optional},
+        {"apply_length_distribution", firstSource},
+        {"normalize_length_scores", firstSource},
+    };
 }
 
 } // namespace lint::layers

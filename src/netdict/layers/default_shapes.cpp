@@ -18,11 +18,11 @@ void checkConcatenation(Context& c, const std::vector<const Tensor*>& sources, c
         if (source->dtype != joined.dtype)
             c.refuse("sources of " + source->dtype + " and " + joined.dtype + " cannot be concatenated");
     }
-    c.combine(sources, joined, "concatenates its sources", Demand::Kind::Equal, joined.needFeature());
+    combineOperands(c, sources, joined, "concatenates its sources", Demand::Kind::Equal, joined.needFeature());
 }
 
 Tensor concatenated(Context& c, const std::vector<const Tensor*>& sources, const std::optional<Dim>& tag) {
-    Tensor joined = c.common(sources, broadcastAllowed(c), true);
+    Tensor joined = broadcastSources(c, sources, broadcastAllowed(c), true);
     std::optional<Dim> sum;
     for (const Tensor* source : sources) {
         joined.available = joined.available && source->available;
@@ -47,17 +47,17 @@ void checkDropout(Context& c, const Tensor& input) {
         c.refuse(rate, "dropout cannot be applied to sparse labels: " + input.text());
     if (!rate.value.isNumber() || rate.value.asFloat() <= 0 || rate.value.asFloat() >= 1)
         rate.refuse("a number from 0 to below 1");
-    c.axes(input, c["dropout_axis"], IntAxes::Never);
+    findAxes(c, input, c["dropout_axis"], IntAxes::Never);
     if (const Option shape = c["dropout_noise_shape"]; shape.value.isDict()) {
         for (const auto& [axis, size] : shape.pairs())
-            c.axes(input, axis);
+            findAxes(c, input, axis);
     }
 }
 
 /// Makes the dim the tensor's feature, where it is not that already.
 void chooseFeature(Context& c, Tensor& tensor, const Option& option) {
     if (option.given() && tensor.featureOrSparse() != c.dim(option))
-        tensor.featureMark = c.axis(tensor, option);
+        tensor.featureMark = findAxis(c, tensor, option);
 }
 
 bool isSparse(const TensorSpec& spec) {
@@ -75,7 +75,7 @@ void inheritLayout(Context& c, TensorSpec& spec, const Tensor& common) {
     Dims dims = common.sparseDims();
     if (!isSparse(spec)) {
         const int place = spec.featureAxis >= 0 ? spec.featureAxis : common.featureAxis();
-        const auto given = c.outDim();
+        const auto given = requestedDim(c);
         dims.insert(place < 0 || place > std::ssize(dims) ? dims.end() : dims.begin() + place,
                     given ? *given
                           : c.store().makeAuto(DimKind::Feature, c.layer().local + ":feature-dense",
@@ -85,21 +85,21 @@ void inheritLayout(Context& c, TensorSpec& spec, const Tensor& common) {
 }
 
 void fillSize(Context& c, TensorSpec& spec) {
-    const auto size = c.nOut();
-    if (size && spec.dim && *size && *spec.dim && !c.sameSize(**size, **spec.dim, "declares its size"))
+    const auto size = requestedSize(c);
+    if (size && spec.dim && *size && *spec.dim && !c.demands().sameSize(**size, **spec.dim, "declares its size"))
         c.refuse(c["out_type"], "'out_type' gives " + sizeText(*spec.dim) + ", but the layer has " + sizeText(*size));
     if (size && !spec.dim) {
         spec.dim = size;
         spec.origin = c["n_out"].valueSpan;
     }
-    if (const auto given = c.outDim(); given && !spec.dim)
+    if (const auto given = requestedDim(c); given && !spec.dim)
         spec.dim.emplace(sizeOf(given));
 }
 
 /// An output as wide as the input keeps the input's tag.
 void tagFeature(Context& c, Tensor& output, const std::optional<Tensor>& common) {
     const auto own = output.featureOrSparse();
-    auto tag = c.outDim();
+    auto tag = requestedDim(c);
     if (!tag && common && own && own->isAuto()) {
         const auto inherited = common->featureOrSparse();
         const bool same =
@@ -159,7 +159,7 @@ Tensor defaultOutput(Context& c, TensorSpec spec) {
     const bool shaped = spec.shape || spec.dims;
     std::optional<Tensor> common;
     if (!sources.empty())
-        common = c.common(sources, shaped ? std::optional(true) : broadcastAllowed(c), true);
+        common = broadcastSources(c, sources, shaped ? std::optional(true) : broadcastAllowed(c), true);
     if (sources.size() == 1)
         chooseFeature(c, *common, c["in_dim"]);
     if (common && !common->sparse && spec.sparse != true && !spec.dtype)

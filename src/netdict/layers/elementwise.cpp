@@ -26,7 +26,7 @@ TensorSpec commonSpec(Context& c, bool movedOutToo) {
     const Option type = c["out_type"];
     if (type.value.isCallable() || (c.sources().empty() && type.given()))
         return {};
-    TensorSpec spec = TensorSpec::of(c.common(c.sources(), mayBroadcastAll(c, movedOutToo)));
+    TensorSpec spec = TensorSpec::of(broadcastSources(c, c.sources(), mayBroadcastAll(c, movedOutToo)));
     if (declaresShape(type) || type.entry("dims").present) {
         spec.dims.reset();
         spec.timeAxis = spec.featureAxis = Tensor::unspecified;
@@ -69,10 +69,10 @@ Length computed(const std::string& operation, const Length& a, const Length& b) 
 void followValues(Context& c, const std::string& operation) {
     std::optional<Length> value;
     for (const Input& input : c.inputs("from")) {
-        const Length next = input.layer != nullptr && !input.previous ? input.layer->value : Length();
+        const Length next = input.layer != nullptr && !input.previous ? input.layer->contents.value : Length();
         value = value ? computed(operation, *value, next) : next;
     }
-    c.layer().value = value.value_or(Length());
+    c.layer().contents.value = value.value_or(Length());
 }
 
 void checkOperation(Context& c, const std::string& operation, const Tensor& output) {
@@ -92,7 +92,7 @@ void checkOperation(Context& c, const std::string& operation, const Tensor& outp
     if (sources.size() > 1 && operation == "truediv" && output.isInt())
         c.refuse(c["kind"],
                  "true division of " + output.dtype + " values gives floats, but the output keeps " + output.dtype);
-    c.combine(sources, output, operation == "add" ? "adds its sources" : "combines its sources");
+    combineOperands(c, sources, output, operation == "add" ? "adds its sources" : "combines its sources");
 }
 
 void combine(Context& c) {
@@ -102,7 +102,7 @@ void combine(Context& c) {
     const std::string operation = operationOf(kind.toStr());
     followValues(c, operation);
     if (operation == "eval") {
-        c.layer().value = {};
+        c.layer().contents.value = {};
         // The code may give lengths to a dim that its out_type names.
         for (const Dim& dim : output.dims) {
             if (!dim.isSized())
@@ -143,7 +143,7 @@ void compare(Context& c) {
         if (source->dtype != sources[0]->dtype)
             c.refuse("the layer cannot compare " + source->dtype + " with " + sources[0]->dtype + " values");
     }
-    c.combine(sources, output, "compares its sources");
+    combineOperands(c, sources, output, "compares its sources");
 }
 
 Tensor branchOf(Context& c, std::string_view name) {
@@ -164,7 +164,7 @@ void switchOnFunction(Context& c) {
     python::Interpreter& python = c.builder().config().interpreter();
     const auto outcome = python.call(c["condition"].value, {.open = true});
     if (!outcome.value.isBool()) {
-        c.layer().referencesKnown = false;
+        c.layer().references.complete = false;
         abstain(c, "a function as the condition", c["condition"]);
     }
     const Option picked = c[outcome.value.asInt() != 0 ? "true_from" : "false_from"];
@@ -183,7 +183,7 @@ void choose(Context& c) {
     const Tensor yes = branchOf(c, "true_from");
     const Tensor no = branchOf(c, "false_from");
     const Tensor& condition = c.tensor("condition");
-    Tensor output = c.common({&yes, &no, &condition}, std::nullopt).withDtype(yes.dtype);
+    Tensor output = broadcastSources(c, {&yes, &no, &condition}, std::nullopt).withDtype(yes.dtype);
     output.sparse = yes.sparse;
     if (output.sparse && output.featureMark >= 0)
         output.featureMark = Tensor::unspecified;
@@ -193,7 +193,7 @@ void choose(Context& c) {
         c.refuse(c["condition"], "the condition must be bool, not " + condition.dtype);
     if (yes.dtype != no.dtype)
         c.refuse(c["false_from"], "the branches hold " + yes.dtype + " and " + no.dtype + " values");
-    c.combine({&condition, &yes, &no}, output, "chooses between its branches");
+    combineOperands(c, {&condition, &yes, &no}, output, "chooses between its branches");
 }
 
 void gating(Context& c) {
@@ -222,7 +222,7 @@ void checkMaskWindow(Context& c, const Tensor& input, int axis) {
 
 void softmaxOverSpatial(Context& c) {
     const Tensor input = joinedInput(c);
-    const int axis = c["axis"].given() ? c.axis(input, c["axis"], IntAxes::Never) : input.needTime();
+    const int axis = c["axis"].given() ? findAxis(c, input, c["axis"], IntAxes::Never) : input.needTime();
     if (!c.declare(input.moved(axis, -1)))
         return;
     needDtype(c, input, "float");
@@ -234,7 +234,7 @@ void sequenceMask(Context& c) {
     const Tensor input = joinedInput(c);
     if (!c.declare(input))
         return;
-    checkMaskWindow(c, input, c.axis(input, c.wordOr("axis", "T"), IntAxes::Never));
+    checkMaskWindow(c, input, findAxis(c, input, c.wordOr("axis", "T"), IntAxes::Never));
     needFitting(c, "seq_len_source", input);
     if (const Option value = c["mask_value"]; input.isFloat() && value.value.isInt())
         c.refuse(Fault::Kind::InvalidOption, value, "an int cannot mask " + input.dtype + " values",
@@ -249,24 +249,25 @@ void keepInput(Context& c) {
     c.declare(joinedInput(c));
 }
 
-using enum LayerClass::Sources;
-
-constexpr LayerClass classes[]{
-    {"combine", combine},
-    {"eval", combine},
-    {"compare", compare},
-    {"switch", choose, "", "", Optional},
-    {"gating", gating},
-    {"softmax_over_spatial", softmaxOverSpatial, "start window_start window_size?"},
-    {"seq_len_mask", sequenceMask, "seq_len_source start window_start window_size?"},
-    {"batch_softmax", batchSoftmax},
-    {"fill_unused", keepInput},
-};
-
 } // namespace
 
 Family elementwiseLayers() {
-    return classes;
+    using enum LayerClass::Sources;
+    return {
+        {"combine", combine},
+        {"eval", combine},
+        {"compare", compare},
+        {.name = "switch", .shape = choose, .sources = Optional},
+        {"gating", gating},
+        {.name = "softmax_over_spatial",
+         .shape = softmaxOverSpatial,
+         .references = {{"start"}, {"window_start"}, {"window_size", Holds::NameOrNumber}}},
+        {.name = "seq_len_mask",
+         .shape = sequenceMask,
+         .references = {{"seq_len_source"}, {"start"}, {"window_start"}, {"window_size", Holds::NameOrNumber}}},
+        {"batch_softmax", batchSoftmax},
+        {"fill_unused", keepInput},
+    };
 }
 
 } // namespace lint::layers

@@ -57,7 +57,7 @@ void constant(Context& c) {
         dims.insert(dims.begin(), c.store().batch());
     dtype = dtypeOption(c, dtype);
     if (value.isInt() && dtype.starts_with("int"))
-        c.layer().value = value.toInt();
+        c.layer().contents.value = value.toInt();
     if (!declareGenerated(c, std::move(dims), dtype))
         return;
     if (!c.sources().empty())
@@ -130,7 +130,7 @@ Dim measuredDim(Context& c, const Option& axis) {
 
 void rangeInAxis(Context& c) {
     const Dim dim = measuredDim(c, c.need("axis"));
-    c.layer().highestIndex = dim.length() - 1;
+    c.layer().contents.highestIndex = dim.length() - 1;
     if (!c.declare({.dims = {dim},
                     .dtype = dtypeOption(c, "int32"),
                     .sparse = c["sparse"].truth() ? std::optional(dim) : std::nullopt}))
@@ -154,9 +154,9 @@ void length(Context& c) {
     }
     if (c["sparse"].truth() && !ownTensor)
         output.sparse = c.autoDim(DimKind::Feature, ":sparse-dim", std::nullopt);
-    c.layer().value = dim.length();
+    c.layer().contents.value = dim.length();
     if (ownTensor || dim.isBatch())
-        c.layer().lengthsOf = dim;
+        c.layer().contents.lengthsOf = dim;
     c.declare(output);
 }
 
@@ -164,16 +164,17 @@ void rangeFromLength(Context& c) {
     const Tensor& source = c.source();
     needInts(c, source);
     const Input input = *c.input("from");
-    const Layer* holder = input.layer != nullptr && !input.previous ? input.layer->original : nullptr;
-    std::optional<Dim> dim = holder != nullptr ? holder->lengthsOf : std::nullopt;
+    const Layer* holder = input.layer != nullptr && !input.previous ? input.layer->contents.original : nullptr;
+    std::optional<Dim> dim = holder != nullptr ? holder->contents.lengthsOf : std::nullopt;
     if (!dim)
-        dim = c.newAxis(DimKind::Spatial, "_input_len", source.dims, holder != nullptr ? holder->value : Length());
+        dim = c.newAxis(DimKind::Spatial, "_input_len", source.dims,
+                        holder != nullptr ? holder->contents.value : Length());
     if (holder != nullptr)
-        holder->lengthsOf = dim;
+        holder->contents.lengthsOf = dim;
     Tensor output{.dims = {c.named(*dim, c["out_spatial_dim"])}, .dtype = dtypeOption(c, "int32")};
     if (c["sparse"].truth())
         output.sparse = c.autoDim(DimKind::Feature, "_output:sparse-dim", std::nullopt);
-    c.layer().highestIndex = dim->length() - 1;
+    c.layer().contents.highestIndex = dim->length() - 1;
     c.declare(output);
 }
 
@@ -189,27 +190,42 @@ void stepIndex(Context& c) {
     c.declare({.dims = c.place() == Place::MovedOut && c.loopTime() ? Dims{*c.loopTime()} : Dims(), .dtype = "int32"});
 }
 
-using enum LayerClass::Sources;
-
-constexpr LayerClass classes[]{
-    {"constant", constant, "shape_deps*", "", Optional},
-    {"random", random, "mean? stddev? bound? minval? maxval? explicit_state? shape_deps*",
-     "distribution=uniform,normal,truncated_normal", Optional},
-    {"rand_int", randomInts, "minval? maxval?", "", Optional},
-    {"random_state_init", randomState, "", "algorithm~philox,threefry,auto_select", Optional},
-    {"range", range, "", "", Optional},
-    {"range_in_axis", rangeInAxis},
-    {"length", length},
-    {"range_from_length", rangeFromLength},
-    {"train_flag", trainFlag, "", "", Optional},
-    {"global_train_step", trainStep, "", "", Optional},
-    {":i", stepIndex, "", "", Optional},
-};
-
 } // namespace
 
 Family generatorLayers() {
-    return classes;
+    using enum LayerClass::Sources;
+    return {
+        {.name = "constant",
+         .shape = constant,
+         .references = {{"shape_deps", Holds::NestedNames}},
+         .sources = Optional},
+        {.name = "random",
+         .shape = random,
+         .references = {{"mean", Holds::NameOrNumber},
+                        {"stddev", Holds::NameOrNumber},
+                        {"bound", Holds::NameOrNumber},
+                        {"minval", Holds::NameOrNumber},
+                        {"maxval", Holds::NameOrNumber},
+                        {"explicit_state", Holds::NameOrNumber},
+                        {"shape_deps", Holds::NestedNames}},
+         .words = {{"distribution", {"uniform", "normal", "truncated_normal"}}},
+         .sources = Optional},
+        {.name = "rand_int",
+         .shape = randomInts,
+         .references = {{"minval", Holds::NameOrNumber}, {"maxval", Holds::NameOrNumber}},
+         .sources = Optional},
+        {.name = "random_state_init",
+         .shape = randomState,
+         .words = {{"algorithm", {"philox", "threefry", "auto_select"}, Case::Ignored}},
+         .sources = Optional},
+        {.name = "range", .shape = range, .sources = Optional},
+        {"range_in_axis", rangeInAxis},
+        {"length", length},
+        {"range_from_length", rangeFromLength},
+        {.name = "train_flag", .shape = trainFlag, .sources = Optional},
+        {.name = "global_train_step", .shape = trainStep, .sources = Optional},
+        {.name = ":i", .shape = stepIndex, .sources = Optional},
+    };
 }
 
 } // namespace lint::layers

@@ -8,12 +8,12 @@ namespace lint::layers {
 namespace {
 
 void demandIndex(Context& c, const Dim& dim, const Length& highest, std::string_view what) {
-    c.demand(Demand::Kind::AtLeast, dim.length(), highest + 1, what, {dim});
+    c.demands().add(Demand::Kind::AtLeast, dim.length(), highest + 1, what, {dim});
 }
 
 void slice(Context& c) {
     const Tensor input = joinedInput(c);
-    const int axis = c.axis(input, c.need("axis"));
+    const int axis = findAxis(c, input, c.need("axis"));
     const Dim old = input[axis];
     const std::int64_t start = c["slice_start"].toInt(0);
     const std::int64_t step = c["slice_step"].toInt(1);
@@ -55,7 +55,7 @@ Tensor gathered(Context& c, const Tensor& input, int axis, const Tensor& positio
         if (found != Tensor::none && free[static_cast<std::size_t>(found)] != axis) {
             shared.push_back(free[static_cast<std::size_t>(found)]);
             sharedPositions.push_back(own);
-            c.demandSame(input[shared.back()], positions[own], "pairs its input with the positions");
+            c.demands().sameLength(input[shared.back()], positions[own], "pairs its input with the positions");
         }
     }
     std::ranges::sort(shared);
@@ -78,7 +78,7 @@ Tensor gathered(Context& c, const Tensor& input, int axis, const Tensor& positio
 
 void gather(Context& c) {
     const Tensor input = joinedInput(c);
-    const int axis = c.axis(input, c.need("axis"), IntAxes::Never);
+    const int axis = findAxis(c, input, c.need("axis"), IntAxes::Never);
     const bool fixed = c.need("position").isInt();
     const Tensor positions = fixed ? Tensor{.dtype = "int32"} : c.tensor("position");
     needInts(c, positions);
@@ -87,7 +87,7 @@ void gather(Context& c) {
     if (fixed)
         demandIndex(c, input[axis], c["position"].toInt(), "picks a fixed position");
     else if (const Layer* layer = c.input("position")->layer)
-        demandIndex(c, input[axis], layer->highestIndex, "looks up a row for each position");
+        demandIndex(c, input[axis], layer->contents.highestIndex, "looks up a row for each position");
 }
 
 Dim slicedDim(Context& c, const Dim& old, const Tensor& start) {
@@ -101,14 +101,14 @@ Dim slicedDim(Context& c, const Dim& old, const Tensor& start) {
         return c.dim(size);
     }
     const Layer* holder = size.isStr() ? c.input("size")->layer : nullptr;
-    if (holder != nullptr && holder->original->lengthsOf && c.building())
-        return c.named(*holder->original->lengthsOf, c["out_spatial_dim"]);
+    if (holder != nullptr && holder->contents.original->contents.lengthsOf && c.building())
+        return c.named(*holder->contents.original->contents.lengthsOf, c["out_spatial_dim"]);
     const bool counted = size.given() && !size.isStr();
     const Dim dim = c.store().makeAuto(DimKind::Spatial, "sliced-time:" + c.layer().local,
                                        counted ? Size(size.toInt()) : std::nullopt, size.valueSpan);
     if (size.isStr()) {
         c.store().define(dim, c.tensor("size").dims,
-                         holder != nullptr && !c["min_size"].truth() ? holder->value : Length());
+                         holder != nullptr && !c["min_size"].truth() ? holder->contents.value : Length());
     } else {
         c.store().deriveFrom(dim, old);
         c.store().define(dim, old.sizeDims().size() > start.dims.size() ? old.sizeDims() : start.dims, {});
@@ -118,7 +118,7 @@ Dim slicedDim(Context& c, const Dim& old, const Tensor& start) {
 
 void sliceNd(Context& c) {
     const Tensor input = joinedInput(c);
-    const int axis = c.axis(input, c.wordOr("axis", "T"), IntAxes::Never);
+    const int axis = findAxis(c, input, c.wordOr("axis", "T"), IntAxes::Never);
     const Tensor start = c.input("start") ? c.tensor("start") : Tensor{.dtype = "int32"};
     needInts(c, start);
     c.declare(gathered(c, input, axis, start.inserted(start.rank(), slicedDim(c, input[axis], start))));
@@ -143,7 +143,7 @@ void scatterNd(Context& c) {
     const bool viaLayer = !c["out_spatial_dim"].given();
     const Dim dim = viaLayer ? c.tensor("output_dim_via_time_from")[c.tensor("output_dim_via_time_from").needTime()]
                              : c.dim(c["out_spatial_dim"]);
-    const int axis = c.axis(positions, c.need("position_axis"));
+    const int axis = findAxis(c, positions, c.need("position_axis"));
     Tensor common = positions.withDtype(input.dtype);
     common.sparse = input.sparse;
     const Dims all = tensor::allDims({&positions, &input}, {.sameFeatureSize = true, .featureAsSpatial = true});
@@ -182,7 +182,7 @@ Dim topDim(Context& c) {
     // Unlike the dims of other layers, RETURNN does not mark this one as its own, so a size of 1 does not broadcast.
     c.store().edit(count.id()).isAuto = false;
     if (k.isStr())
-        c.store().define(count, c.tensor("k").dims, holder != nullptr ? holder->value : Length());
+        c.store().define(count, c.tensor("k").dims, holder != nullptr ? holder->contents.value : Length());
     const auto given = c.dimIfGiven("k_dim");
     return given && k.isStr() && given->isSized() ? *given : c.named(count, c["k_dim"]);
 }
@@ -192,7 +192,7 @@ void topK(Context& c) {
     Axes axes;
     Length candidates = 1;
     for (const Option& each : c.need("axis").oneOrMore()) {
-        axes.push_back(c.axis(input, each));
+        axes.push_back(findAxis(c, input, each));
         candidates = candidates * input[axes.back()].length();
     }
     Dims dims = dimsAt(input, axesExcept(input, axes));
@@ -208,13 +208,13 @@ void topK(Context& c) {
     if (const auto spare = (candidates - dims.back().length()).asConstant(); building && spare && *spare < 0)
         c.refuse(c["k"],
                  "the best " + dims.back().length().text() + " are asked of only " + candidates.text() + " values");
-    c.demand(Demand::Kind::AtLeast, candidates, dims.back().length(), "picks the best k");
+    c.demands().add(Demand::Kind::AtLeast, candidates, dims.back().length(), "picks the best k");
 }
 
 void searchSorted(Context& c) {
     const Tensor& sorted = c.tensor("sorted_sequence");
     const Tensor& values = c.tensor("values");
-    const Axes shared = mapAxes(sorted, axesExcept(sorted, {c.axis(sorted, c.need("axis"))}), values);
+    const Axes shared = mapAxes(sorted, axesExcept(sorted, {findAxis(c, sorted, c.need("axis"))}), values);
     if (std::ssize(shared) + 1 != values.rank())
         c.refuse(c["values"], "the values " + values.text() + " must have one axis beside those that they share with " +
                                   sorted.text());
@@ -224,7 +224,7 @@ void searchSorted(Context& c) {
 void remove(Context& c) {
     needSparse(c, c.source());
     const Tensor input = c.source().batchMajor();
-    const int axis = c.axis(input, c.wordOr("axis", "T"), IntAxes::Never);
+    const int axis = findAxis(c, input, c.wordOr("axis", "T"), IntAxes::Never);
     if (!c["out_dim"].given() && c.building())
         c.refuse(Fault::Kind::MissingOption, {}, "today's RETURNN builds a remove layer only with an 'out_dim'",
                  "give it a dim that is declared with dyn_size_ext");
@@ -234,24 +234,27 @@ void remove(Context& c) {
         needRank(c, input, 2);
 }
 
-using enum LayerClass::Sources;
-
-constexpr LayerClass classes[]{
-    {"slice", slice},
-    {"slice_nd", sliceNd, "start? size?"},
-    {"gather", gather, "position?"},
-    {"gather_nd", gatherNd, "position"},
-    {"scatter_nd", scatterNd, "position output_dim_via_time_from"},
-    {"boolean_mask", booleanMask, "mask"},
-    {"top_k", topK, "k?"},
-    {"search_sorted", searchSorted, "sorted_sequence values", "side~left,right", Optional},
-    {"remove", remove},
-};
-
 } // namespace
 
 Family indexLayers() {
-    return classes;
+    using enum LayerClass::Sources;
+    return {
+        {"slice", slice},
+        {.name = "slice_nd",
+         .shape = sliceNd,
+         .references = {{"start", Holds::NameOrNumber}, {"size", Holds::NameOrNumber}}},
+        {.name = "gather", .shape = gather, .references = {{"position", Holds::NameOrNumber}}},
+        {.name = "gather_nd", .shape = gatherNd, .references = {{"position"}}},
+        {.name = "scatter_nd", .shape = scatterNd, .references = {{"position"}, {"output_dim_via_time_from"}}},
+        {.name = "boolean_mask", .shape = booleanMask, .references = {{"mask"}}},
+        {.name = "top_k", .shape = topK, .references = {{"k", Holds::NameOrNumber}}},
+        {.name = "search_sorted",
+         .shape = searchSorted,
+         .references = {{"sorted_sequence"}, {"values"}},
+         .words = {{"side", {"left", "right"}, Case::Ignored}},
+         .sources = Optional},
+        {"remove", remove},
+    };
 }
 
 } // namespace lint::layers

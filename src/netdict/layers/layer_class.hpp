@@ -2,9 +2,30 @@
 
 #include "netdict/layers/operands.hpp"
 
-#include <span>
+#include <vector>
 
 namespace lint::layers {
+
+enum class Holds : std::uint8_t {
+    Name,
+    NameOrNumber,
+    NestedNames ///< In lists and dicts of any depth.
+};
+
+/// An option that names other layers.
+struct LayerOption {
+    std::string_view name;
+    Holds holds = Holds::Name;
+};
+
+enum class Case : std::uint8_t { Exact, Ignored };
+
+/// An option that takes one of a few words.
+struct Words {
+    std::string_view option;
+    std::vector<std::string_view> allowed;
+    Case letterCase = Case::Exact;
+};
 
 /// What the model knows of a layer class, beyond the names of its options.
 struct LayerClass {
@@ -17,17 +38,14 @@ struct LayerClass {
     std::string_view name;
     /// Sets the layer's output, and makes the checks that RETURNN makes while it builds the layer.
     void (*shape)(Context&);
-    /// The options that name layers, separated by spaces. With `?` an option may hold a number instead, and with `*`
-    /// a list or a dict of names.
-    std::string_view references;
-    /// The words that options allow, as `option=a,b`, separated by spaces. With `~` for `=`, case does not count.
-    std::string_view words;
+    std::vector<LayerOption> references;
+    std::vector<Words> words;
     Sources sources = Sources::Required;
     /// Options that RETURNN consumes or fills in before the constructor sees them.
-    std::string_view ownOptions;
+    std::vector<std::string_view> ownOptions;
 };
 
-using Family = std::span<const LayerClass>;
+using Family = std::vector<LayerClass>;
 
 Family attentionLayers();
 Family axisLayers();
@@ -49,13 +67,5 @@ Family weightLayers();
 
 /// Null where RETURNN has no such class.
 const LayerClass* findLayerClass(std::string_view name);
-
-struct Words {
-    std::string_view option;
-    std::vector<std::string_view> allowed;
-    bool anyCase = false;
-};
-
-std::vector<Words> wordsOf(const LayerClass& layerClass);
 
 } // namespace lint::layers

@@ -41,7 +41,7 @@ void lossLayer(Context& c) {
 
 void crossEntropy(Context& c) {
     const Tensor& logits = c.tensor("logits");
-    const int axis = c["axis"].given() ? c.axis(logits, c["axis"], IntAxes::Never) : logits.needFeature();
+    const int axis = c["axis"].given() ? findAxis(c, logits, c["axis"], IntAxes::Never) : logits.needFeature();
     const Tensor output = logits.without(axis);
     if (!c.declare(output))
         return;
@@ -52,7 +52,7 @@ void crossEntropy(Context& c) {
     if (!fits || !targets.isInt() || targets.rank() != output.rank())
         c.refuse(c["targets"], "the targets " + targets.text() + " are no labels for the axis " + logits[axis].text() +
                                    " of " + logits.text());
-    c.combine({&output, &targets}, output, "compares its frames with the target", Demand::Kind::Equal);
+    combineOperands(c, {&output, &targets}, output, "compares its frames with the target", Demand::Kind::Equal);
 }
 
 void ctcLoss(Context& c) {
@@ -85,17 +85,17 @@ void baumWelch(Context& c) {
 
 void statistics(Context& c) {
     c.declare({.dtype = "int32"});
-    c.layer().parametersKnown = false;
+    c.layer().parameters.known = false;
 }
 
 void editDistance(Context& c) {
     const auto rest = [&](const char* name, const char* axisName) {
         const Tensor& labels = c.tensor(name);
-        return labels.without(c[axisName].given() ? c.axis(labels, c[axisName]) : labels.needTime());
+        return labels.without(c[axisName].given() ? findAxis(c, labels, c[axisName]) : labels.needTime());
     };
     const Tensor a = rest("a", "a_spatial_dim");
     const Tensor b = rest("b", "b_spatial_dim");
-    Tensor output = c.common({&a, &b}, false);
+    Tensor output = broadcastSources(c, {&a, &b}, false);
     output.sparse.reset();
     c.declare(output);
 }
@@ -118,7 +118,7 @@ void optimalCompletions(Context& c) {
     needSparse(c, target);
     const Length classes = maximum(target.sparse->tagLength(), c["blank_idx"].toInt(0) + 1);
     const Dim dim = c.store().makeAuto(DimKind::Feature, "feature:" + c.layer().local + "_output", classes);
-    c.sizeFromTarget(dim, false);
+    requestLike(c, dim, false);
     c.declare({.dims = {c.store().batch(), dim}, .dtype = "int32", .timeMark = Tensor::none});
 }
 
@@ -128,28 +128,34 @@ void kenLm(Context& c) {
     if (c["dense_output"].truth())
         output = output.inserted(-1, c.autoDim(DimKind::Feature, "_ken_lm_vocab", sizeOf(labels).value_or(Length())));
     c.declare(output);
-    c.layer().parametersKnown = false;
+    c.layer().parameters.known = false;
 }
-
-using enum LayerClass::Sources;
-
-constexpr LayerClass classes[]{
-    {"loss", lossLayer, "", "", Required, "loss_opts_"},
-    {"sparse_softmax_cross_entropy_with_logits", crossEntropy, "logits targets", "", Optional},
-    {"ctc_loss", ctcLoss, "logits targets", "", Optional},
-    {"forced_align", forcedAlignment, "align_target", "topology=ctc,rna input_type=prob,log_prob"},
-    {"fast_bw", baumWelch, "staircase_seq_len_source", "align_target=ctc,sprint,staircase input_type=log_prob,prob"},
-    {"framewise_statistics", statistics},
-    {"edit_distance", editDistance, "a b", "", Optional},
-    {"edit_distance_table", editDistanceTable},
-    {"optimal_completions", optimalCompletions},
-    {"kenlm", kenLm},
-};
 
 } // namespace
 
 Family lossLayers() {
-    return classes;
+    using enum LayerClass::Sources;
+    return {
+        {.name = "loss", .shape = lossLayer, .ownOptions = {"loss_opts_"}},
+        {.name = "sparse_softmax_cross_entropy_with_logits",
+         .shape = crossEntropy,
+         .references = {{"logits"}, {"targets"}},
+         .sources = Optional},
+        {.name = "ctc_loss", .shape = ctcLoss, .references = {{"logits"}, {"targets"}}, .sources = Optional},
+        {.name = "forced_align",
+         .shape = forcedAlignment,
+         .references = {{"align_target"}},
+         .words = {{"topology", {"ctc", "rna"}}, {"input_type", {"prob", "log_prob"}}}},
+        {.name = "fast_bw",
+         .shape = baumWelch,
+         .references = {{"staircase_seq_len_source"}},
+         .words = {{"align_target", {"ctc", "sprint", "staircase"}}, {"input_type", {"log_prob", "prob"}}}},
+        {"framewise_statistics", statistics},
+        {.name = "edit_distance", .shape = editDistance, .references = {{"a"}, {"b"}}, .sources = Optional},
+        {"edit_distance_table", editDistanceTable},
+        {"optimal_completions", optimalCompletions},
+        {"kenlm", kenLm},
+    };
 }
 
 } // namespace lint::layers

@@ -72,10 +72,10 @@ struct Comparison {
         const Dim& frames = output[output.timeAxis()];
         const Dim& labels = target[target.timeAxis()];
         if (is({"ce", "bin_ce", "sse_sigmoid", "generic_ce", "l1", "mean_l1", "mse"}))
-            c.demandSame(frames, labels, "compares its frames with the target");
+            c.demands().sameLength(frames, labels, "compares its frames with the target");
         else if (loss == "ctc" && isStrictCtc())
-            c.demand(Demand::Kind::AtLeast, frames.length(), labels.length(), "needs a frame for each CTC label",
-                     {frames, labels});
+            c.demands().add(Demand::Kind::AtLeast, frames.length(), labels.length(), "needs a frame for each CTC label",
+                            {frames, labels});
     }
 
     bool isStrictCtc() const {
@@ -92,14 +92,15 @@ struct Comparison {
             return reportUnknownWord(c, Fault::Kind::Loss, type, "input_type of the ce loss", {"prob", "logits"});
         const Layer* scored = c["loss_"].present ? c.input("from")->layer : &c.layer();
         const bool logits = type.present && type.is("logits");
-        if (scored->scores == Scores::Unknown || logits != (scored->scores == Scores::Probabilities))
+        if (scored->contents.scores == Scores::Unknown || logits != (scored->contents.scores == Scores::Probabilities))
             return;
         c.report({.kind = Fault::Kind::Probabilities,
                   .span = c[c["loss_"].present ? "loss_" : "loss"].span(),
-                  .message = logits ? "the ce loss expects logits, but gets the output of a softmax"
-                                    : std::string("the ce loss expects probabilities, but gets ") +
-                                          (scored->scores == Scores::Logits ? "the raw output of a linear layer"
-                                                                            : "log-probabilities"),
+                  .message = logits
+                                 ? "the ce loss expects logits, but gets the output of a softmax"
+                                 : std::string("the ce loss expects probabilities, but gets ") +
+                                       (scored->contents.scores == Scores::Logits ? "the raw output of a linear layer"
+                                                                                  : "log-probabilities"),
                   .help = logits ? "drop \"input_type\": \"logits\""
                                  : "use the class \"softmax\", or add \"loss_opts\": {\"input_type\": \"logits\"}"});
     }

@@ -13,7 +13,7 @@ Axes mergedAxes(Context& c, const Tensor& input) {
     if (!ordered) {
         c.since(6, c["keep_order"], "merge_dims must keep the order of its axes",
                 "drop 'keep_order', and list the axes in order");
-        Axes axes = c.axes(input, option);
+        Axes axes = findAxes(c, input, option);
         std::ranges::sort(axes);
         return axes;
     }
@@ -23,7 +23,7 @@ Axes mergedAxes(Context& c, const Tensor& input) {
                                          : "behavior_version 6 brought this; write a list such as [\"dim:4\", \"F\"]");
     Axes axes;
     for (const Option& item : option.items()) {
-        const Axes found = c.axes(input, item, IntAxes::Never);
+        const Axes found = findAxes(c, input, item, IntAxes::Never);
         if (found.size() > 1 || (!found.empty() && tensor::contains(axes, found[0])))
             c.refuse(Fault::Kind::Axis, item, "each entry of 'axes' must name one axis of its own in " + input.text());
         axes.insert(axes.end(), found.begin(), found.end());
@@ -71,7 +71,7 @@ void mergeDims(Context& c) {
     if (output.featureAxis() != newFeature || input.featureMark != Tensor::unspecified)
         output.featureMark = newFeature;
     if (c.declare(output) && c["n_out"].given() && !output.sparse && newFeature != Tensor::none &&
-        output[newFeature].isStatic() && !hasSize(c, output[newFeature], *c.nOut(), "declares its size"))
+        output[newFeature].isStatic() && !hasSize(c, output[newFeature], *requestedSize(c), "declares its size"))
         c.refuse(c["n_out"], "the merged axes give " + output.text() + ", but 'n_out' is " + c["n_out"].value.brief());
 }
 
@@ -79,7 +79,7 @@ void reshape(Context& c) {
     const Tensor& input = c.source();
     Axes axes;
     for (const Option& item : c.need("in_dims").items())
-        axes.push_back(c.axis(input, item, IntAxes::Never));
+        axes.push_back(findAxis(c, input, item, IntAxes::Never));
     if (axes.empty())
         c["in_dims"].refuse("a list of at least one axis");
     withAxesFirst(input, axes);
@@ -96,7 +96,7 @@ void reshape(Context& c) {
     const bool fixed = std::ranges::all_of(input.dims, &Dim::isStatic) && std::ranges::all_of(added, &Dim::isStatic);
     if (fixed && (productOf(removed) - productOf(added)).asConstant().value_or(0) != 0)
         c.refuse(c["out_dims"], textOf(removed) + " cannot be reshaped to " + textOf(added));
-    c.demand(Demand::Kind::Equal, productOf(removed), productOf(added), "reshapes its input");
+    c.demands().add(Demand::Kind::Equal, productOf(removed), productOf(added), "reshapes its input");
 }
 
 Dim concatenatedDim(Context& c, const Dims& parts) {
@@ -115,14 +115,14 @@ void concat(Context& c) {
     const auto pairs = c.need("from").pairs();
     for (const auto& [name, axis] : pairs)
         c.resolve(name);
-    c.layer().referencesKnown = true;
+    c.layer().references.complete = true;
     const auto sources = c.sources();
     if (sources.empty())
         c["from"].refuse("a list of pairs of a layer and an axis");
     Axes axes;
     Dims parts;
     for (std::size_t i = 0; i < sources.size(); ++i) {
-        axes.push_back(c.axis(*sources[i], pairs[i].second));
+        axes.push_back(findAxis(c, *sources[i], pairs[i].second));
         parts.push_back((*sources[i])[axes.back()]);
     }
     const Dim dim = concatenatedDim(c, parts);
@@ -130,7 +130,7 @@ void concat(Context& c) {
     std::vector<const Tensor*> operands;
     for (std::size_t i = 0; i < sources.size(); ++i)
         operands.push_back(&widened.emplace_back(sources[i]->replaced(axes[i], dim)));
-    const Tensor output = c.common(operands, true);
+    const Tensor output = broadcastSources(c, operands, true);
     if (!c.declare(output))
         return;
     const bool stretches = c["allow_broadcast"].truth();
@@ -142,8 +142,8 @@ void concat(Context& c) {
             c.refuse(source->text() + " lacks axes of the result " + output.text() +
                      ", and 'allow_broadcast' is not set");
     }
-    c.combine(operands, output, "concatenates its sources",
-              stretches ? Demand::Kind::Broadcastable : Demand::Kind::Equal);
+    combineOperands(c, operands, output, "concatenates its sources",
+                    stretches ? Demand::Kind::Broadcastable : Demand::Kind::Equal);
 }
 
 void splitBatchTime(Context& c) {
@@ -155,7 +155,7 @@ void splitBatchTime(Context& c) {
 
 void flattenBatch(Context& c) {
     const Tensor input = joinedInput(c).batchMajor();
-    const int axis = c.axis(input, c.wordOr("axis", "T"), IntAxes::Never);
+    const int axis = findAxis(c, input, c.wordOr("axis", "T"), IntAxes::Never);
     if (axis == 0)
         c.refuse(c["axis"], "the batch cannot be packed into itself");
     Tensor output = input.without(axis);
@@ -178,7 +178,7 @@ void unflattenBatch(Context& c) {
 
 void unflattenNd(Context& c) {
     const Tensor input = joinedInput(c).batchMajor();
-    Tensor output = input.moved(c.axis(input, c.wordOr("in_dim", "T"), IntAxes::Never), 1).without(1);
+    Tensor output = input.moved(findAxis(c, input, c.wordOr("in_dim", "T"), IntAxes::Never), 1).without(1);
     const auto count = static_cast<std::size_t>(std::min<std::int64_t>(c.need("num_axes").toCount(), Tensor::mostAxes));
     const auto tags = c["out_dims"].truth() ? perAxis(c, c["out_dims"], count) : std::vector<Option>();
     Dims dims;
@@ -200,23 +200,20 @@ void unflattenNd(Context& c) {
         needRank(c, c.tensor("sizes"), 2);
 }
 
-using enum LayerClass::Sources;
-
-constexpr LayerClass classes[]{
-    {"merge_dims", mergeDims},
-    {"combine_dims", mergeDims},
-    {"reshape", reshape, "extra_deps*"},
-    {"concat", concat, "", "", Own},
-    {"split_batch_time", splitBatchTime, "", "", Required, "base"},
-    {"flatten_batch", flattenBatch},
-    {"unflatten_batch", unflattenBatch},
-    {"unflatten_nd", unflattenNd, "sizes"},
-};
-
 } // namespace
 
 Family mergeLayers() {
-    return classes;
+    using enum LayerClass::Sources;
+    return {
+        {"merge_dims", mergeDims},
+        {"combine_dims", mergeDims},
+        {.name = "reshape", .shape = reshape, .references = {{"extra_deps", Holds::NestedNames}}},
+        {.name = "concat", .shape = concat, .sources = Own},
+        {.name = "split_batch_time", .shape = splitBatchTime, .ownOptions = {"base"}},
+        {"flatten_batch", flattenBatch},
+        {"unflatten_batch", unflattenBatch},
+        {.name = "unflatten_nd", .shape = unflattenNd, .references = {{"sizes"}}},
+    };
 }
 
 } // namespace lint::layers

@@ -29,7 +29,7 @@ void subnetwork(Context& c) {
                  "the subnetwork " + inQuotes(layer.name) + " has no layer 'output'");
     const Input output =
         c.refer("subnetwork", "output", {}, c.builder().get(inner, "output", {&layer, c["subnetwork"].keySpan}));
-    layer.referencesKnown = true;
+    layer.references.complete = true;
     if (c["encapsulate"].truth() || c.scope().kind == Scope::Kind::Inline) {
         c.builder().buildRoots(inner);
         for (const auto& [name, each] : std::map(inner.layers.begin(), inner.layers.end()))
@@ -56,7 +56,8 @@ Input buildInner(Context& c, Scope& scope, std::string_view name) {
 
 /// The value of a condition that is fixed when the graph is built.
 std::optional<bool> fixedValue(Context& c, const Input& condition) {
-    const Layer* origin = condition.layer != nullptr && !condition.previous ? condition.layer->original : nullptr;
+    const Layer* origin =
+        condition.layer != nullptr && !condition.previous ? condition.layer->contents.original : nullptr;
     if (origin != nullptr && origin->className == "train_flag" && !c.task().train)
         return false;
     return origin != nullptr && origin->className == "constant" ? origin->options["value"].value.truth() : std::nullopt;
@@ -100,7 +101,7 @@ void cond(Context& c) {
     if (other.dtype != output.dtype || other.sparse.has_value() != output.sparse.has_value())
         c.refuse(c["false_layer"], "the branches give " + output.dtype + " " + output.text() + " and " + other.dtype +
                                        " " + other.text());
-    c.combine({&other}, output, "takes its shape from the true branch");
+    combineOperands(c, {&other}, output, "takes its shape from the true branch");
 }
 
 /// The axis that a masked computation shortens, and the one that takes its place.
@@ -181,7 +182,7 @@ void maskedComputation(Context& c) {
     const Input unit = buildInner(c, scope, "unit");
     if (!c.input("masked_from") || masking->readsOuter)
         c.resolve(c.need("mask"));
-    c.layer().referencesKnown = true;
+    c.layer().references.complete = true;
     const bool building = c.declare(unmasked(c, *masking, Context::tensorOf(unit)));
     offerSubLayers(c, *unit.layer, [&](const Tensor& tensor) { return unmasked(c, *masking, tensor); });
     if (building && c.input("mask"))
@@ -197,19 +198,20 @@ void unmask(Context& c) {
         c.declare(input.timeMajor().replaced(0, mask[mask.needTime()]));
 }
 
-using enum LayerClass::Sources;
-
-constexpr LayerClass classes[]{
-    {"subnetwork", subnetwork, "", "", Own},
-    {"cond", cond},
-    {"masked_computation", maskedComputation, "masked_from", "", Own, "masked_from mask"},
-    {"unmask", unmask, "mask"},
-};
-
 } // namespace
 
 Family nestedLayers() {
-    return classes;
+    using enum LayerClass::Sources;
+    return {
+        {.name = "subnetwork", .shape = subnetwork, .sources = Own},
+        {"cond", cond},
+        {.name = "masked_computation",
+         .shape = maskedComputation,
+         .references = {{"masked_from"}},
+         .sources = Own,
+         .ownOptions = {"masked_from", "mask"}},
+        {.name = "unmask", .shape = unmask, .references = {{"mask"}}},
+    };
 }
 
 } // namespace lint::layers

@@ -8,17 +8,17 @@ void handOn(Context& c, const Input& source, bool sameTensor) {
     if (source.layer == nullptr || source.previous)
         return;
     Layer& layer = c.layer();
-    layer.value = source.layer->value;
-    layer.highestIndex = source.layer->highestIndex;
-    layer.scores = source.layer->scores;
+    layer.contents.value = source.layer->contents.value;
+    layer.contents.highestIndex = source.layer->contents.highestIndex;
+    layer.contents.scores = source.layer->contents.scores;
     if (sameTensor)
-        layer.original = source.layer->original;
+        layer.contents.original = source.layer->contents.original;
 }
 
 Dim outputFeature(Context& c, std::string_view suffix) {
-    if (const auto given = c.outDim())
+    if (const auto given = requestedDim(c))
         return *given;
-    const auto size = c.nOut();
+    const auto size = requestedSize(c);
     if (!size || !*size)
         c.refuse(Fault::Kind::MissingOption, {}, "this " + c.layer().className + " layer needs 'n_out' or 'out_dim'");
     if (const auto number = (*size)->asConstant(); number && *number < 1)
@@ -36,7 +36,7 @@ std::string sizeText(const Size& size) {
 
 bool hasSize(Context& c, const std::optional<Dim>& dim, const Size& size, std::string_view what) {
     const Size actual = sizeOf(dim);
-    return actual && size ? c.sameSize(*actual, *size, what) : !actual && !size;
+    return actual && size ? c.demands().sameSize(*actual, *size, what) : !actual && !size;
 }
 
 void needDivisible(Context& c, const Length& size, const Option& divisor, const std::string& what) {
@@ -75,8 +75,10 @@ void needInts(Context& c, const Tensor& tensor) {
 void needSized(Context& c, const Dim& dim, const Option& where) {
     if (!c.building() || dim.isSized() || c.builder().isBlamed(dim))
         return;
-    if (dim.root().node().tainted || dim.root().isAuto())
-        return c.store().define(dim, {c.store().batch()}, {});
+    if (dim.root().node().tainted || dim.root().isAuto()) {
+        c.store().define(dim, {c.store().batch()}, {});
+        return;
+    }
     c.builder().blame(dim);
     c.report({.kind = Fault::Kind::UnsizedDim, .span = where.valueSpan, .dims = {dim}});
 }
@@ -88,7 +90,7 @@ void needScalar(Context& c, std::string_view option) {
 
 void needFitting(Context& c, std::string_view option, const Tensor& result) {
     if (c.input(option))
-        c.fit(c.tensor(option), result);
+        tensor::fitOperand(c.tensor(option), result);
 }
 
 std::string dtypeOption(Context& c, std::string_view otherwise) {
@@ -100,7 +102,7 @@ std::string dtypeOption(Context& c, std::string_view otherwise) {
 
 Dim dimOrAxis(Context& c, const Tensor& tensor, const Option& option) {
     if (!option.isDim())
-        return tensor[c.axis(tensor, option)];
+        return tensor[findAxis(c, tensor, option)];
     const Dim dim = c.dim(option);
     const auto own = std::ranges::find(tensor.dims, dim);
     return own == tensor.dims.end() ? dim : *own;
@@ -139,15 +141,15 @@ Tensor permuted(Context& c, const Tensor& input, const Option& perm) {
     Axes order;
     if (perm.isList()) {
         for (const Option& item : perAxis(c, perm, input.dims.size()))
-            order.push_back(c.axis(input, item, IntAxes::Never));
+            order.push_back(findAxis(c, input, item, IntAxes::Never));
         return withAxesFirst(input, order);
     }
     order.resize(input.dims.size(), Tensor::none);
     for (const auto& [to, from] : perm.pairs()) {
-        int& slot = order[static_cast<std::size_t>(c.axis(input, to, IntAxes::Always))];
+        int& slot = order[static_cast<std::size_t>(findAxis(c, input, to, IntAxes::Always))];
         if (slot != Tensor::none)
             c.refuse(perm, inQuotes(perm.name) + " names one axis of " + input.text() + " twice");
-        slot = c.axis(input, from, IntAxes::Never);
+        slot = findAxis(c, input, from, IntAxes::Never);
     }
     for (const int axis : axesExcept(input, order)) {
         if (const auto free = std::ranges::find(order, Tensor::none); free != order.end())

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "netdict/network/context.hpp"
+#include "netdict/network/axis_options.hpp"
+#include "netdict/network/broadcasting.hpp"
+#include "netdict/network/size_request.hpp"
 #include "tensor/axes.hpp"
 #include "tensor/refusal.hpp"
 #include "text/words.hpp"

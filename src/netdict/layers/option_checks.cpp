@@ -40,7 +40,8 @@ Names unusedOptions(Context& c, const Signature& signature) {
 
 void checkWords(Context& c, const Words& words) {
     const Option option = c[words.option];
-    if (!option.value.isStr() || has(words.allowed, words.anyCase ? lowerCase(option.toStr()) : option.toStr()))
+    if (!option.value.isStr() ||
+        has(words.allowed, words.letterCase == Case::Ignored ? lowerCase(option.toStr()) : option.toStr()))
         return;
     reportUnknownWord(c, Fault::Kind::InvalidOption, option, "value of " + inQuotes(option.name), words.allowed);
     const auto meant = closestWord(option.toStr(), words.allowed);
@@ -62,11 +63,11 @@ void checkOptionNames(Context& c, const LayerClass& layerClass, const Signature&
     for (std::size_t at = 0; at < c.layer().options.all().size(); ++at) {
         const Option option = c.layer().options.all()[at];
         if (signature.parameter(option.name) != nullptr || has(consumed, option.name) ||
-            has(split(layerClass.ownOptions, ' '), option.name) || isForkOption(c, option.name))
+            has(layerClass.ownOptions, option.name) || isForkOption(c, option.name))
             continue;
         const Names candidates = unusedOptions(c, signature);
         const auto meant = closestWord(option.name, candidates);
-        c.layer().pending.push_back(
+        c.layer().progress.pending.push_back(
             {.kind = Fault::Kind::UnknownOption,
              .span = option.keySpan,
              .message = "this " + c.layer().className + " layer has no option " + inQuotes(option.name),
@@ -79,16 +80,16 @@ void checkOptionNames(Context& c, const LayerClass& layerClass, const Signature&
 
 void checkOptionValues(Context& c, const LayerClass& layerClass, const Signature& signature) {
     if (!reachesConstructor(c)) {
-        c.layer().pending.clear();
+        c.layer().progress.pending.clear();
         return;
     }
     for (const auto& parameter : signature.parameters) {
         if (!parameter.defaultValue.empty() || c[parameter.name].present || has(supplied, parameter.name) ||
-            parameter.name.starts_with('_') || has(split(layerClass.ownOptions, ' '), parameter.name))
+            parameter.name.starts_with('_') || has(layerClass.ownOptions, parameter.name))
             continue;
         c.need(parameter.name);
     }
-    for (const Words& words : wordsOf(layerClass))
+    for (const Words& words : layerClass.words)
         checkWords(c, words);
     for (const char* name : {"forward_weights_init", "recurrent_weights_init", "weights_init"})
         checkInitializer(c, signature.parameter(name) != nullptr && !c["filter"].given() ? c[name] : Option{});

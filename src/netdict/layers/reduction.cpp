@@ -36,17 +36,17 @@ void reduceAxes(Context& c, const Option& names, const std::string& mode) {
                  "this " + c.layer().className + " layer needs the option 'axis' or 'axes'");
     if (const Option batch = c["enforce_batch_dim_axis"]; batch.given() || namesByNumber(names))
         input = input.moved(input.needBatch(), static_cast<int>(batch.toInt(0) % 99));
-    const Axes axes = c.axes(input, names);
+    const Axes axes = findAxes(c, input, names);
     if (axes.empty())
-        c.axis(input, names);
+        findAxis(c, input, names);
     Tensor output = reduced(c, input, axes);
     if (mode.starts_with("arg")) {
-        output.sparse = input[c.axis(input, names)];
+        output.sparse = input[findAxis(c, input, names)];
         output.dtype = "int32";
         output.featureMark = Tensor::none;
     }
     if (const auto source = c.input("from"); mode == "max" && source->layer != nullptr && !source->previous)
-        c.layer().value = source->layer->value;
+        c.layer().contents.value = source->layer->contents.value;
     if (!c.declare(output))
         return;
     if ((mode == "any" || mode == "all") != (input.dtype == "bool") && !mode.starts_with("arg"))
@@ -129,7 +129,7 @@ void dot(Context& c) {
     checkDotVersion(c, first, second);
     const bool old = c.version() < 3 && !c["var1"].is("auto") && !c["var2"].is("auto");
     const auto axesOf = [&](const Tensor& tensor, const Option& option, int otherwise) {
-        return option.present ? c.axes(tensor, option, c.version() < 3 && !old ? IntAxes::Never : IntAxes::Always)
+        return option.present ? findAxes(c, tensor, option, c.version() < 3 && !old ? IntAxes::Never : IntAxes::Always)
                               : Axes{tensor::axisAt(tensor, otherwise)};
     };
     Factor a{*sources[0], axesOf(*sources[0], first, -1)};
@@ -137,7 +137,7 @@ void dot(Context& c) {
     const bool lookUp =
         (first.isDim() && a.tensor.sparse == c.dim(first)) || (second.isDim() && b.tensor.sparse == c.dim(second));
     if (!lookUp && (a.reduced.empty() || b.reduced.empty()))
-        c.axis(a.reduced.empty() ? a.tensor : b.tensor, a.reduced.empty() ? first : second, IntAxes::Always);
+        findAxis(c, a.reduced.empty() ? a.tensor : b.tensor, a.reduced.empty() ? first : second, IntAxes::Always);
     if (lookUp ? a.reduced.size() + b.reduced.size() != 1 : a.reduced.size() != b.reduced.size())
         c.refuse(first, "the layer must reduce as many axes of " + a.tensor.text() + " as of " + b.tensor.text());
     const auto automatic = [&](const Option& option) { return !old && (!option.present || option.is("auto")); };
@@ -166,20 +166,12 @@ void pairAxes(Context& c, const Factor& a, const Axes& mine, const Factor& b, co
     for (std::size_t i = 0; c.building() && i < std::min(mine.size(), theirs.size()); ++i) {
         const Dim& x = a.tensor[mine[i]];
         const Dim& y = b.tensor[theirs[i]];
-        if (!(x == y) && (x.isDynamic() || y.isDynamic() || !c.sameSize(x.tagLength(), y.tagLength(), what)))
+        if (!(x == y) && (x.isDynamic() || y.isDynamic() || !c.demands().sameSize(x.tagLength(), y.tagLength(), what)))
             c.refuse("the layer " + what + " " + x.text() + " of " + a.tensor.text() + " with " + y.text() + " of " +
                      b.tensor.text() + ", which differ");
-        c.demandSame(x, y, "multiplies its sources");
+        c.demands().sameLength(x, y, "multiplies its sources");
     }
 }
-
-constexpr LayerClass classes[]{
-    {"reduce", reduce, "", "mode~sum,mean,avg,max,min,logsumexp,any,all,argmax,argmin"},
-    {"math_norm", mathNorm},
-    {"accumulate_mean", accumulateMean},
-    {"reduce_out", reduceOut, "", "mode=max,sum,avg,mean"},
-    {"dot", dot},
-};
 
 } // namespace
 
@@ -214,7 +206,17 @@ Tensor product(Context& c, const Factor& a, const Factor& b, bool addUnitAxis) {
 }
 
 Family reductionLayers() {
-    return classes;
+    return {
+        {.name = "reduce",
+         .shape = reduce,
+         .words = {{"mode",
+                    {"sum", "mean", "avg", "max", "min", "logsumexp", "any", "all", "argmax", "argmin"},
+                    Case::Ignored}}},
+        {"math_norm", mathNorm},
+        {"accumulate_mean", accumulateMean},
+        {.name = "reduce_out", .shape = reduceOut, .words = {{"mode", {"max", "sum", "avg", "mean"}}}},
+        {"dot", dot},
+    };
 }
 
 } // namespace lint::layers

@@ -56,12 +56,11 @@ void reportUnknownKey(Context& c, const Option& name) {
               .meant = implied ? "" : closestWord(name.toStr(), keys).value_or("")});
 }
 
-void resolveOwn(Context& c, std::string_view entry) {
-    const bool marked = entry.ends_with('?') || entry.ends_with('*');
-    const Option option = c[entry.substr(0, entry.size() - (marked ? 1 : 0))];
-    if (entry.ends_with('*'))
+void resolveOwn(Context& c, const LayerOption& reference) {
+    const Option option = c[reference.name];
+    if (reference.holds == Holds::NestedNames)
         layers::resolveNested(c, option);
-    else if (entry.ends_with('?') ? option.isStr() : option.truth())
+    else if (reference.holds == Holds::NameOrNumber ? option.isStr() : option.truth())
         c.resolve(option);
 }
 
@@ -132,8 +131,8 @@ void resolveReferences(Context& c, const LayerClass& layerClass) {
     if (const Option initial = c["initial_output"]; initial.value.isStr() && initial.truth())
         resolveNested(c, initial, {"zeros", "ones", "var", "keep_over_epoch", "keep_over_epoch_no_init", "apply(0)"});
     resolveNested(c, c["state"]);
-    for (const std::string_view entry : split(layerClass.references, ' '))
-        resolveOwn(c, entry);
+    for (const LayerOption& reference : layerClass.references)
+        resolveOwn(c, reference);
 }
 
 } // namespace lint::layers

@@ -23,8 +23,8 @@ bool differInShape(const Parameter& a, const Parameter& b) {
 
 const Layer* lender(Context& c, const Option& name) {
     const Input input = c.resolve(name);
-    return input.tensor != nullptr && input.layer->parametersKnown && input.layer->parameterNamesKnown &&
-                   !input.layer->refused
+    return input.tensor != nullptr && input.layer->parameters.known && input.layer->parameters.namesKnown &&
+                   !input.layer->progress.refused
                ? input.layer
                : nullptr;
 }
@@ -33,8 +33,8 @@ void borrow(Context& c, Parameter& own, const Layer* from, const Option& where, 
     own.shared = true;
     if (from == nullptr || from->className == "subnetwork" || !from->unit.empty())
         return;
-    const auto lent = std::ranges::find(from->parameters, own.name, &Parameter::name);
-    own.shared = lent != from->parameters.end();
+    const auto lent = std::ranges::find(from->parameters.list, own.name, &Parameter::name);
+    own.shared = lent != from->parameters.list.end();
     if (!own.shared && !mayCreate)
         c.refuse(Fault::Kind::Reuse, where,
                  "the layer " + inQuotes(from->name) + " has no parameter " + inQuotes(own.name) + " to share");
@@ -58,7 +58,7 @@ void postpone(const Context& c, const Option& name, const std::function<void(Con
         } catch (network::LayerRefused& refused) {
             later.report(std::move(refused.fault));
         } catch (const NotKnown&) {
-            layer.parametersKnown = layer.referencesKnown = false;
+            layer.parameters.known = layer.references.complete = false;
         }
     });
 }
@@ -98,7 +98,7 @@ void share(Context& c, const Option& rule, std::span<Parameter> parameters) {
 }
 
 void shareByMap(Context& c, const Option& rule) {
-    auto& parameters = c.layer().parameters;
+    auto& parameters = c.layer().parameters.list;
     const Option map = rule.entry("map");
     for (const auto& [key, entry] : map.pairs()) {
         const auto own = std::ranges::find(parameters, key.toStr(), &Parameter::name);
@@ -118,11 +118,11 @@ void shareByMap(Context& c, const Option& rule) {
 void shareAll(Context& c) {
     const Option rule = c["reuse_params"];
     Layer& layer = c.layer();
-    layer.parametersKnown = layer.parametersKnown && layer.parameterNamesKnown;
-    if (!layer.parametersKnown)
-        layer.parameters.clear();
+    layer.parameters.known = layer.parameters.known && layer.parameters.namesKnown;
+    if (!layer.parameters.known)
+        layer.parameters.list.clear();
     if (rule.isStr() || !rule.entry("map").present)
-        share(c, rule, layer.parameters);
+        share(c, rule, layer.parameters.list);
     else
         shareByMap(c, rule);
 }

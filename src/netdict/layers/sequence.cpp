@@ -42,14 +42,14 @@ void checkMirror(Context& c, const Dim& old, const Dim& left, const Dim& right) 
     const Length least = maximum(left.length(), right.length()) + (mode == "reflect" ? 1 : 0);
     if (c.building() && (old.length() - least).asConstant().value_or(0) < 0)
         c.refuse(c["padding"], old.text() + " is too short to be mirrored that far");
-    c.demand(Demand::Kind::AtLeast, old.length(), least, "mirrors it to pad it", {old});
+    c.demands().add(Demand::Kind::AtLeast, old.length(), least, "mirrors it to pad it", {old});
 }
 
 void pad(Context& c) {
     Tensor output = joinedInput(c);
     Axes axes;
     for (const Option& each : c.need("axes").isList() ? c["axes"].items() : std::vector{c["axes"]})
-        axes.push_back(c.axis(output, each));
+        axes.push_back(findAxis(c, output, each));
     const auto paddings = paddingsOf(c, axes.size());
     const auto tags = perAxis(c, c["out_dims"].truth() ? c["out_dims"] : Option{}, axes.size());
     for (std::size_t i = 0; i < axes.size(); ++i) {
@@ -90,12 +90,12 @@ void window(Context& c) {
     const std::int64_t width = c["window_size"].truth() ? c["window_size"].toCount() : tag->size().value_or(1);
     const Sliding sliding{width, c["stride"].toCount(1), 1, c.word("padding", "same") == "same"};
     const Option name = c.wordOr("axis", "T");
-    const bool step = c.isStepAxis(output, name);
+    const bool step = isStepAxis(c, output, name);
     int place = 1;
     if (!step) {
         int axis = c.place() == Place::MovedOut && name.isDim() && c.dim(name).isSingleStep()
                        ? tensor::axisOf(output, *c.loopTime())
-                       : c.axis(output, name);
+                       : findAxis(c, output, name);
         place = axis + 1;
         if (c["_use_opt_dim_order"].truth(c.version() >= 18)) {
             output = output.moved(std::exchange(axis, 0), 0);
@@ -110,8 +110,8 @@ void window(Context& c) {
 
 void fold(Context& c) {
     const Tensor& input = c.source();
-    const int axis = c.axis(input, c.need("in_spatial_dim"), IntAxes::Never);
-    const int windows = c.axis(input, c.need("window_dim"), IntAxes::Never);
+    const int axis = findAxis(c, input, c.need("in_spatial_dim"), IntAxes::Never);
+    const int windows = findAxis(c, input, c.need("window_dim"), IntAxes::Never);
     if (axis == windows)
         c.refuse(c["window_dim"], "'in_spatial_dim' and 'window_dim' must be two axes");
     std::optional<Dim> dim = c.dimIfGiven("out_spatial_dim");
@@ -130,8 +130,8 @@ void cumulativeSum(Context& c) {
     const Tensor input = joinedInput(c);
     const Option axis = c.wordOr("axis", "T");
     const bool steps = c.place() == Place::MovedOut && axis.isDim() && c.dim(axis).isSingleStep();
-    if (c.declare(input) && !c.isStepAxis(input, axis) && !steps)
-        c.axis(input, axis);
+    if (c.declare(input) && !isStepAxis(c, input, axis) && !steps)
+        findAxis(c, input, axis);
 }
 
 void repeat(Context& c) {
@@ -142,7 +142,7 @@ void repeat(Context& c) {
     else if (!fixed && c.tensor("repetitions").batchAxis() != Tensor::none)
         input = input.inserted(0, c.store().batch());
     const int place = input.batchAxis() + 1;
-    input = input.moved(c.axis(input, c.need("axis"), IntAxes::Never), place);
+    input = input.moved(findAxis(c, input, c.need("axis"), IntAxes::Never), place);
     const Dim old = input[place];
     Dim dim = fixed
                   ? measured(apply(DimOp::Mul, old, c["repetitions"].toInt()), old.length() * c["repetitions"].toInt())
@@ -157,7 +157,7 @@ void repeat(Context& c) {
 
 void prefix(Context& c) {
     const Tensor input = joinedInput(c);
-    const int axis = c.axis(input, c.wordOr("axis", "T"), IntAxes::Never);
+    const int axis = findAxis(c, input, c.wordOr("axis", "T"), IntAxes::Never);
     const Dim old = input[axis];
     const bool fixed = !c.input("repeat");
     Dim dim = fixed ? measured(apply(DimOp::AddLeft, old, c["repeat"].toInt(1)), old.length() + c["repeat"].toInt(1))
@@ -170,7 +170,7 @@ void prefix(Context& c) {
 
 void postfix(Context& c) {
     const Tensor input = joinedInput(c);
-    const int axis = c.axis(input, c.wordOr("axis", "T"), IntAxes::Never);
+    const int axis = findAxis(c, input, c.wordOr("axis", "T"), IntAxes::Never);
     const std::int64_t count = c["repeat"].toInt(1);
     const Dim dim = measured(apply(DimOp::Add, input[axis], count), input[axis].length() + count);
     if (c.declare(input.replaced(axis, c.named(dim, c["out_dim"]))))
@@ -179,7 +179,7 @@ void postfix(Context& c) {
 
 void shiftAxis(Context& c) {
     const Tensor input = joinedInput(c);
-    const int axis = c.axis(input, c.need("axis"));
+    const int axis = findAxis(c, input, c.need("axis"));
     const std::int64_t amount = std::abs(c.need("amount").toInt());
     const bool padded = c["pad"].truth(true);
     const Dim old = input[axis];
@@ -197,7 +197,7 @@ void shiftAxis(Context& c) {
 
 void resize(Context& c) {
     Tensor input = joinedInput(c).batchMajor();
-    const int axis = c.axis(input, c.need("axis"));
+    const int axis = findAxis(c, input, c.need("axis"));
     if (axis == 0)
         c.refuse(c["axis"], "the batch axis cannot be resized");
     input = input.moved(axis, 1);
@@ -225,7 +225,7 @@ Tensor timeThenBatch(const Tensor& input, int axis) {
 
 void chunk(Context& c) {
     const Tensor input = joinedInput(c);
-    Tensor output = timeThenBatch(input, c.axis(input, c.wordOr("axis", "T"), IntAxes::Never));
+    Tensor output = timeThenBatch(input, findAxis(c, input, c.wordOr("axis", "T"), IntAxes::Never));
     output[1] = c.store().add({.name = c.layer().local + ":chunked_batch", .kind = DimKind::Batch});
     output[0] = c.dimIfGiven("out_dim").value_or(c.autoDim(output[0].kind(), ":chunking", std::nullopt));
     c.store().define(output[0], {c.store().batch()}, {});
@@ -243,32 +243,38 @@ void unchunk(Context& c) {
     const int axis = tensor::axisOf(input, chunks[chunks.needTime()]);
     if (axis == Tensor::none)
         c.refuse("the input " + input.text() + " lacks the axis of the chunks");
-    const Tensor& whole = Context::tensorOf(chunking.source()->input);
+    const Tensor& whole = Context::tensorOf(chunking.references.first("from")->input);
     const Option name = chunking.options["axis"];
     Tensor output =
-        timeThenBatch(input, axis).replaced(0, whole[name.given() ? c.axis(whole, name) : whole.needTime()]);
+        timeThenBatch(input, axis).replaced(0, whole[name.given() ? findAxis(c, whole, name) : whole.needTime()]);
     output[1] = whole[whole.needBatch()];
     c.declare(output);
 }
 
-constexpr LayerClass classes[]{
-    {"pad", pad, "value?", "mode~constant,reflect,symmetric,replication"},
-    {"window", window, "", "padding~same,valid"},
-    {"fold", fold, "", "mode=sum,mean padding~same,valid"},
-    {"cumsum", cumulativeSum},
-    {"repeat", repeat, "repetitions?"},
-    {"prefix_in_time", prefix, "repeat? size_base"},
-    {"postfix_in_time", postfix, "postfix?"},
-    {"shift_axis", shiftAxis},
-    {"resize", resize, "factor?", "kind=nn,nearest_neighbor,linear,cubic,fill"},
-    {"time_chunking", chunk},
-    {"time_unchunking", unchunk, "chunking_layer"},
-};
-
 } // namespace
 
 Family sequenceLayers() {
-    return classes;
+    return {
+        {.name = "pad",
+         .shape = pad,
+         .references = {{"value", Holds::NameOrNumber}},
+         .words = {{"mode", {"constant", "reflect", "symmetric", "replication"}, Case::Ignored}}},
+        {.name = "window", .shape = window, .words = {{"padding", {"same", "valid"}, Case::Ignored}}},
+        {.name = "fold",
+         .shape = fold,
+         .words = {{"mode", {"sum", "mean"}}, {"padding", {"same", "valid"}, Case::Ignored}}},
+        {"cumsum", cumulativeSum},
+        {.name = "repeat", .shape = repeat, .references = {{"repetitions", Holds::NameOrNumber}}},
+        {.name = "prefix_in_time", .shape = prefix, .references = {{"repeat", Holds::NameOrNumber}, {"size_base"}}},
+        {.name = "postfix_in_time", .shape = postfix, .references = {{"postfix", Holds::NameOrNumber}}},
+        {"shift_axis", shiftAxis},
+        {.name = "resize",
+         .shape = resize,
+         .references = {{"factor", Holds::NameOrNumber}},
+         .words = {{"kind", {"nn", "nearest_neighbor", "linear", "cubic", "fill"}}}},
+        {"time_chunking", chunk},
+        {.name = "time_unchunking", .shape = unchunk, .references = {{"chunking_layer"}}},
+    };
 }
 
 } // namespace lint::layers

@@ -17,11 +17,11 @@ void byDefault(Context& c) {
 }
 
 void toComplex(Context& c) {
-    declareBatchMajor(c, c.nOut().value_or(std::nullopt), "complex64");
+    declareBatchMajor(c, requestedSize(c).value_or(std::nullopt), "complex64");
 }
 
 void melFilterbank(Context& c) {
-    declareBatchMajor(c, c.nOut().value_or(std::nullopt), "float32");
+    declareBatchMajor(c, requestedSize(c).value_or(std::nullopt), "float32");
     const Tensor input = joinedInput(c);
     const std::int64_t bins = c["fft_size"].toInt(1024) / 2 + 1;
     if (c.building() && !tensor::hasSize(input.featureOrSparse(), bins))
@@ -63,44 +63,41 @@ void discreteCosine(Context& c) {
 }
 
 void needsExternalCode(Context& c) {
-    c.layer().referencesKnown = false;
+    c.layer().references.complete = false;
     abstain(c, "the class " + inQuotes(c.layer().className) + ", which today's RETURNN cannot build on its own",
             c["class"]);
 }
 
-using enum LayerClass::Sources;
-
-constexpr LayerClass classes[]{
-    {"alternating_real_to_complex", toComplex},
-    {"complex_linear_projection", complexProjection},
-    {"complex_to_alternating_real", byDefault},
-    {"dct", discreteCosine},
-    {"first_t_frames_noise_estimator", byDefault},
-    {"mel_filterbank", melFilterbank},
-    {"multichannel_multiresolution_stft_layer", multiChannelStft},
-    {"multichannel_stft_layer", multiChannelStft},
-    {"signal_masking", byDefault, "signal mask", "", Optional},
-    {"split_concatenated_multichannel", splitChannels},
-    // docs/networks.md lists the rest.
-    {"batch_median_pooling", needsExternalCode},
-    {"classes_to_length_distribution", needsExternalCode},
-    {"classes_to_length_distribution_global", needsExternalCode},
-    {"classes_to_segments", needsExternalCode},
-    {"flatten_time", needsExternalCode},
-    {"mask_based_gevbeamforming", needsExternalCode},
-    {"mask_based_mvdrbeamforming", needsExternalCode},
-    {"parametric_wiener_filter", needsExternalCode, "", "", Optional},
-    {"segment_alignment", needsExternalCode},
-    {"segment_input", needsExternalCode},
-    {"swap_time_feature", needsExternalCode},
-    {"tile_features", needsExternalCode},
-    {"unsegment_input", needsExternalCode},
-};
-
 } // namespace
 
 Family signalLayers() {
-    return classes;
+    using enum LayerClass::Sources;
+    return {
+        {"alternating_real_to_complex", toComplex},
+        {"complex_linear_projection", complexProjection},
+        {"complex_to_alternating_real", byDefault},
+        {"dct", discreteCosine},
+        {"first_t_frames_noise_estimator", byDefault},
+        {"mel_filterbank", melFilterbank},
+        {"multichannel_multiresolution_stft_layer", multiChannelStft},
+        {"multichannel_stft_layer", multiChannelStft},
+        {.name = "signal_masking", .shape = byDefault, .references = {{"signal"}, {"mask"}}, .sources = Optional},
+        {"split_concatenated_multichannel", splitChannels},
+        // docs/networks.md lists the rest.
+        {"batch_median_pooling", needsExternalCode},
+        {"classes_to_length_distribution", needsExternalCode},
+        {"classes_to_length_distribution_global", needsExternalCode},
+        {"classes_to_segments", needsExternalCode},
+        {"flatten_time", needsExternalCode},
+        {"mask_based_gevbeamforming", needsExternalCode},
+        {"mask_based_mvdrbeamforming", needsExternalCode},
+        {.name = "parametric_wiener_filter", .shape = needsExternalCode, .sources = Optional},
+        {"segment_alignment", needsExternalCode},
+        {"segment_input", needsExternalCode},
+        {"swap_time_feature", needsExternalCode},
+        {"tile_features", needsExternalCode},
+        {"unsegment_input", needsExternalCode},
+    };
 }
 
 } // namespace lint::layers

@@ -99,7 +99,7 @@ Dims splitParts(Context& c, const Dim& whole, const Parts& parts) {
     }
     if (whole.isDynamic() && !whole.isBatch() && (sizedBefore || parts.open.size() != 1) &&
         std::ranges::all_of(dims, &Dim::isSized))
-        c.demand(Demand::Kind::Equal, whole.length(), productOf(dims), "splits the axis", {whole});
+        c.demands().add(Demand::Kind::Equal, whole.length(), productOf(dims), "splits the axis", {whole});
     return dims;
 }
 
@@ -121,7 +121,7 @@ int placeAfterSplit(int old, int axis, const Dims& dims, DimKind kind, const std
 
 void splitDims(Context& c) {
     const Tensor input = c.need("axis").isInt() ? joinedInput(c).batchMajor() : joinedInput(c);
-    const int axis = c.axis(input, c["axis"]);
+    const int axis = findAxis(c, input, c["axis"]);
     const Parts parts = readParts(c, input[axis]);
     if (parts.items.empty() || parts.items.size() > Tensor::mostAxes)
         abstain(c, "an unusual number of parts", c["dims"]);
@@ -137,7 +137,7 @@ void splitDims(Context& c) {
 
 void splitLayer(Context& c) {
     const Tensor input = joinedInput(c);
-    const int axis = c["axis"].given() ? c.axis(input, c["axis"], IntAxes::Never) : input.needFeature();
+    const int axis = c["axis"].given() ? findAxis(c, input, c["axis"], IntAxes::Never) : input.needFeature();
     const Dim whole = input[axis];
     c.declare(input);
     if (whole.isDynamic())
@@ -156,7 +156,7 @@ void splitLayer(Context& c) {
         sizes.push_back(item.isDim() ? c.dim(item).tagLength() : c.size(item));
         sum = sum + sizes.back();
     }
-    if (!c["num_splits"].truth() && !c.sameSize(sum, whole.tagLength(), "splits the axis"))
+    if (!c["num_splits"].truth() && !c.demands().sameSize(sum, whole.tagLength(), "splits the axis"))
         c.refuse(listed, "the parts add up to " + sum.text() + ", not to " + whole.text());
     const auto tags = c["out_dims"].truth() ? c["out_dims"].items() : std::vector<Option>();
     for (std::size_t i = 0; i < (tags.empty() ? sizes.size() : tags.size()); ++i) {
@@ -165,15 +165,13 @@ void splitLayer(Context& c) {
     }
 }
 
-constexpr LayerClass classes[]{
-    {"split_dims", splitDims},
-    {"split", splitLayer},
-};
-
 } // namespace
 
 Family splitLayers() {
-    return classes;
+    return {
+        {"split_dims", splitDims},
+        {"split", splitLayer},
+    };
 }
 
 } // namespace lint::layers

@@ -10,16 +10,17 @@ namespace {
 /// A table that is looked up by position must have a row for the last one.
 void demandRows(Context& c, const Dim& rows) {
     if (const Layer* source = c.input("from")->layer; source != nullptr && rows.isStatic())
-        c.demand(Demand::Kind::AtLeast, rows.tagLength(), source->highestIndex + 1, "looks up a row for each position");
+        c.demands().add(Demand::Kind::AtLeast, rows.tagLength(), source->contents.highestIndex + 1,
+                        "looks up a row for each position");
 }
 
 void linear(Context& c) {
     const Tensor output = defaultOutput(c, withOutType(c));
     const auto feature = output.featureOrSparse();
-    const bool sized = c.nOut() || c.outDim() || c["out_type"].given();
+    const bool sized = requestedSize(c) || requestedDim(c) || c["out_type"].given();
     if (!sized && reachesConstructor(c))
         outputFeature(c, "");
-    c.layer().scores = c.layer().className == "softmax" ? Scores::Probabilities : Scores::Logits;
+    c.layer().contents.scores = c.layer().className == "softmax" ? Scores::Probabilities : Scores::Logits;
     const bool building = c.declare(output);
     applyActivation(c, c["activation"]);
     if (!building)
@@ -52,7 +53,7 @@ void layerNorm(Context& c) {
     const Option tag = c[c["in_dim"].given() ? "in_dim" : "out_dim"];
     if (c["in_dim"].given() && c["out_dim"].given() && !(c.dim(c["in_dim"]) == c.dim(c["out_dim"])))
         c.refuse(c["out_dim"], "'in_dim' and 'out_dim' must be the same dim on a layer that keeps its input");
-    const Dim dim = tag.given() ? input[c.axis(input, tag)] : input.staticFeature();
+    const Dim dim = tag.given() ? input[findAxis(c, input, tag)] : input.staticFeature();
     if (dim.isDynamic())
         c.refuse(tag, "a layer_norm layer cannot have parameters along the dynamic dim " + dim.text());
     needDtype(c, input, "float32");
@@ -75,13 +76,13 @@ void norm(Context& c) {
     if (!c.declare(input))
         return;
     needDense(c, input);
-    c.axes(input, c["axis"].present ? c["axis"] : c.need("axes"));
+    findAxes(c, input, c["axis"].present ? c["axis"] : c.need("axes"));
     for (const char* name : {"scale", "bias"}) {
         if (!c[name].truth(true))
             continue;
         Axes axes;
         for (const Option& each : c.wordOr("param_shape", "F").oneOrMore())
-            axes.push_back(c.axis(input, each, IntAxes::Never));
+            axes.push_back(findAxis(c, input, each, IntAxes::Never));
         c.addParameter(name, staticSizes(c, input, axes, c["param_shape"]));
     }
 }
@@ -95,13 +96,13 @@ void batchNorm(Context& c) {
 void elementwiseProduct(Context& c) {
     const Tensor input = joinedInput(c);
     if (c.declare(input))
-        c.addParameter("W", staticSizes(c, input, c.axes(input, c["axes"]), c["axes"]));
+        c.addParameter("W", staticSizes(c, input, findAxes(c, input, c["axes"]), c["axes"]));
 }
 
 void weightedSum(Context& c) {
     Tensor output = joinedInput(c);
     needDense(c, output);
-    const Axes axes = c.axes(output, c.need("axes"));
+    const Axes axes = findAxes(c, output, c.need("axes"));
     const bool windowed = c["size"].given();
     std::vector<Length> sizes = windowed ? std::vector<Length>() : staticSizes(c, output, axes, c["axes"]);
     for (const Option& size : windowed ? perAxis(c, c["size"], axes.size()) : std::vector<Option>())
@@ -168,23 +169,6 @@ void variableRead(Context& c) {
         needVariable(c);
 }
 
-using enum LayerClass::Sources;
-
-constexpr LayerClass classes[]{
-    {"linear", linear},
-    {"forward", linear},
-    {"hidden", linear},
-    {"softmax", linear},
-    {"layer_norm", layerNorm},
-    {"norm", norm},
-    {"batch_norm", batchNorm, "extra_deps*"},
-    {"elemwise_prod", elementwiseProduct},
-    {"weighted_sum", weightedSum, "", "padding~same,valid"},
-    {"variable", variable, "init_by_layer", "", Optional},
-    {"variable_assign", variableAssign, "var value control_dependencies*", "op=assign,add", Optional},
-    {"variable_read", variableRead, "var control_dependencies*", "", Optional},
-};
-
 } // namespace
 
 void addBatchNorm(Context& c, const Tensor& input, const Option& maskedTime, const Option& scale, const Option& shift) {
@@ -196,12 +180,12 @@ void addBatchNorm(Context& c, const Tensor& input, const Option& maskedTime, con
         c.refuse(Fault::Kind::Axis, maskedTime, "'masked_time' is set, but " + input.text() + " has no time axis",
                  "set \"masked_time\": False");
     if (input.featureAxis() == Tensor::none || input[input.featureAxis()].isDynamic()) {
-        c.layer().parametersKnown = false;
+        c.layer().parameters.known = false;
         return;
     }
     const Length size = input.staticFeature().tagLength();
     // Their names depend on `param_version` and on the layer's name, so none can be told to be missing.
-    c.layer().parameterNamesKnown = false;
+    c.layer().parameters.namesKnown = false;
     c.addParameter("mean", {size});
     c.addParameter("variance", {size});
     if (scale.truth(true))
@@ -211,7 +195,28 @@ void addBatchNorm(Context& c, const Tensor& input, const Option& maskedTime, con
 }
 
 Family weightLayers() {
-    return classes;
+    using enum LayerClass::Sources;
+    return {
+        {"linear", linear},
+        {"forward", linear},
+        {"hidden", linear},
+        {"softmax", linear},
+        {"layer_norm", layerNorm},
+        {"norm", norm},
+        {.name = "batch_norm", .shape = batchNorm, .references = {{"extra_deps", Holds::NestedNames}}},
+        {"elemwise_prod", elementwiseProduct},
+        {.name = "weighted_sum", .shape = weightedSum, .words = {{"padding", {"same", "valid"}, Case::Ignored}}},
+        {.name = "variable", .shape = variable, .references = {{"init_by_layer"}}, .sources = Optional},
+        {.name = "variable_assign",
+         .shape = variableAssign,
+         .references = {{"var"}, {"value"}, {"control_dependencies", Holds::NestedNames}},
+         .words = {{"op", {"assign", "add"}}},
+         .sources = Optional},
+        {.name = "variable_read",
+         .shape = variableRead,
+         .references = {{"var"}, {"control_dependencies", Holds::NestedNames}},
+         .sources = Optional},
+    };
 }
 
 } // namespace lint::layers

@@ -95,7 +95,7 @@ std::vector<Expectation> lengthsIn(const Network& network) {
             all.push_back({length, layer, layer->nameSpan});
     };
     for (const Layer* layer : network.layers) {
-        add(layer->value, layer);
+        add(layer->contents.value, layer);
         for (const Dim& dim : layer->output ? layer->output->dims : Dims())
             add(dim.length(), layer);
     }

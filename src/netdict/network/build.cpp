@@ -8,14 +8,14 @@ namespace lint::network {
 namespace {
 
 Task taskOf(const config::Config& config, const config::Stage& stage) {
-    const auto isSet = [&](std::string_view name, bool otherwise) {
+    const auto flag = [&](std::string_view name, bool otherwise) {
         const auto value = config.option(name, &stage);
         return value ? value->truth().value_or(otherwise) : otherwise;
     };
     Task task{.name = config.task().value_or("train")};
     task.train = task.name == "train";
-    task.search = task.name == "search" || (task.name == "forward" && isSet("forward_use_search", false));
-    task.eval = task.name == "search" ? isSet("search_do_eval", true) : task.name != "forward";
+    task.search = task.name == "search" || (task.name == "forward" && flag("forward_use_search", false));
+    task.eval = task.name == "search" ? flag("search_do_eval", true) : task.name != "forward";
     return task;
 }
 

@@ -13,12 +13,6 @@ namespace {
 
 using python::Value;
 
-Fault::Kind kindOf(tensor::Refusal::Kind kind) {
-    if (kind == tensor::Refusal::Kind::Axis)
-        return Fault::Kind::Axis;
-    return kind == tensor::Refusal::Kind::Broadcast ? Fault::Kind::Broadcast : Fault::Kind::Shape;
-}
-
 /// A layer that could not be analysed may have given any dim in its options a size, or joined it with another.
 void taintDims(const Value& value, int depth, int& budget) {
     if (--budget < 0 || depth > 8)
@@ -48,7 +42,7 @@ std::string symbolFor(const Dim& dim, const std::string& key, const Network& net
 
 } // namespace
 
-bool isSet(const python::Value& layer, std::string_view key) {
+bool isSurelySet(const python::Value& layer, std::string_view key) {
     const auto* entry = layer.isDict() ? layer.asDict().find(key) : nullptr;
     return entry != nullptr && entry->value.truth() == true;
 }
@@ -68,7 +62,7 @@ void Builder::buildAll() {
             later_.front()();
     } catch (const LimitHit& hit) {
         network_.limit = hit.what();
-        std::erase_if(network_.layers, [](const Layer* layer) { return !layer->finished; });
+        std::erase_if(network_.layers, [](const Layer* layer) { return !layer->progress.finished; });
     }
     config_.dims().setOwner(tensor::noId);
     for (Layer& layer : network_.storage)
@@ -128,9 +122,9 @@ void Builder::buildRoots(Scope& scope) {
         const auto excluded = [&](std::string_view key, bool flag) {
             return !flag && layer.find(key) != nullptr && layer.find(key)->value.truth() != false;
         };
-        const bool registers = isSet(entry.value, "register_as_extern_data");
+        const bool registers = isSurelySet(entry.value, "register_as_extern_data");
         if (!excluded("only_on_search", scope.task.search) && !excluded("only_on_eval", scope.task.eval) &&
-            (registers || output || isSet(entry.value, "loss") || isSet(entry.value, "is_output_layer")))
+            (registers || output || isSurelySet(entry.value, "loss") || isSurelySet(entry.value, "is_output_layer")))
             roots.emplace_back(!registers, name, entry.keySpan);
     }
     std::ranges::sort(roots);
@@ -188,7 +182,7 @@ Layer& Builder::newLayer(Scope& scope, std::string name, std::string local) {
 Layer& Builder::addAlias(Scope& scope, std::string name, std::optional<Tensor> output) {
     Layer& layer = newLayer(scope, scope.prefix + name, name);
     layer.output = std::move(output);
-    layer.finished = true;
+    layer.progress.finished = true;
     return layer;
 }
 
@@ -217,8 +211,8 @@ void Builder::run(Layer& layer) {
     tryToBuild(layer);
     stack_.pop_back();
     store.setOwner(outerOwner);
-    layer.finished = true;
-    if (int budget = 2000; !layer.output || layer.refused)
+    layer.progress.finished = true;
+    if (int budget = 2000; !layer.output || layer.progress.refused)
         taintDims(layer.definition, 0, budget);
     if (layer.scope->trial == nullptr)
         network_.layers.push_back(&layer);
@@ -236,23 +230,23 @@ void Builder::tryToBuild(Layer& layer) {
     } catch (LayerRefused& refused) {
         fault = std::move(refused.fault);
     } catch (const tensor::Refusal& refusal) {
-        fault = context.faultFor(kindOf(refusal.kind()), refusal.what());
+        fault = context.faultFor(refusal);
     } catch (const Abstained& abstained) {
         layer.gap = abstained.gap;
     } catch (const NotKnown& gap) {
         layer.gap = std::make_shared<Gap>(Gap{gap.what(), layer.nameSpan});
     }
     // A misspelt option is the likely cause of whatever else is wrong with the layer.
-    const bool explained = !layer.pending.empty() && fault && fault->kind == Fault::Kind::MissingOption;
-    for (Fault& early : std::exchange(layer.pending, {}))
+    const bool explained = !layer.progress.pending.empty() && fault && fault->kind == Fault::Kind::MissingOption;
+    for (Fault& early : std::exchange(layer.progress.pending, {}))
         context.report(std::move(early));
     if (!fault || explained)
         return;
-    if (config_.dims().doubted() && fault->kind >= Fault::Kind::Axis) {
+    if (config_.dims().doubted() && fault->policy().restsOnShapes()) {
         layer.gap = std::make_shared<Gap>(Gap{"a size or a dim that is not known", layer.nameSpan});
         return;
     }
-    layer.refused = true;
+    layer.progress.refused = true;
     context.report(std::move(*fault));
 }
 

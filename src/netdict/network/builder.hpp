@@ -20,7 +20,7 @@ std::unique_ptr<Network> build(const SourceSet& sources, const config::Config& c
                                BuildLayer buildLayer, solver::Solver& solver);
 
 /// Whether the layer's dict certainly sets the key to something true.
-bool isSet(const python::Value& layer, std::string_view key);
+bool isSurelySet(const python::Value& layer, std::string_view key);
 
 /// Who asks for a layer, for the fault where there is none.
 struct Site {

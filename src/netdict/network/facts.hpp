@@ -1,5 +1,6 @@
 #pragma once
 
+#include "netdict/network/fault_kinds.hpp"
 #include "netdict/network/options.hpp"
 #include "solver/solver.hpp"
 #include "text/failure.hpp"
@@ -34,34 +35,9 @@ struct DimClash {
     std::string actualSource; ///< Python that gives the actual dim, where the config has names for its parts.
 };
 
-/// Something at which RETURNN stops, or, for the kinds after `Version`, goes on although it probably should not.
+/// Something at which RETURNN stops, or goes on although it probably should not.
 struct Fault {
-    enum class Kind : std::uint8_t {
-        UnknownLayer,
-        UnknownClass,
-        UnknownOption,
-        MissingOption,
-        InvalidOption,
-        InvalidLayer,
-        Cycle,
-        Axis,
-        Broadcast,
-        BroadcastAll,
-        Shape,
-        OutShape,
-        DetachedDim,
-        UnassignedDim,
-        UnsizedDim,
-        Loss,
-        Eval,
-        Loop,
-        ExternData,
-        Reuse,
-        Version,
-        OuterProduct,
-        IgnoredDeclaration,
-        Probabilities
-    };
+    using Kind = FaultKind;
 
     Kind kind = Kind::Shape;
     Span span; ///< Where it is not valid, the layer as a whole is meant.
@@ -75,6 +51,8 @@ struct Fault {
     Dims dims;
     std::vector<DimClash> clashes;
     int sinceVersion = 0;
+
+    FaultPolicy policy() const { return policyOf(kind); }
 };
 
 /// Ends a layer's shape function where RETURNN raises.

@@ -145,7 +145,7 @@ Input Builder::getDeclared(Scope& scope, const python::Dict::Entry& entry, std::
         layer->definition = entry.value;
         layer->nameSpan = entry.keySpan;
         run(*layer);
-    } else if (!layer->finished) {
+    } else if (!layer->progress.finished) {
         return cycle(*layer, site);
     }
     return rest.empty() ? inputOf(*layer) : getSubLayer(scope, *layer, rest, site);
@@ -157,7 +157,7 @@ Input Builder::getSubLayer(Scope& scope, const Layer& layer, std::string_view re
         return sub->scope == layer.scope ? inputOf(*sub)
                                          : Input{sub, sub->output ? &*sub->output : nullptr, false, false, sub->gap};
     }
-    if (!layer.output || layer.refused) {
+    if (!layer.output || layer.progress.refused) {
         Input input = inputOf(layer);
         input.tensor = input.placeholder ? input.tensor : nullptr;
         return input;
@@ -224,7 +224,7 @@ Input Builder::getSubnetData(Scope& scope, const std::string& key, const Site& s
         return unknownInput("`prev:` of concatenated sources", site.span);
     Layer*& slot = scope.layers["data"];
     if (slot != nullptr)
-        return slot->finished ? inputOf(*slot) : cycle(*slot, site);
+        return slot->progress.finished ? inputOf(*slot) : cycle(*slot, site);
     for (python::Value& name : names)
         name = config_.interpreter().makeStr(std::string(basePrefix) + name.asStr(), name.origin());
     Layer& joined = *(slot = &newLayer(scope, scope.prefix + "data", "data:data"));

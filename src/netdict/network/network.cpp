@@ -31,26 +31,13 @@ void collectNets(const std::string& name, const python::Value& layer, int depth,
 
 } // namespace
 
-const Layer* Layer::subLayer(std::string_view subName) const {
-    const auto found = std::ranges::find_if(subLayers, [&](const auto& sub) { return sub.first == subName; });
-    return found == subLayers.end() ? nullptr : found->second;
-}
-
-const Reference* Layer::source(std::size_t index) const {
-    for (const Reference& reference : references) {
-        if (reference.option == "from" && index-- == 0)
-            return &reference;
-    }
-    return nullptr;
-}
-
 const Layer* Network::find(std::string_view name) const {
     const auto found = std::ranges::find(layers, name, &Layer::name);
     return found == layers.end() ? nullptr : *found;
 }
 
 bool Network::fails() const {
-    return std::ranges::any_of(faults, [](const Fault& fault) { return fault.kind <= Fault::Kind::Version; });
+    return std::ranges::any_of(faults, [](const Fault& fault) { return fault.policy().stopsReturnn(); });
 }
 
 std::vector<std::pair<std::string, const python::Dict*>> innerNets(const std::string& name,

@@ -11,38 +11,62 @@ namespace {
 constexpr int mostTrials = 12;
 
 bool isAboutShapes(const Fault& fault) {
-    return fault.kind >= Fault::Kind::Axis;
+    return fault.policy().restsOnShapes();
 }
 
-/// Templates that were made from stand-ins cannot be trusted, and neither can all but the first fault among them.
-void giveUp(LoopState& state, const std::vector<const Layer*>& failed, std::vector<Fault>& faults) {
+using SharedGap = std::shared_ptr<const network::Gap>;
+
+/// The first thing not known that has kept a layer of the loop from its shape, if there is any.
+SharedGap firstGap(const LoopState& state, const std::vector<const Layer*>& failed) {
+    for (const auto& [name, known] : state.templates) {
+        if (known.gap)
+            return known.gap;
+    }
+    for (const Layer* layer : failed) {
+        if (layer->gap && !layer->progress.refused)
+            return layer->gap;
+    }
+    return nullptr;
+}
+
+bool isCycleOfNames(const Fault& fault) {
+    return fault.kind == Fault::Kind::Cycle && !fault.others.empty();
+}
+
+/// The first fault of a layer that no trial has got through, or else of one that the last trial has not.
+const Fault* likeliestCause(LoopState& state, const std::vector<Fault>& faults) {
+    const Fault* firstFailure = nullptr;
+    for (const Fault& fault : faults) {
+        if (fault.layer == nullptr || fault.layer->output)
+            continue;
+        if (!state.templates[fault.layer->name].tensor)
+            return &fault;
+        if (firstFailure == nullptr)
+            firstFailure = &fault;
+    }
+    return firstFailure;
+}
+
+/// Says why the trials have failed, and makes all templates unknown, since some were made from stand-ins.
+/// Faults in definitions are all real. Of those in shapes, only the first can be trusted.
+void abandonTemplates(LoopState& state, const std::vector<const Layer*>& failed, std::vector<Fault> faults) {
     Context& c = state.owner;
-    std::shared_ptr<const network::Gap> gap;
-    for (const auto& [name, known] : state.templates)
-        gap = gap ? gap : known.gap;
-    for (const Layer* layer : failed)
-        gap = gap || layer->refused ? gap : layer->gap;
+    SharedGap gap = firstGap(state, failed);
+    const bool cyclic = std::ranges::any_of(faults, isCycleOfNames);
     // The real pass finds a cycle again, where it matters.
-    std::erase_if(faults, [](const Fault& fault) { return fault.kind > Fault::Kind::Version; });
-    const bool cyclic = std::erase_if(faults, [](const Fault& fault) {
-                            return fault.kind == Fault::Kind::Cycle && !fault.others.empty();
-                        }) > 0;
-    const auto hopeless = std::ranges::find_if(faults, [&](const Fault& fault) {
-        return fault.layer != nullptr && !fault.layer->output && !state.templates[fault.layer->name].tensor;
-    });
-    const auto failing =
-        std::ranges::find_if(faults, [](const Fault& fault) { return fault.layer != nullptr && !fault.layer->output; });
+    std::erase_if(faults, [](const Fault& fault) { return isCycleOfNames(fault) || !fault.policy().stopsReturnn(); });
+    const Fault* cause = likeliestCause(state, faults);
     if (!std::ranges::all_of(faults, isAboutShapes)) {
         std::erase_if(faults, isAboutShapes);
         for (Fault& fault : faults)
             c.builder().report(c.scope(), std::move(fault));
-    } else if (failing != faults.end() && !gap) {
-        c.builder().report(c.scope(), std::move(hopeless != faults.end() ? *hopeless : *failing));
+    } else if (!gap && cause != nullptr) {
+        c.builder().report(c.scope(), *cause);
     } else if (!gap && !cyclic) {
         gap = std::make_shared<network::Gap>(network::Gap{"shapes in a loop that do not settle", c.layer().nameSpan});
     }
     for (auto& [name, known] : state.templates)
-        known = {std::nullopt, gap, true, known.layer};
+        known = {.gap = gap, .unknown = true, .layer = known.layer};
 }
 
 /// Returns the layers of the last trial.
@@ -64,7 +88,7 @@ std::vector<const Layer*> findTemplates(LoopState& state, const Dim& time) {
                                                       " grows with every step, but `prev:` needs one shape for all",
                                            .layer = layer});
         if (!failed.empty() || !trial.settled())
-            giveUp(state, failed, faults);
+            abandonTemplates(state, failed, std::move(faults));
         return trial.layers();
     }
 }
@@ -82,7 +106,8 @@ void settleLength(LoopState& state, const Dim& time) {
         if (!time.isSized())
             c.store().declareSame(time, data[data.timeAxis()]);
         else if (!time.isSingleStep())
-            c.demandSame(time, data[data.timeAxis()], "reads one frame of " + inQuotes(key) + " in each step");
+            c.demands().sameLength(time, data[data.timeAxis()],
+                                   "reads one frame of " + inQuotes(key) + " in each step");
     }
     // A trial of an enclosing loop may have been here before.
     state.needsEnd = !time.isSized() || time.root().node().endedBy == c.layer().nameSpan;
@@ -125,7 +150,7 @@ void offerLayers(LoopState& state, const Dim& time, bool real) {
         Layer& outside = c.builder().addAlias(c.scope(), loop.local + "/" + local,
                                               moved || !layer->output ? layer->output : allSteps(*layer->output, time));
         outside.gap = layer->gap;
-        outside.scores = layer->scores;
+        outside.contents.scores = layer->contents.scores;
         outside.nameSpan = layer->nameSpan;
         loop.subLayers.emplace_back(local, &outside);
     }
@@ -172,7 +197,7 @@ void buildLoop(Context& c, const Dim& time, const Tensor* source) {
                      ", which has the loop's own axis",
                  "a layer from `base:` holds all frames; \"data:source\" gives the frame of this step");
     const Tensor all = allSteps(*(*output)->shown(), time);
-    loop.scores = (*output)->scores;
+    loop.contents.scores = (*output)->contents.scores;
     c.declare(all);
 }
 

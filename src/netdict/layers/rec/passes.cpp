@@ -5,7 +5,7 @@
 namespace lint::layers {
 
 using network::Builder;
-using network::isSet;
+using network::isSurelySet;
 using network::Scope;
 
 Tensor allSteps(const Tensor& step, const Dim& time) {
@@ -37,8 +37,9 @@ void Pass::catchUp() {
 void Pass::buildRoots(Scope& unit) {
     std::vector<std::string> roots{"output"};
     for (const auto& entry : unit.net->entries()) {
-        if (entry.key.isStr() && (isSet(entry.value, "is_output_layer") || isSet(entry.value, "need_last") ||
-                                  (unit.task.eval && isSet(entry.value, "loss"))))
+        if (entry.key.isStr() &&
+            (isSurelySet(entry.value, "is_output_layer") || isSurelySet(entry.value, "need_last") ||
+             (unit.task.eval && isSurelySet(entry.value, "loss"))))
             roots.push_back(entry.key.asStr());
     }
     for (const std::string& name : roots) {

@@ -22,12 +22,12 @@ std::string cellName(const std::string& written, bool singleStep) {
 void addCellParameters(Context& c, const std::string& cell, const Length& in, const Length& size) {
     Layer& layer = c.layer();
     const bool projects = c["input_projection"].truth(true);
-    layer.parameterNamesKnown = cell.starts_with("nativelstm");
+    layer.parameters.namesKnown = cell.starts_with("nativelstm");
     if (cell == "nativelstm2" || cell == "nativelstm" || cell == "vanillalstm") {
         if (projects) {
             c.addParameter("W", {in, size * 4});
             c.addParameter("b", {size * 4});
-        } else if (!c.sameSize(in, size * 4, "takes its input as the gates")) {
+        } else if (!c.demands().sameSize(in, size * 4, "takes its input as the gates")) {
             c.refuse(c["input_projection"],
                      "without an input projection, the input must have size " + (size * 4).text());
         }
@@ -39,10 +39,10 @@ void addCellParameters(Context& c, const std::string& cell, const Length& in, co
         c.addParameter("kernel", {in + size, size * gates});
         c.addParameter("bias", {size * gates});
     } else {
-        layer.parametersKnown = false;
+        layer.parameters.known = false;
     }
-    layer.parametersKnown =
-        layer.parametersKnown && !(c["initial_state"].value.isStr() && c["initial_state"].value.asStr() != "zeros");
+    layer.parameters.known =
+        layer.parameters.known && !(c["initial_state"].value.isStr() && c["initial_state"].value.asStr() != "zeros");
 }
 
 /// Where layers give the parts of an LSTM's state, each part is as wide as the cell.
@@ -60,7 +60,7 @@ void checkStateSizes(Context& c, const Dim& size) {
 /// Returns the cell's name, or nothing for one that the config brings.
 std::optional<std::string> checkCell(Context& c, const Tensor& input, const Dim& size) {
     const Option unit = c.need("unit");
-    c.layer().parametersKnown = unit.isStr();
+    c.layer().parameters.known = unit.isStr();
     if (!unit.isStr())
         return std::nullopt;
     const std::string name = cellName(unit.toStr(), c.layer().className == "rnn_cell");
@@ -72,7 +72,7 @@ std::optional<std::string> checkCell(Context& c, const Tensor& input, const Dim&
         for (const Signature& each : facts::classes(facts::Family::Cell))
             names.push_back(each.name);
         reportUnknownWord(c, Fault::Kind::InvalidOption, unit, "recurrent cell", names);
-        c.layer().parametersKnown = false;
+        c.layer().parameters.known = false;
         return std::nullopt;
     }
     checkArguments(c, c["unit_opts"], *cell, "the cell " + inQuotes(unit.toStr()), {"num_units", "n_hidden"});
@@ -176,7 +176,7 @@ Tensor cellOutput(const Tensor& source, const Dim& steps, const Dim& size) {
 
 void recWithCell(Context& c, const std::optional<Tensor>& source, const Dim& steps) {
     const Option declared = c["out_type"].entry("dim");
-    const Dim size = declared.given() && !c.nOut() && !c.outDim()
+    const Dim size = declared.given() && !requestedSize(c) && !requestedDim(c)
                          ? c.autoDim(DimKind::Feature, ":feature", c.size(declared), declared)
                          : outputFeature(c, ":feature");
     if (!source)
@@ -196,15 +196,15 @@ void recWithCell(Context& c, const std::optional<Tensor>& source, const Dim& ste
 
 void rec(Context& c) {
     resolveInitialState(c);
-    c.layer().referencesKnown = !c["unit"].value.isUnknown();
+    c.layer().references.complete = !c["unit"].value.isUnknown();
     resolveLengthLimit(c);
     const bool loop = c.need("unit").known().isDict();
     std::optional<Tensor> source;
-    c.layer().referencesKnown = !loop;
+    c.layer().references.complete = !loop;
     if (c.input("from"))
         source = joinedInput(c, "in_dim");
     const Dim steps = stepsOf(c, source);
-    c.layer().referencesKnown = true;
+    c.layer().references.complete = true;
     if (loop)
         buildLoop(c, steps, source ? &*source : nullptr);
     else
@@ -213,7 +213,7 @@ void rec(Context& c) {
 
 void rnnCell(Context& c) {
     resolveInitialState(c);
-    const Tensor common = c.common(c.sources(), std::nullopt, true);
+    const Tensor common = broadcastSources(c, c.sources(), std::nullopt, true);
     Tensor output{.timeMark = common.timeAxis() == Tensor::none ? Tensor::none : 0};
     for (const int axis : {common.timeAxis(), common.batchAxis()}) {
         if (axis != Tensor::none)
@@ -248,7 +248,7 @@ void lastHiddenState(Context& c) {
             Context::tensorOf(input).staticFeature().tagLength() * (whole ? std::ssize(input.layer->states) : 1);
         total = c.word("combine", "concat") == "add" ? part : total + part;
     }
-    if (!c.sameSize(total, size.tagLength(), "declares its size"))
+    if (!c.demands().sameSize(total, size.tagLength(), "declares its size"))
         c.refuse(c[c["n_out"].present ? "n_out" : "out_dim"],
                  "the hidden state has size " + total.text() + ", not " + size.tagLength().text());
 }
@@ -258,20 +258,18 @@ void twoDimensionalLstm(Context& c) {
     if (sources.size() != 2)
         c.refuse(Fault::Kind::InvalidOption, c["from"], "a twod_lstm layer takes two sources");
     c.declare(sources[1]->replaced(sources[1]->needFeature(), outputFeature(c, ":feature")));
-    c.layer().parametersKnown = false;
+    c.layer().parameters.known = false;
 }
-
-constexpr LayerClass classes[]{
-    {"rec", rec, "max_seq_len_via"},
-    {"rnn_cell", rnnCell},
-    {"get_last_hidden_state", lastHiddenState, "", "combine=concat,add"},
-    {"twod_lstm", twoDimensionalLstm},
-};
 
 } // namespace
 
 Family recurrentLayers() {
-    return classes;
+    return {
+        {.name = "rec", .shape = rec, .references = {{"max_seq_len_via"}}},
+        {"rnn_cell", rnnCell},
+        {.name = "get_last_hidden_state", .shape = lastHiddenState, .words = {{"combine", {"concat", "add"}}}},
+        {"twod_lstm", twoDimensionalLstm},
+    };
 }
 
 } // namespace lint::layers

@@ -18,13 +18,13 @@ void resolveScores(Context& c, bool search) {
         resolveNested(c, c["explicit_search_source"]);
         resolveNested(c, c["explicit_search_sources"]);
     }
-    c.layer().referencesKnown = true;
+    c.layer().references.complete = true;
 }
 
 void checkInputType(Context& c, const Layer& source) {
     const std::string type = c["input_type"].toStr("prob");
-    const bool mixed = (type == "prob" && source.scores == Scores::LogProbabilities) ||
-                       ((type == "log_prob" || type == "logits") && source.scores == Scores::Probabilities);
+    const bool mixed = (type == "prob" && source.contents.scores == Scores::LogProbabilities) ||
+                       ((type == "log_prob" || type == "logits") && source.contents.scores == Scores::Probabilities);
     if (!mixed)
         return;
     const std::string actual = type == "prob" ? "log_prob" : "prob";
@@ -105,9 +105,9 @@ const Layer& loopNamed(Context& c, std::string_view option) {
     const Layer* layer = c.input(option)->layer;
     if (layer == nullptr || c.input(option)->placeholder)
         throw network::Abstained();
-    if (layer->original->unit.empty())
+    if (layer->contents.original->unit.empty())
         c.refuse(c[option], inQuotes(layer->name) + " is no rec layer with a dict as its unit");
-    return *layer->original;
+    return *layer->contents.original;
 }
 
 void lastOutput(Context& c) {
@@ -137,7 +137,7 @@ void unstack(Context& c) {
     Tensor input = c.tensor("from");
     if (!c.loopTime() && !c["axis"].given())
         c.refuse(Fault::Kind::MissingOption, {}, "outside a loop, a rec_unstack layer needs an 'axis'");
-    const int axis = c["axis"].given() ? c.axis(input, c["axis"]) : tensor::axisOf(input, *c.loopTime());
+    const int axis = c["axis"].given() ? findAxis(c, input, c["axis"]) : tensor::axisOf(input, *c.loopTime());
     if (axis == Tensor::none)
         c.refuse("the source " + input.text() + " lacks the loop's axis " + c.loopTime()->text());
     if (c.inLoop() && !(input[axis] == *c.loopTime())) {
@@ -164,25 +164,26 @@ void cumulativeConcat(Context& c) {
     c.declare(axis == Tensor::none ? input.batchMajor().inserted(1, dim) : input.replaced(axis, dim));
 }
 
-using enum LayerClass::Sources;
-
-constexpr LayerClass classes[]{
-    {"choice", choice, "", "input_type=prob,log_prob,logits,regression", Own, "explicit_search_source"},
-    {"decide", decide},
-    {"decide_keep_beam", keepBeam, "", "", Optional},
-    {"choice_get_beam_scores", beamInfo, "", "", Optional},
-    {"choice_get_src_beams", beamInfo, "", "", Optional},
-    {"split_batch_beam", splitBatchBeam},
-    {"rec_last_output", lastOutput, "rec_layer", "", Optional},
-    {"get_rec_accumulated", accumulated},
-    {"rec_unstack", unstack},
-    {"cum_concat", cumulativeConcat},
-};
-
 } // namespace
 
 Family searchLayers() {
-    return classes;
+    using enum LayerClass::Sources;
+    return {
+        {.name = "choice",
+         .shape = choice,
+         .words = {{"input_type", {"prob", "log_prob", "logits", "regression"}}},
+         .sources = Own,
+         .ownOptions = {"explicit_search_source"}},
+        {"decide", decide},
+        {.name = "decide_keep_beam", .shape = keepBeam, .sources = Optional},
+        {.name = "choice_get_beam_scores", .shape = beamInfo, .sources = Optional},
+        {.name = "choice_get_src_beams", .shape = beamInfo, .sources = Optional},
+        {"split_batch_beam", splitBatchBeam},
+        {.name = "rec_last_output", .shape = lastOutput, .references = {{"rec_layer"}}, .sources = Optional},
+        {"get_rec_accumulated", accumulated},
+        {"rec_unstack", unstack},
+        {"cum_concat", cumulativeConcat},
+    };
 }
 
 } // namespace lint::layers

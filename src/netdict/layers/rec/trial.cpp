@@ -100,7 +100,7 @@ void Trial::finished(Layer& layer) {
         std::ranges::any_of(layer.references, [](const auto& each) { return each.input.placeholder; });
     if (layer.output)
         known = {layer.output, nullptr, false, &layer};
-    else if (!layer.refused && !provisional)
+    else if (!layer.progress.refused && !provisional)
         known = {std::nullopt, layer.gap, true, &layer};
     for (const auto& [name, sub] : layer.subLayers)
         state_.templates[layer.name + "/" + name] = {sub->output, sub->gap, !sub->output, sub};
