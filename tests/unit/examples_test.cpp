@@ -10,7 +10,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
+#include <fstream>
 
 namespace lint::test {
 namespace {
@@ -152,7 +154,43 @@ void checkPage(const rules::Rule& rule) {
     }
 }
 
+const std::filesystem::path& snapshotFolder() {
+    static const std::filesystem::path folder = PROJECT_ROOT "/tests/snapshots";
+    return folder;
+}
+
+/// Compares all that `check` prints of the findings in a page's examples with the rule's snapshot.
+void checkSnapshot(const rules::Rule& rule) {
+    std::string output;
+    for (Example& example : examplesIn(rule.page)) {
+        if (example.title == "Bad" || example.title == "Good")
+            output += fmt::format("=== {}\n{}", example.title, rendered(run(example)));
+    }
+    if (output.empty())
+        return;
+    const std::filesystem::path path = snapshotFolder() / fmt::format("{}.txt", rule.name);
+    if (std::getenv("UPDATE_SNAPSHOTS") != nullptr) // NOLINT(concurrency-mt-unsafe): no thread sets any
+        std::ofstream(path, std::ios::binary) << output;
+    INFO("if the change is meant: UPDATE_SNAPSHOTS=1 build/tests/unit-tests snapshots");
+    REQUIRE(std::filesystem::exists(path));
+    CHECK(output == project::readFile(path.string()));
+}
+
 } // namespace
+
+TEST_CASE("snapshots") {
+    for (const rules::Rule& rule : rules::allRules()) {
+        DYNAMIC_SECTION(rule.name) {
+            checkSnapshot(rule);
+        }
+    }
+    SECTION("none is left over") {
+        for (const std::filesystem::path path : std::filesystem::directory_iterator(snapshotFolder())) {
+            INFO(path.string());
+            CHECK(rules::findRule(path.stem().string()) != nullptr);
+        }
+    }
+}
 
 TEST_CASE("pages") {
     for (const rules::Rule& rule : rules::allRules()) {
