@@ -26,6 +26,13 @@ std::string summaryOf(const Rule& rule) {
     return text;
 }
 
+std::string descriptionOf(const Rule& rule) {
+    constexpr std::string_view heading = "\n## What it checks\n\n";
+    const std::size_t start = rule.page.find(heading);
+    const std::string_view section = start == std::string_view::npos ? "" : rule.page.substr(start + heading.size());
+    return summaryOf(rule) + "\n\n" + std::string(section.substr(0, section.find("\n\n")));
+}
+
 std::optional<std::string> checkRuleName(std::string_view name) {
     if (findRule(name) != nullptr)
         return std::nullopt;

@@ -23,18 +23,20 @@ const Rule* findRule(std::string_view name) {
 
 void suggest(Finding& finding, const SourceSet& sources, Span written, std::string_view word,
              const std::vector<std::string_view>& candidates) {
-    const auto meant = closestWord(word, candidates);
-    if (!meant)
+    const std::vector<std::string> close = closestWords(word, candidates);
+    if (!close.empty())
+        finding.help = didYouMean(close);
+    if (close.size() != 1)
         return;
-    finding.help = "did you mean " + inQuotes(*meant) + "?";
+    const std::string& meant = close[0];
     // Only a name or a plain literal can be respelt: a computed string has no place that holds the word.
     const std::string_view text = sources.text(written);
     const bool literal = text.size() == word.size() + 2 && (text[0] == '"' || text[0] == '\'');
     if (text.substr(literal ? 1 : 0, literal ? word.size() : text.size()) != word || word.empty() ||
-        meant->find_first_of("\"'\\\r\n") != std::string::npos)
+        meant.find_first_of("\"'\\\r\n") != std::string::npos)
         return;
     const Span place = literal ? Span{written.file, written.begin + 1, written.end - 1} : written;
-    finding.fix = Fix{"replace with " + inQuotes(*meant), {{place, *meant}}, false};
+    finding.fix = Fix{"replace with " + inQuotes(meant), {{place, meant}}, false};
 }
 
 void labelCalls(Finding& finding, const python::CallSite* calls) {

@@ -51,7 +51,8 @@ struct Rule {
 std::span<const Rule> allRules();
 const Rule* findRule(std::string_view name);
 
-/// Adds "did you mean" and an unsafe fix. `written` is the name or string literal that holds `word`.
+/// Adds "did you mean" and, unless there is a tie, an unsafe fix. `written` is the name or string literal that holds
+/// `word`.
 void suggest(Finding& finding, const SourceSet& sources, Span written, std::string_view word,
              const std::vector<std::string_view>& candidates);
 

@@ -72,9 +72,11 @@ std::optional<Stated> sizeOf(const Dataset& dataset, std::string_view key, int d
         (key != "data" && key != "classes"))
         return std::nullopt;
     auto stated = statedBy(*dataset.options, key == "data" ? "input_dim" : "output_dim");
-    if (stated)
-        stated->isSparse = key == "classes";
-    return stated;
+    // A window joins so many frames. An even one is widened only after the dataset has stated its size.
+    const auto window = key == "data" ? statedBy(*dataset.options, "window", 1) : Stated{1};
+    if (!stated || !window || window->size % 2 == 0)
+        return std::nullopt;
+    return Stated{stated->size * window->size, stated->where, key == "classes"};
 }
 
 } // namespace
@@ -83,6 +85,9 @@ void checkDatasetMismatch(const ConfigView& view, Reporter& reporter) {
     const std::vector<Dataset> datasets = datasetsOf(view);
     if (datasets.empty())
         return;
+    // RETURNN hands a global `window` on to the datasets.
+    const Value window = view.config.options().written("window");
+    const bool hasWindow = !window.isNone() && !(window.isInt() && window.asInt() <= 1);
     std::set<Span> reported;
     for (const config::DataKey& key : config::readExternData(view.config, nullptr).keys) {
         const auto dim = !key.tensor || key.tensor->dims.empty() ? std::nullopt
@@ -90,7 +95,9 @@ void checkDatasetMismatch(const ConfigView& view, Reporter& reporter) {
                                                                  : key.tensor->dims.back();
         const std::int64_t declared = dim ? dim->size().value_or(-1) : -1;
         for (const Dataset& dataset : datasets) {
-            const auto stated = declared < 0 || dataset.isNested ? std::nullopt : sizeOf(dataset, key.name);
+            const auto stated = declared < 0 || dataset.isNested || (hasWindow && key.name == "data")
+                                    ? std::nullopt
+                                    : sizeOf(dataset, key.name);
             // PyTorch never compares the number of classes, so spare ones do no harm.
             if (!stated || stated->size == declared || stated->isSparse != key.tensor->sparse.has_value() ||
                 (isTorch(view) && stated->isSparse && stated->size < declared) ||

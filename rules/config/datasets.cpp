@@ -1,5 +1,7 @@
 #include "rules/config/datasets.hpp"
 
+#include "returnn/returnn_facts.hpp"
+
 #include <algorithm>
 #include <unordered_set>
 
@@ -17,6 +19,9 @@ std::vector<Value> valuesIn(const Value& container) {
 
 /// A MetaDataset makes only the datasets that its `data_map` uses.
 std::vector<Value> partsOf(const Dataset& dataset) {
+    // What the options of the user's own class mean is up to that class.
+    if (config::facts::findClass(config::facts::Family::Dataset, dataset.className()) == nullptr)
+        return {};
     if (const Entry* single = knownEntry(*dataset.options, "dataset"))
         return {single->value};
     const Entry* several = knownEntry(*dataset.options, "datasets");

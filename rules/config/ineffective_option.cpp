@@ -18,7 +18,7 @@ void checkPreload(const ConfigView& view, Reporter& reporter) {
         bool hasSlip = false;
         for (const Entry& entry : source.value.asDict().entries()) {
             if (!entry.key.isStr() || std::ranges::count(known, entry.key.asStr()) > 0 ||
-                !closestWord(entry.key.asStr(), known))
+                closestWords(entry.key.asStr(), known).empty())
                 continue;
             hasSlip = true;
             suggest(reporter.add(Severity::Warning, entry.keySpan,
@@ -60,7 +60,7 @@ void checkLengthKeys(const ConfigView& view, Reporter& reporter, std::string_vie
             continue;
         // The dataset may have more keys than the model reads.
         const auto keys = keysOf(inputs->value.asDict());
-        const Severity severity = closestWord(entry.key.asStr(), keys) ? Severity::Warning : Severity::Note;
+        const Severity severity = closestWords(entry.key.asStr(), keys).empty() ? Severity::Note : Severity::Warning;
         Finding& finding = reporter.add(
             severity, entry.keySpan,
             fmt::format(

@@ -48,7 +48,7 @@ private:
         std::vector<std::string_view> names;
         std::ranges::transform(facts::classes(facts::Family::Dataset), std::back_inserter(names), &facts::Class::name);
         // Code that was not read may have registered a class, but hardly one so close to RETURNN's own.
-        if (!view_.config.mayHaveUnknownClasses() || closestWord(type.value.asStr(), names))
+        if (!view_.config.mayHaveUnknownClasses() || !closestWords(type.value.asStr(), names).empty())
             reportWord(type.value, type.valueSpan, "there is no dataset class " + type.value.brief(), names);
     }
 

@@ -7,20 +7,21 @@
 namespace lint::rules {
 namespace {
 
-/// The option that is one slip away and not set. Empty where there is none.
-std::string_view optionMeantBy(const ConfigView& view, const std::string& name) {
+/// The options that are one slip away and not set.
+std::vector<std::string_view> optionsMeantBy(const ConfigView& view, const std::string& name) {
     // Short names are close to everything, and `model2` or `train_` are set aside on purpose.
     constexpr std::size_t shortest = 7;
     if (name.size() < shortest || syntax::isDigit(name.back()) || name.back() == '_')
         return {};
+    std::vector<std::string_view> meant;
     for (const config::facts::GlobalOption& option : config::facts::globalOptions()) {
         // One slip cannot change both ends of a long name.
         const bool mayBeClose = name.front() == option.name.front() || name.back() == option.name.back();
         if (mayBeClose && option.readers != "tools" && editDistance(name, option.name, 1) == 1 &&
             view.config.options().entry(option.name) == nullptr)
-            return option.name;
+            meant.push_back(option.name);
     }
-    return {};
+    return meant;
 }
 
 /// Code that we do not run, or a string such as "config:name", may ask for it by name.
@@ -45,14 +46,16 @@ void checkMisspeltGlobal(const ConfigView& view, Reporter& reporter) {
         return;
     const std::vector<std::string_view> missing = missingOptions(view);
     for (const Entry* entry : unreadGlobals(view)) {
-        const std::string_view meant = optionMeantBy(view, entry->key.asStr());
-        const bool isNeeded = std::ranges::count(missing, meant == "get_network" ? "network" : meant) > 0;
+        const std::vector<std::string_view> meant = optionsMeantBy(view, entry->key.asStr());
+        const bool isNeeded = std::ranges::any_of(meant, [&](std::string_view option) {
+            return std::ranges::count(missing, option == "get_network" ? "network" : option) > 0;
+        });
         if (meant.empty() || isNeeded || isNamedInString(view, *entry))
             continue;
         Finding& finding =
             reporter.add(Severity::Warning, entry->keySpan,
                          fmt::format("{} is no option of RETURNN, and nothing reads it", entry->key.brief()));
-        suggest(finding, view.sources, entry->keySpan, entry->key.asStr(), {meant});
+        suggest(finding, view.sources, entry->keySpan, entry->key.asStr(), meant);
     }
 }
 

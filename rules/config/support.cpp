@@ -26,6 +26,51 @@ bool isLongerForm(std::string_view name, std::string_view option) {
            name.starts_with(option.substr(0, joint)) && name.ends_with(option.substr(joint));
 }
 
+/// The syntax around a place, outermost first.
+std::vector<const syntax::Node*> nodesAround(const ConfigView& view, Span place) {
+    std::vector<const syntax::Node*> nodes;
+    for (const python::ParsedFile& file : view.config.loader().importer().parsed()) {
+        for (const syntax::Node* node = file.file == place.file ? file.syntax.body : nullptr; node != nullptr;) {
+            nodes.push_back(node);
+            const auto inner = std::ranges::find_if(node->children, [&](const syntax::Node* child) {
+                return child != nullptr && child->span.contains(place);
+            });
+            node = inner == node->children.end() ? nullptr : *inner;
+        }
+    }
+    return nodes;
+}
+
+/// A name in an import belongs to another file.
+bool isInImport(const ConfigView& view, Span place) {
+    return std::ranges::any_of(nodesAround(view, place), [](const syntax::Node* node) {
+        return node->kind == syntax::Kind::Import || node->kind == syntax::Kind::ImportFrom;
+    });
+}
+
+/// The parser bounds the depth.
+void addBoundNames(const syntax::Node& target, std::vector<std::string_view>& names) {
+    if (target.kind == syntax::Kind::Name)
+        names.push_back(target.text->text);
+    if (target.kind == syntax::Kind::Tuple || target.kind == syntax::Kind::List ||
+        target.kind == syntax::Kind::Starred) {
+        for (const syntax::Node* item : target.children)
+            addBoundNames(*item, names);
+    }
+}
+
+/// The names that imports bind, outside functions.
+void addImports(const syntax::Node& node, std::unordered_set<std::string_view>& names) {
+    if (node.kind == syntax::Kind::Alias)
+        names.insert(node[0].text->text);
+    if (node.kind < syntax::Kind::Block)
+        return;
+    for (const syntax::Node* child : node.children) {
+        if (child != nullptr)
+            addImports(*child, names);
+    }
+}
+
 } // namespace
 
 bool hasOptions(const ConfigView& view) {
@@ -79,6 +124,7 @@ std::vector<const Entry*> unreadGlobals(const ConfigView& view) {
     const config::Options& options = view.config.options();
     std::unordered_set<std::string_view> read(options.requested.begin(), options.requested.end());
     for (const python::ParsedFile* file : configFiles(view)) {
+        addImports(*file->syntax.body, read);
         for (const syntax::GlobalMention& mention : file->syntax.globals) {
             if (!mention.name->binding.stores)
                 read.insert(mention.name->text->text);
@@ -135,12 +181,27 @@ const Entry* lookAlikeOf(const std::vector<const Entry*>& unread, std::string_vi
     return found == unread.end() ? nullptr : *found;
 }
 
+void suggestName(const ConfigView& view, Finding& finding, std::string_view name,
+                 std::vector<std::string_view> candidates) {
+    std::vector<std::string_view> assigned;
+    for (const syntax::Node* node : nodesAround(view, finding.span)) {
+        if (node->kind == syntax::Kind::Augment)
+            addBoundNames((*node)[0], assigned);
+        for (std::size_t at = 1; node->kind == syntax::Kind::Assign && at < node->children.size(); ++at)
+            addBoundNames((*node)[at], assigned);
+    }
+    if (view.sources.text(finding.span) == name)
+        std::erase_if(candidates, [&](std::string_view each) { return std::ranges::count(assigned, each) > 0; });
+    suggest(finding, view.sources, finding.span, name, candidates);
+    if (isInImport(view, finding.span))
+        finding.fix.reset();
+}
+
 Finding& addFault(const ConfigView& view, Reporter& reporter, const config::Fault& fault, std::string message) {
     const python::Raised& raised = fault.raised;
     Finding& finding = reporter.add(Severity::Error, raised.where, std::move(message));
     if (!raised.missing.empty())
-        suggest(finding, view.sources, raised.where, raised.missing,
-                {raised.candidates.begin(), raised.candidates.end()});
+        suggestName(view, finding, raised.missing, {raised.candidates.begin(), raised.candidates.end()});
     if (!raised.help.empty())
         finding.help = raised.help;
     labelCalls(finding, raised.calls);

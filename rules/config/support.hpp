@@ -31,12 +31,16 @@ Span firstLine(const ConfigView& view);
 
 /// The parsed files whose globals are the options.
 std::vector<const python::ParsedFile*> configFiles(const ConfigView& view);
-/// The globals that are no option, and that nothing reads.
+/// The globals that are no option, and that nothing reads or imports.
 std::vector<const Entry*> unreadGlobals(const ConfigView& view);
 /// The options that the config's backend and task cannot do without, and that are certainly not set.
 std::vector<std::string_view> missingOptions(const ConfigView& view);
 /// The unread global that is most probably meant to be a missing option. Null where there is none.
 const Entry* lookAlikeOf(const std::vector<const Entry*>& unread, std::string_view option);
+
+/// `suggest` for a name in the code. It never makes a variable read itself, and never rewrites an import.
+void suggestName(const ConfigView& view, Finding& finding, std::string_view name,
+                 std::vector<std::string_view> candidates);
 
 /// A finding for an exception, with the calls and epochs that lead to it.
 Finding& addFault(const ConfigView& view, Reporter& reporter, const config::Fault& fault, std::string message);

@@ -73,7 +73,7 @@ void checkUnreachedNames(const ConfigView& view, Reporter& reporter, std::unorde
                  mention.function != nullptr ? mention.function->scope->locals : std::vector<const syntax::Text*>())
                 candidates.push_back(local->text);
             std::ranges::copy(keysOf(globals), std::back_inserter(candidates));
-            suggest(finding, view.sources, finding.span, name, candidates);
+            suggestName(view, finding, name, std::move(candidates));
             addHelp(view, finding, name);
         }
     }

@@ -36,8 +36,9 @@ void checkLengthLimits(const NetworkView& view, Reporter& reporter, const std::s
         keys.push_back(key.name);
     for (const auto& entry : limits.asDict().entries()) {
         if (entry.key.isStr() && std::ranges::count(keys, entry.key.asStr()) == 0)
-            report(view, reporter, closestWord(entry.key.asStr(), keys) ? Severity::Warning : Severity::Note, entry.key,
-                   option + " limits " + inQuotes(entry.key.asStr()) + ", which is no key of extern_data", keys);
+            report(view, reporter, closestWords(entry.key.asStr(), keys).empty() ? Severity::Note : Severity::Warning,
+                   entry.key, option + " limits " + inQuotes(entry.key.asStr()) + ", which is no key of extern_data",
+                   keys);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "analysis/deep_stack.hpp"
 #include "analysis/describe.hpp"
+#include "analysis/footprint_writer.hpp"
 #include "config/export.hpp"
 #include "netdict/layers/build_layer.hpp"
 #include "rules/network/view.hpp"
@@ -29,7 +30,8 @@ std::vector<EpochRange> joined(std::vector<EpochRange> ranges) {
 class Run {
 public:
     Run(Analysis& result, const Settings& settings, const FileSystem& files)
-        : result_(result), settings_(settings), config_(result.sources, settings.request, files) {}
+        : result_(result), settings_(settings), config_(result.sources, settings.request, files),
+          footprint_(result.footprint, config_, settings.renaming) {}
 
     void checkAll() {
         result_.isConfig = config_.isReturnnConfig();
@@ -52,6 +54,8 @@ public:
                 rule.checkConfig({result_.sources, config_}, reporter);
         }
         finishNetworkFindings();
+        if (settings_.wantFootprint)
+            footprint_.finish();
         std::ranges::move(findings, std::back_inserter(result_.findings));
         result_.layers = checked_.size();
         result_.layersChecked =
@@ -99,6 +103,8 @@ private:
         }
         for (const auto& [first, last] : stage.epochs)
             allEpochs_.push_back({first, last});
+        if (settings_.wantFootprint)
+            footprint_.addStage(stage, describe(*network, {}));
         if (settings_.wantModel && stage.isDefault)
             result_.model = describe(*network, settings_.lengths);
     }
@@ -106,6 +112,10 @@ private:
     /// One place gives one finding of a rule, however many layers and epochs it serves.
     void merge(Finding finding, const config::Stage& stage) {
         const auto [known, added] = places_.try_emplace({finding.rule, finding.span}, result_.findings.size());
+        if (added && stage.isPastTheEnd) {
+            finding.severity = Severity::Note;
+            finding.notes.emplace_back("num_epochs ends the training before it gets to this network");
+        }
         if (added)
             result_.findings.push_back(std::move(finding));
         for (const auto& [first, last] : stage.epochs)
@@ -130,6 +140,7 @@ private:
     Analysis& result_;
     const Settings& settings_;
     config::Config config_;
+    FootprintWriter footprint_;
     solver::Solver solver_;
     std::map<std::pair<std::string, Span>, std::size_t> places_;
     std::unordered_map<std::string, bool> checked_;
@@ -144,6 +155,7 @@ Analysis analyze(std::string path, std::string text, const Settings& settings, c
     try {
         runOnDeepStack([&] { Run(result, settings, files).checkAll(); });
     } catch (const std::exception& failure) {
+        result.footprint = {};
         result.findings.push_back(
             {"internal-error",
              Severity::Warning,

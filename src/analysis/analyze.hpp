@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/footprint.hpp"
 #include "analysis/model.hpp"
 #include "config/request.hpp"
 #include "diagnostics/finding.hpp"
@@ -13,6 +14,8 @@ struct Settings {
     bool wantModel = false;  ///< Fill `Analysis::model`, which `check` can do without.
     bool wantExport = false; ///< Fill `Analysis::exported`.
     std::vector<InputLength> lengths;
+    bool wantFootprint = false; ///< Fill `Analysis::footprint`.
+    Renaming renaming;          ///< For the footprint.
 };
 
 struct Analysis {
@@ -23,7 +26,8 @@ struct Analysis {
     bool modelIsCode = false; ///< The model comes from `get_model`, whose shapes are not checked.
     std::size_t layers = 0;   ///< Those that RETURNN builds, counted once over all epochs.
     std::size_t layersChecked = 0;
-    Model model; ///< Of the default or the requested epoch.
+    Model model;         ///< Of the default or the requested epoch.
+    Footprint footprint; ///< It has no variants where the analysis failed.
     /// A standalone config with a plain `network`, or else the reasons why there is none.
     std::optional<std::string> exported;
     std::vector<std::string> exportObstacles;

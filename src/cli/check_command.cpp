@@ -1,10 +1,13 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/parallel.hpp"
+#include "cli/signals.hpp"
+#include "cli/written_files.hpp"
 #include "config/config.hpp"
 #include "project/discovery.hpp"
 #include "project/disk.hpp"
 #include "project/fixes.hpp"
+#include "project/importers.hpp"
 #include "report/format.hpp"
 #include "text/paths.hpp"
 #include "text/words.hpp"
@@ -47,6 +50,7 @@ struct Outcome {
     const Target* target = nullptr;
     std::optional<project::Fixed> result; ///< Nothing for a file that was not loaded.
     std::string rewritten;                ///< The diff, or the fixed text of standard input.
+    std::optional<std::string> original;  ///< The text of a file that is to be replaced by the fixed one.
     std::string problem;
 };
 
@@ -57,12 +61,12 @@ public:
           readsInput_(std::ranges::count(options.paths, "-") > 0 ||
                       (options.paths.empty() && options.stdinName != "-")),
           rewritesToOutput_(options.diff || (options.fix && readsInput_)), found_(findTargets()),
-          output_(options.outputFile),
+          baselines_(openBaselines()), output_(openOutput()),
           format_(report::makeFormat(formatName_,
                                      wantsColour(options.colour, rewritesToOutput_ ? stderr : output_.stream()))),
           progress_(found_.targets.size()) {
-        if (!options.writeBaseline.empty())
-            baseline_.emplace(absolutePath(options.writeBaseline, folder_));
+        if (options.fix || baselines_)
+            signals_.emplace();
     }
 
     ExitStatus run() {
@@ -73,7 +77,7 @@ public:
         forEachInOrder(
             found_.targets.size(), options_.jobs > 0 ? options_.jobs : usableCores(),
             [this](std::size_t index) { return process(found_.targets[index]); },
-            [this](const Outcome& outcome) { deliver(outcome); });
+            [this](Outcome outcome) { deliver(outcome); });
         progress_.hide();
         show(format_->end(summary_));
         return finish();
@@ -82,13 +86,32 @@ public:
 private:
     project::Discovery findTargets() const {
         project::SettingsFinder finder(disk_, options_.flags, options_.settingsFile);
-        if (!readsInput_)
-            return discover(options_.paths.empty() ? std::vector<std::string>{"."} : options_.paths, finder,
-                            options_.filterPaths);
+        if (!readsInput_) {
+            project::Discovery found = discover(options_.paths.empty() ? std::vector<std::string>{"."} : options_.paths,
+                                                finder, options_.filterPaths);
+            if (options_.filterPaths)
+                addImporters(found.targets, finder);
+            return found;
+        }
         if (options_.paths.size() > 1)
             throw Error("- cannot be combined with other paths");
         auto settings = finder.forFolder(folderOf(absolutePath(options_.stdinName, folder_)));
         return {{{options_.stdinName, std::move(settings), !options_.filterPaths}}};
+    }
+
+    std::optional<BaselineWriter> openBaselines() const {
+        if (!options_.flags.writesBaseline)
+            return std::nullopt;
+        return BaselineWriter(options_, found_.targets);
+    }
+
+    Output openOutput() const {
+        std::vector<std::string> inputs;
+        inputs.reserve(found_.targets.size());
+        for (const Target& target : found_.targets)
+            inputs.push_back(target.path);
+        protectOutputFile(options_, inputs);
+        return Output(options_.outputFile);
     }
 
     /// Runs on many threads.
@@ -103,7 +126,7 @@ private:
             if (options_.fix || options_.diff)
                 fix(target, text, outcome);
             else
-                outcome.result = {project::check(target.path, std::move(text), *target.settings, disk_)};
+                outcome.result = {project::checkWithFixes(target.path, std::move(text), *target.settings, disk_)};
         } catch (const Error& error) {
             outcome.problem = error.what();
         }
@@ -114,15 +137,37 @@ private:
         project::Fixed fixed = project::fixAll(target.path, text, *target.settings, disk_, options_.unsafeFixes);
         const std::string& after = fixed.checked.analysis.sources[0].text();
         if (fixed.fixes > 0 && options_.diff)
-            outcome.rewritten = project::unifiedDiff(target.path, text, after);
+            outcome.rewritten = project::unifiedDiff(nameInDiff(target.path), text, after);
         else if (fixed.fixes > 0 && readsInput_)
             outcome.rewritten = after;
         else if (fixed.fixes > 0)
-            project::replaceFile(target.path, after);
+            outcome.original = text;
         outcome.result = std::move(fixed);
     }
 
-    void deliver(const Outcome& outcome) {
+    /// `git apply` takes no absolute path, and none with `.` in it.
+    std::string nameInDiff(const std::string& path) const {
+        const std::string relative = relativePath(absolutePath(path, folder_), folder_);
+        return relative.starts_with("../") ? path : relative;
+    }
+
+    /// A file that cannot be written keeps its findings.
+    void save(Outcome& outcome) {
+        const Target& target = *outcome.target;
+        try {
+            const auto held = signals_->hold();
+            project::replaceFile(target.path, outcome.result->checked.analysis.sources[0].text(), outcome.original);
+        } catch (const Error& error) {
+            progress_.hide();
+            complain(error.what());
+            hasWriteFailed_ = true;
+            outcome.result = {project::checkWithFixes(target.path, *outcome.original, *target.settings, disk_)};
+        }
+    }
+
+    void deliver(Outcome& outcome) {
+        if (outcome.original)
+            save(outcome);
         if (!outcome.rewritten.empty()) {
             progress_.hide();
             output_.write(outcome.rewritten);
@@ -143,11 +188,11 @@ private:
         summary_.suppressed += suppressed;
         summary_.inBaseline += baseline.hidden;
         summary_.staleInBaseline += baseline.stale;
-        if (baseline_)
-            baseline_->add(absolutePath(target.path, folder_), analysis);
+        if (baselines_)
+            baselines_->add(target, analysis);
         else
             failed_ |= project::failsGate(analysis, *target.settings);
-        if (!report::isForPeople(formatName_) || (!options_.statistics && !baseline_))
+        if (!report::isForPeople(formatName_) || (!options_.statistics && !baselines_))
             show(format_->add(analysis));
     }
 
@@ -174,8 +219,9 @@ private:
             return summary_.unreadable > 0 ? Trouble : summary_.fixed > 0 ? Failed : Passed;
         }
         std::string text = (options_.statistics ? report::statistics(summary_) : "") + describe(summary_);
-        if (baseline_) {
-            project::replaceFile(options_.writeBaseline, baseline_->text());
+        if (baselines_) {
+            const auto held = signals_->hold();
+            baselines_->write();
             text += "Wrote the baseline.\n";
         }
         if (options_.minCoverage && summary_.coverage() < *options_.minCoverage) {
@@ -188,7 +234,7 @@ private:
             output_.write(text);
         if (!inReport || !options_.outputFile.empty())
             tell(text);
-        return summary_.unreadable > 0 ? Trouble : failed_ ? Failed : Passed;
+        return summary_.unreadable > 0 || hasWriteFailed_ ? Trouble : failed_ ? Failed : Passed;
     }
 
     const Options& options_;
@@ -198,12 +244,14 @@ private:
     bool readsInput_;
     bool rewritesToOutput_;
     project::Discovery found_;
+    std::optional<BaselineWriter> baselines_;
     Output output_;
     std::unique_ptr<report::Format> format_;
     Progress progress_;
-    std::optional<project::Baseline> baseline_; ///< The one that is being written.
+    std::optional<SignalGate> signals_;
     report::Summary summary_;
     bool failed_ = false;
+    bool hasWriteFailed_ = false;
 };
 
 } // namespace

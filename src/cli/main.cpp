@@ -2,8 +2,12 @@
 #include "cli/output.hpp"
 #include "project/disk.hpp"
 
+#include <csignal>
+
 int main(int count, char** arguments) {
     using namespace lint::cli;
+    // Going past `ulimit -f` is then an error like a full disk, after which we clean up.
+    std::signal(SIGXFSZ, SIG_IGN);
     try {
         const auto options = parseArguments(count, arguments);
         if (!options)

@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "cli/written_files.hpp"
 #include "project/check.hpp"
 #include "project/disk.hpp"
 #include "report/format.hpp"
@@ -14,45 +15,54 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 namespace lint::cli {
 namespace {
 
 using project::Error;
 
-/// Has Graphviz write the picture to `output`.
-void renderSvg(const std::string& dot, Output& output) {
+/// Has Graphviz draw the picture.
+std::string render(const std::string& dot, const std::string& format) {
     const OwnedFile input(std::tmpfile(), std::fclose);
-    if (!input || std::fwrite(dot.data(), 1, dot.size(), input.get()) != dot.size() ||
+    const OwnedFile output(std::tmpfile(), std::fclose);
+    if (!input || !output || std::fwrite(dot.data(), 1, dot.size(), input.get()) != dot.size() ||
         std::fseek(input.get(), 0, SEEK_SET) != 0)
         throw project::systemError("write", "a temporary file");
     posix_spawn_file_actions_t actions;
     ::posix_spawn_file_actions_init(&actions);
     ::posix_spawn_file_actions_adddup2(&actions, ::fileno(input.get()), STDIN_FILENO);
-    ::posix_spawn_file_actions_adddup2(&actions, ::fileno(output.stream()), STDOUT_FILENO);
+    ::posix_spawn_file_actions_adddup2(&actions, ::fileno(output.get()), STDOUT_FILENO);
     std::string program = "dot";
-    std::string format = "-Tsvg";
-    const std::array<char*, 3> arguments{program.data(), format.data(), nullptr};
+    std::string flag = "-T" + format;
+    const std::array<char*, 3> arguments{program.data(), flag.data(), nullptr};
     pid_t child = 0;
     const int failure = ::posix_spawnp(&child, program.c_str(), &actions, nullptr, arguments.data(), environ);
     ::posix_spawn_file_actions_destroy(&actions);
     if (failure != 0)
-        throw Error("SVG needs the program 'dot': install Graphviz, or choose the format dot or mermaid");
+        throw Error("a picture needs the program 'dot': install Graphviz, or choose the format dot or mermaid");
     if (int status = 0; ::waitpid(child, &status, 0) != child || status != 0)
         throw Error("Graphviz could not draw the graph");
+    std::rewind(output.get());
+    return project::readAll(::fileno(output.get()), "the picture");
+}
+
+std::string formatOfName(const std::string& path) {
+    const std::string ending = lowerCase(std::filesystem::path(path).extension().string());
+    for (const char* picture :
+         {".svg", ".png", ".pdf", ".jpg", ".jpeg", ".gif", ".webp", ".eps", ".ps", ".bmp", ".tif", ".tiff"}) {
+        if (ending == picture)
+            return ending.substr(1);
+    }
+    return ending == ".mmd" ? "mermaid" : "dot";
 }
 
 void writeGraph(const Options& options, const analysis::Analysis& analysis) {
-    std::string format = options.format;
-    if (format.empty())
-        format = options.outputFile.ends_with(".svg")   ? "svg"
-                 : options.outputFile.ends_with(".mmd") ? "mermaid"
-                                                        : "dot";
-    Output output(options.outputFile);
-    if (format == "svg")
-        renderSvg(report::dotGraph(analysis), output);
-    else
-        output.write(format == "dot" ? report::dotGraph(analysis) : report::mermaidGraph(analysis));
+    const std::string format = options.format.empty() ? formatOfName(options.outputFile) : options.format;
+    std::string text = format == "mermaid" ? report::mermaidGraph(analysis) : report::dotGraph(analysis);
+    if (format != "mermaid" && format != "dot")
+        text = render(text, format);
+    Output(options.outputFile).write(text);
 }
 
 /// False where there is nothing to write.
@@ -79,6 +89,7 @@ void checkLengthKeys(const std::vector<InputLength>& lengths, const analysis::Mo
 ExitStatus runModelCommand(const Options& options) {
     const bool readsInput = options.paths.at(0) == "-";
     const std::string& path = readsInput ? options.stdinName : options.paths[0];
+    protectOutputFile(options, {path});
     const project::DiskFileSystem disk;
     const auto settings = project::SettingsFinder(disk, options.flags, options.settingsFile)
                               .forFolder(folderOf(absolutePath(path, disk.workingFolder())));

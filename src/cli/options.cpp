@@ -77,13 +77,14 @@ public:
                      options_.lengths.push_back({key, parseNumber<std::int64_t>("--length", length, 0, INT32_MAX)});
                  });
         addModelCommand("graph", "Draw the network, with shapes on the edges and faults marked",
-                        {"dot", "mermaid", "svg"});
+                        {"dot", "mermaid", "svg", "png", "pdf"});
         addModelCommand("export", "Write the network of one epoch as a plain config", {});
         CLI::App& explain = *app_.add_subcommand("explain", "Show a rule's page, or list the rules");
         choices_[explain.add_option("rule", options_.word, "The name of a rule")] = allRuleNames();
-        app_.add_subcommand("server", "Run the language server on standard input and output")
-            ->add_flag("--stdio")
-            ->description("Accepted for clients that always pass it");
+        CLI::App& server = *app_.add_subcommand("server", "Run the language server on standard input and output");
+        server.add_flag("--stdio")->description("Accepted for clients that always pass it");
+        addValue(server, "--clientProcessId", "N", "Accepted too: the server ends when its input does",
+                 [](const auto&) {});
         CLI::App& completions = *app_.add_subcommand("completions", "Print the completion script for a shell");
         const Words shells{"bash", "zsh", "fish"};
         choices_
@@ -196,10 +197,15 @@ private:
         check.add_flag("--statistics", options_.statistics, "Count the findings of each rule");
         addValue(check, "--baseline", "FILE", "Hide the findings that this file lists",
                  [&](const auto& path) { flags.baselinePath = absolutePath(path, folder_); });
-        addValue(check, "--write-baseline", "FILE", "List all findings in this file, and pass", [&](const auto& path) {
-            options_.writeBaseline = path;
-            flags.baselinePath = "";
-        })->excludes("--baseline");
+        addValue(check, "--write-baseline", "[FILE]",
+                 "List all findings in this file, or in that of the settings, and pass",
+                 [&](const auto& path) {
+                     flags.writesBaseline = true;
+                     if (!path.empty())
+                         flags.baselinePath = absolutePath(path, folder_);
+                 })
+            ->type_size(0, 1)
+            ->excludes("--baseline");
         check.add_flag("--fix", options_.fix, "Apply the proved fixes");
         check.add_flag("--diff", options_.diff, "Show what --fix would change, and fail if there is any")
             ->excludes("--fix");

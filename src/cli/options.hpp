@@ -19,7 +19,6 @@ struct Options {
     std::string stdinName = "-";
     std::vector<InputLength> lengths;
     std::optional<double> minCoverage;
-    std::string writeBaseline;
     unsigned jobs = 0; ///< 0 for as many as there are cores to use.
     bool statistics = false;
     bool filterPaths = false;

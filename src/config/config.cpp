@@ -19,7 +19,7 @@ Config::Config(SourceSet& sources, const Request& request, const FileSystem& fil
     if (backend() == "")
         theanoTrace_ = findTheanoTrace(options());
     if (!theanoTrace_)
-        stages_ = findStages(*this, faults_);
+        stages_ = findStages(*this, sources[0], faults_);
 }
 
 Config::~Config() = default;

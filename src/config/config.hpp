@@ -26,10 +26,11 @@ struct Fault {
 
 /// One distinct network of a training.
 struct Stage {
-    Epochs epochs;           ///< Empty where the network does not depend on the epoch.
-    python::Value network;   ///< A dict with `WrapEpochValue`s resolved as RETURNN would, or unknown.
-    python::Value overrides; ///< The `#config` dict, or None.
-    bool isDefault = false;  ///< Epoch 1 of `get_network`, the network after pretraining, or the requested epoch.
+    Epochs epochs;             ///< Empty where the network does not depend on the epoch.
+    python::Value network;     ///< A dict with `WrapEpochValue`s resolved as RETURNN would, or unknown.
+    python::Value overrides;   ///< The `#config` dict, or None.
+    bool isDefault = false;    ///< Epoch 1 of `get_network`, the network after pretraining, or the requested epoch.
+    bool isPastTheEnd = false; ///< The training ends before it gets to this network.
 };
 
 /// A config as RETURNN sees it after loading.

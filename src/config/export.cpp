@@ -3,6 +3,8 @@
 #include "config/options.hpp"
 #include "config/value_writer.hpp"
 #include "python/object/operations.hpp"
+#include "text/tokens.hpp"
+#include "text/unicode.hpp"
 
 #include <fmt/core.h>
 
@@ -45,6 +47,37 @@ std::string writeOptions(const Config& config, const Stage& stage, ValueWriter& 
     return text + writer.assignment("network", stage.network);
 }
 
+/// `printable`, but for tabs and line ends.
+std::string escapedCode(std::string_view code) {
+    std::string text;
+    while (!code.empty()) {
+        const std::size_t end = std::min(code.find_first_of("\t\r\n"), code.size());
+        text += printable(code.substr(0, end)) + std::string(code.substr(end, 1));
+        code.remove_prefix(std::min(end + 1, code.size()));
+    }
+    return text;
+}
+
+/// Writes control and bidirectional characters as escapes, which mean the same in a string and nothing in a comment.
+std::string withEscapes(std::string_view code, std::vector<std::string>& obstacles) {
+    std::string text;
+    std::size_t done = 0;
+    std::string_view prefix;
+    for (const Token& token : tokensOf(code)) {
+        std::string blank(code.substr(done, token.span.begin - done));
+        std::erase(blank, '\f');
+        const std::string_view written = code.substr(token.span.begin, token.span.end - token.span.begin);
+        const std::string escaped = escapedCode(written);
+        const bool isRaw = blank.empty() && prefix.size() <= 2 && prefix.find_first_of("rR") != std::string_view::npos;
+        if (escaped != written && (isRaw || token.kind != Token::Kind::String))
+            obstacles.push_back("a function holds a control character that no escape can stand for, in " + escaped);
+        text += escapedCode(blank) + escaped;
+        done = token.span.end;
+        prefix = token.kind == Token::Kind::Word ? token.text : "";
+    }
+    return text + escapedCode(code.substr(done));
+}
+
 } // namespace
 
 Export exportConfig(const SourceSet& sources, const Config& config, const Stage& stage) {
@@ -57,8 +90,9 @@ Export exportConfig(const SourceSet& sources, const Config& config, const Stage&
         result.obstacles.push_back("the network depends on " + outcome.value.whyUnknown().what);
     for (const std::string& name : config.customLayerClasses())
         result.obstacles.push_back(fmt::format("the config defines the layer class '{}'", name));
+    const std::string text = withEscapes(writer.definitions() + options, result.obstacles);
     if (result.obstacles.empty())
-        result.text = "#!rnn.py\n" + writer.definitions() + options;
+        result.text = std::string(exportHeader) + text;
     return result;
 }
 

@@ -4,6 +4,9 @@
 
 namespace lint::config {
 
+/// How each exported config starts, so that it can be told from one that somebody wrote.
+inline constexpr std::string_view exportHeader = "#!rnn.py\n# Written by returnn-lint export.\n";
+
 /// A standalone config, or else the reasons why there is none.
 struct Export {
     std::optional<std::string> text;

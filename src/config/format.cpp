@@ -110,9 +110,17 @@ Format intendedFormat(std::string_view path, std::string_view text) {
 }
 
 bool looksLikeConfig(std::string_view path, std::string_view text) {
+    // A config that was saved as UTF-16 or UTF-32 must be loaded, to get its error.
+    if (text.find('\0') != std::string_view::npos) {
+        std::string ascii(text);
+        std::erase_if(ascii, [](char c) { return c == '\0' || static_cast<unsigned char>(c) > 0x7F; });
+        return looksLikeConfig(path, ascii);
+    }
+    return path.ends_with(".py") ? isPlainlyConfig(text) : intendedFormat(path, text) != Format::Foreign;
+}
+
+bool isPlainlyConfig(std::string_view text) {
     const std::string_view content = contentOf(text);
-    if (!path.ends_with(".py"))
-        return intendedFormat(path, text) != Format::Foreign;
     if (content.starts_with("#!") && content.substr(0, content.find('\n')).find("rnn.py") != std::string_view::npos)
         return true;
     // A module with one stage's `network` is no config, nor is a recipe that sets a `batch_size`.

@@ -18,6 +18,9 @@ Format intendedFormat(std::string_view path, std::string_view text);
 /// Whether a file that was found in a folder, or opened in an editor, is worth loading. Cheap: it parses nothing.
 bool looksLikeConfig(std::string_view path, std::string_view text);
 
+/// The stricter test, for a file whose name does not say that it is a config.
+bool isPlainlyConfig(std::string_view text);
+
 inline constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
 
 } // namespace lint::config

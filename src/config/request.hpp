@@ -14,6 +14,7 @@ struct Request {
     std::optional<std::int64_t> epoch;
     /// Without `epoch`: every distinct network of the training, where otherwise only the default one is built.
     bool allEpochs = true;
+    bool allEpochsOfAnyTask = false; ///< Also for search and forward, which otherwise take one checkpoint.
     std::vector<std::pair<std::string, std::string>> overrides; ///< RETURNN's `++key value`.
     std::vector<std::string> pythonPath;
     bool forCompileTfGraph = false;

@@ -1,6 +1,6 @@
 #include "config/stages.hpp"
 
-#include "config/pretrain.hpp"
+#include "config/schedule.hpp"
 #include "python/branch/world.hpp"
 #include "python/object/operations.hpp"
 
@@ -27,17 +27,21 @@ Value overridesOf(const Value& network) {
 
 class Planner {
 public:
-    Planner(const Config& config, std::vector<Fault>& faults)
-        : config_(config), options_(config.options()), in_(config.interpreter()), faults_(faults),
-          function_(options_.written("get_network")) {}
+    Planner(const Config& config, const SourceFile& source, std::vector<Fault>& faults)
+        : config_(config), options_(config.options()), in_(config.interpreter()),
+          faults_(faults), schedule_{options_.written("get_network")},
+          scout_(source, config.request(), config.loader().importer().files()) {}
 
     std::vector<Stage> run() {
-        if (function_.isNone() && options_.get("network").value_or(Value()).isNone())
+        if (schedule_.function.isNone() && options_.get("network").value_or(Value()).isNone())
             return {};
         if (config_.request().forCompileTfGraph)
             return planForCompileTool();
-        const Value pretraining = guarded(0, [&] { return steps_ = pretrainSteps(in_, options_), Value(); });
-        if (!function_.isNone() || !steps_.empty())
+        const Value pretraining = guarded(0, [&] {
+            schedule_.steps = pretrainSteps(in_, options_);
+            return Value();
+        });
+        if (!schedule_.function.isNone() || !schedule_.steps.empty())
             addEpochsOfRequest();
         else
             addPlainNetwork(pretraining);
@@ -51,7 +55,7 @@ private:
     /// compile_tf_graph.py knows no pretraining, and calls `get_network` only if it gets an epoch.
     std::vector<Stage> planForCompileTool() {
         const auto& epoch = config_.request().epoch;
-        if (!function_.isNone() && (epoch || options_.written("network").isNone()))
+        if (!schedule_.function.isNone() && (epoch || options_.written("network").isNone()))
             addEpoch(epoch.value_or(1), true);
         else
             addPlainNetwork({});
@@ -60,7 +64,7 @@ private:
 
     /// An epoch of 0 stands for all.
     Value guarded(std::int64_t epoch, const std::function<Value()>& work) {
-        python::Outcome outcome = in_.attempt(placeOf(function_.isNone() ? "network" : "get_network"), work);
+        python::Outcome outcome = in_.attempt(placeOf(schedule_.function.isNone() ? "network" : "get_network"), work);
         if (outcome.raised) {
             auto same = std::ranges::find(faults_, outcome.raised->where,
                                           [](const Fault& fault) { return fault.raised.where; });
@@ -78,7 +82,9 @@ private:
     }
 
     bool wantsAll() const {
-        return config_.request().allEpochs && !config_.request().epoch && config_.task().value_or("train") == "train";
+        const Request& request = config_.request();
+        return request.allEpochs && !request.epoch &&
+               (request.allEpochsOfAnyTask || config_.task().value_or("train") == "train");
     }
 
     void addPlainNetwork(const Value& pretraining) {
@@ -94,7 +100,7 @@ private:
 
     std::int64_t pretrainEpochs() const {
         std::int64_t total = 0;
-        for (const PretrainStep& step : steps_)
+        for (const PretrainStep& step : schedule_.steps)
             total += step.epochs;
         return total;
     }
@@ -114,7 +120,7 @@ private:
         const std::int64_t usual = request.epoch.value_or(pretrained + 1);
         if (!wantsAll()) {
             // Other tasks load a checkpoint, which is most probably the last.
-            const bool takesLast = request.allEpochs && !request.epoch && !function_.isNone();
+            const bool takesLast = request.allEpochs && !request.epoch && !schedule_.function.isNone();
             const Value loaded = options_.written("load_epoch");
             addEpoch(!takesLast                             ? usual
                      : loaded.isInt() && loaded.asInt() > 0 ? loaded.asInt()
@@ -123,10 +129,12 @@ private:
             return;
         }
         const std::int64_t last = lastEpoch().value_or(usual);
-        const std::int64_t varying = function_.isNone() ? std::min(last, pretrained) : last;
-        const bool ignoresEpoch = ignoresKeyword(function_, "epoch");
+        const std::int64_t varying = schedule_.function.isNone() ? std::min(last, pretrained) : last;
+        const bool ignoresEpoch = ignoresKeyword(schedule_.function, "epoch");
         bool isSettled = false;
         for (std::int64_t epoch = 1; epoch <= varying && !isSettled && !isPastLimit(epoch); ++epoch) {
+            if (epoch != usual && addRepeatedEpoch(epoch))
+                continue;
             Stage& stage = addEpoch(epoch, epoch == usual);
             // Generated configs have one huge literal in `get_network`, which every further call would only repeat.
             isSettled = ignoresEpoch && epoch > pretrained && !hasChangedState_;
@@ -134,8 +142,8 @@ private:
                 addEpochs(stage.epochs, epoch, last);
         }
         if (std::ranges::none_of(stages_, &Stage::isDefault))
-            addEpoch(usual, true, function_.isNone() ? last : usual);
-        if (!function_.isNone() && !lastEpoch() && !isSettled)
+            addFinalNetwork(usual, last);
+        if (!schedule_.function.isNone() && !lastEpoch() && !isSettled)
             stages_.push_back({{}, in_.makeUnknown({.what = "the number of epochs", .where = placeOf("num_epochs")})});
         if (stages_.size() == 1)
             stages_.front().epochs.clear();
@@ -151,33 +159,43 @@ private:
         return epoch > limits::epochs || stages_.size() >= limits::stages || hasHitLimit_;
     }
 
-    Value networkOf(std::int64_t epoch) {
-        std::int64_t end = 0;
-        for (const PretrainStep& step : steps_) {
-            end += step.epochs;
-            // After pretraining, a wrapped value stays as it was in the last epoch.
-            if (epoch <= end || (function_.isNone() && &step == &steps_.back()))
-                return resolveEpochValues(in_, step.network, Value::ofInt(std::min(epoch, end)));
+    /// The network after pretraining is the one to show, even if `num_epochs` ends the training before it.
+    void addFinalNetwork(std::int64_t epoch, std::int64_t last) {
+        const std::size_t stages = stages_.size();
+        const std::vector<Fault> faults = faults_;
+        Stage& stage = addEpoch(epoch, true, schedule_.function.isNone() ? last : epoch);
+        if (epoch > last && options_.entry("num_epochs") != nullptr) {
+            stage.isPastTheEnd = stages_.size() > stages;
+            faults_ = faults;
         }
-        const Value network = python::invoke(in_, function_, {{}, {{"epoch", Value::ofInt(epoch)}}, in_.now.span});
-        if (!network.isDict() && !network.isUnknown())
-            in_.raise("AssertionError", fmt::format("get_network() must return a dict, not {}", network.brief()));
-        return network;
+    }
+
+    /// Once repeated networks have left much garbage, the scout looks first. False where the epoch is still to be
+    /// added.
+    bool addRepeatedEpoch(std::int64_t epoch) {
+        if (!wasRepeated_ || hasChangedState_ || wastedSteps_ < Scout::worthwhileSteps)
+            return false;
+        const auto print = scout_.look(epoch, history_);
+        const auto known = print ? known_.find(*print) : known_.end();
+        if (known != known_.end())
+            addEpochs(stages_[known->second].epochs, epoch, epoch);
+        return known != known_.end();
     }
 
     Stage& addEpoch(std::int64_t epoch, bool isDefault, std::int64_t until = 0) {
+        const std::size_t start = in_.steps();
         std::uint64_t print = 0;
         hasChangedState_ = true;
         const Value network = guarded(epoch, [&] {
             const python::World before(in_);
-            const Value made = networkOf(epoch);
+            const Value made = schedule_.networkOf(in_, epoch);
             hasChangedState_ = !before.isUntouched();
             // A step of pretraining, or a table of stages, gives the very same dict for many epochs.
             if (hasChangedState_ || !made.isIdentical(latest_.first))
                 latest_ = {made, fingerprint(in_, made)};
             print = latest_.second;
             // `get_network` may go on to change what it has returned.
-            return function_.isNone() || known_.contains(print) ? made : python::deepCopy(in_, made);
+            return schedule_.function.isNone() || known_.contains(print) ? made : python::deepCopy(in_, made);
         });
         if (print == 0)
             latest_ = {};
@@ -185,6 +203,10 @@ private:
         const auto [place, isNew] = known_.try_emplace(print, stages_.size());
         if (isNew)
             stages_.push_back({{}, network, overridesOf(network)});
+        wasRepeated_ = !isNew;
+        wastedSteps_ += wasRepeated_ && in_.steps() > start ? in_.steps() - start : 0;
+        if (hasChangedState_)
+            history_.push_back(epoch);
         Stage& stage = stages_[place->second];
         addEpochs(stage.epochs, epoch, std::max(epoch, until));
         stage.isDefault = stage.isDefault || isDefault;
@@ -195,19 +217,22 @@ private:
     const Options& options_;
     python::Interpreter& in_;
     std::vector<Fault>& faults_;
-    Value function_;
-    std::vector<PretrainStep> steps_;
+    Schedule schedule_;
+    Scout scout_;
     std::vector<Stage> stages_;
     std::map<std::uint64_t, std::size_t> known_; ///< Stages by fingerprint.
     std::pair<Value, std::uint64_t> latest_;     ///< A network and its fingerprint.
     bool hasChangedState_ = false; ///< The latest epoch changed something that the next may read, or failed.
     bool hasHitLimit_ = false;
+    bool wasRepeated_ = false;          ///< The latest epoch gave a known network.
+    std::size_t wastedSteps_ = 0;       ///< On such epochs.
+    std::vector<std::int64_t> history_; ///< The epochs that changed something.
 };
 
 } // namespace
 
-std::vector<Stage> findStages(const Config& config, std::vector<Fault>& faults) {
-    return Planner(config, faults).run();
+std::vector<Stage> findStages(const Config& config, const SourceFile& source, std::vector<Fault>& faults) {
+    return Planner(config, source, faults).run();
 }
 
 } // namespace lint::config

@@ -1,8 +1,8 @@
 #include "lsp/completion.hpp"
 
 #include "lsp/layer_options.hpp"
-#include "lsp/tokens.hpp"
 #include "report/shapes.hpp"
+#include "text/tokens.hpp"
 
 #include <algorithm>
 #include <set>

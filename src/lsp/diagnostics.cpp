@@ -1,5 +1,6 @@
 // Findings as diagnostics, and their fixes as code actions.
 #include "lsp/protocol.hpp"
+#include "project/fix_gate.hpp"
 #include "project/suppressions.hpp"
 
 #include <fmt/core.h>
@@ -95,8 +96,11 @@ Json codeActions(const Query& query) {
         const Span place = shownAt(finding);
         if (place.end < first || place.begin > last || actions.size() >= mostActions)
             continue;
-        if (finding.fix)
-            actions.push_back(toAction(query, finding, *finding.fix));
+        // Each is tried alone, as that is how the user applies it.
+        Finding vetted = finding;
+        project::vetFixes({&vetted, 1}, source, query.entry.settings->request, query.files);
+        if (vetted.fix)
+            actions.push_back(toAction(query, finding, *vetted.fix));
         if (finding.rule != "syntax-error")
             actions.push_back(toAction(query, finding,
                                        {"suppress this finding (" + finding.rule + ")",

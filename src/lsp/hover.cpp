@@ -2,8 +2,8 @@
 
 #include "lsp/layer_options.hpp"
 #include "lsp/names.hpp"
-#include "lsp/tokens.hpp"
 #include "report/shapes.hpp"
+#include "text/tokens.hpp"
 #include "text/words.hpp"
 
 #include <fmt/core.h>

@@ -1,9 +1,8 @@
 #include "lsp/names.hpp"
 
-#include "lsp/tokens.hpp"
+#include "project/rename.hpp"
+#include "text/tokens.hpp"
 #include "text/words.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
@@ -12,6 +11,7 @@ namespace lint::lsp {
 namespace {
 
 using analysis::LayerInfo;
+using project::RenameRefused;
 
 /// The inside of the quotes, where the span is a literal that spells just this text.
 std::optional<Span> literal(const Document& document, Span span, std::string_view content) {
@@ -59,42 +59,6 @@ std::vector<Mention> allMentions(const Document& document) {
     return mentions;
 }
 
-std::string placeOf(const Document& document, Span span) {
-    const SourceFile& file = document.fileOf(span);
-    return fmt::format("line {}{}", file.position(span.begin).line + 1, span.file == 0 ? "" : " of " + file.path());
-}
-
-/// Whether `a/prev:b` has the name among its parts.
-bool spells(std::string_view text, std::string_view name) {
-    for (std::size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
-        const std::size_t end = at + name.size();
-        if ((at == 0 || text[at - 1] == '/' || text[at - 1] == ':') && (end == text.size() || text[end] == '/'))
-            return true;
-    }
-    return false;
-}
-
-/// The model shows one task and one epoch. A string that it does not account for may name the layer in another,
-/// or in code such as `network["encoder"]["dropout"] = 0.1`.
-void refuseUnexplainedStrings(const Document& document, std::string_view name) {
-    std::set<Span> explained;
-    for (const LayerInfo& layer : document.model().layers) {
-        explained.insert(layer.nameSpan);
-        for (const analysis::Reference& reference : layer.references)
-            explained.insert(reference.span);
-        for (const analysis::OptionInfo& option : layer.options) {
-            explained.insert(option.keySpan);
-            if (option.name == "class" || option.name == "activation" || option.name == "loss" ||
-                option.name == "unit" || !analysis::allowedWords(layer.className, option.name).empty())
-                explained.insert(option.valueSpan);
-        }
-    }
-    for (const Token& token : tokensOf(document.source().text())) {
-        if (token.kind == Token::Kind::String && spells(token.text, name) && !explained.contains(token.span))
-            throw RenameRefused(fmt::format("the string in {} may name this layer too", placeOf(document, token.span)));
-    }
-}
-
 void refuseNewName(const Document& document, const LayerInfo& layer, std::string_view name) {
     const auto unfit = [](char c) {
         return static_cast<unsigned char>(c) <= ' ' || std::string_view("/:\"'\\#").find(c) != std::string_view::npos;
@@ -108,18 +72,13 @@ void refuseNewName(const Document& document, const LayerInfo& layer, std::string
         throw RenameRefused("there is a layer " + inQuotes(holder->name) + " already");
 }
 
-void refuseMention(const Document& document, const Mention& mention) {
-    const std::string_view name = localName(*mention.layer);
-    if (!mention.layer->declared)
+void refuseOldName(const LayerInfo& layer) {
+    const std::string_view name = localName(layer);
+    if (!layer.declared)
         throw RenameRefused(inQuotes(name) + " is no entry of a net dict");
-    if (name == "output" || name == "data" || (name == "end" && !mention.layer->scope.empty()) ||
+    if (name == "output" || name == "data" || (name == "end" && !layer.scope.empty()) ||
         name.find(':') != std::string_view::npos)
         throw RenameRefused("RETURNN gives the name " + inQuotes(name) + " a meaning of its own");
-    if (mention.computed)
-        throw RenameRefused("the name is computed in " + placeOf(document, mention.span));
-    if (mention.span.file != 0)
-        throw RenameRefused("the name stands in " + placeOf(document, mention.span) +
-                            ", which other configs may use too");
 }
 
 } // namespace
@@ -162,29 +121,24 @@ std::vector<Mention> relatedMentions(const Document& document, std::uint32_t off
     return mentions;
 }
 
-std::vector<Span> renamePlaces(const Document& document, std::uint32_t offset,
-                               std::optional<std::string_view> newName) {
+analysis::Renaming renamingAt(const Document& document, std::uint32_t offset, std::optional<std::string_view> newName) {
     if (!document.modelIsCurrent())
         throw RenameRefused("the config cannot be read until its error is put right");
     const std::vector<Mention> mentions = relatedMentions(document, offset);
     if (mentions.empty())
         throw RenameRefused("there is no layer name here");
-    std::set<Span> places;
-    std::set<const LayerInfo*> layers;
+    const std::string oldName(localName(*mentions[0].layer));
+    analysis::Renaming renaming{oldName, newName ? std::string(*newName) : oldName + "_renamed_"};
     for (const Mention& mention : mentions) {
-        refuseMention(document, mention);
-        if (newName)
-            refuseNewName(document, *mention.layer, *newName);
-        places.insert(mention.span);
-        layers.insert(mention.layer);
+        const LayerInfo& layer = *mention.layer;
+        refuseOldName(layer);
+        refuseNewName(document, layer, renaming.to);
+        if (localName(layer) != oldName)
+            throw RenameRefused("the name is computed here, for several layers");
+        renaming.layers.insert(layer.name);
+        renaming.keys.insert(layer.nameSpan);
     }
-    for (const Mention& other : allMentions(document)) {
-        if (places.contains(other.span) && !layers.contains(other.layer))
-            throw RenameRefused(fmt::format("the string in {} also names the layer {}", placeOf(document, other.span),
-                                            inQuotes(other.layer->name)));
-    }
-    refuseUnexplainedStrings(document, localName(*mentions[0].layer));
-    return {places.begin(), places.end()};
+    return renaming;
 }
 
 } // namespace lint::lsp

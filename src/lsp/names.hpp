@@ -2,8 +2,6 @@
 
 #include "lsp/document.hpp"
 
-#include <stdexcept>
-
 /// Where layers are named: for going to a definition, finding references and renaming.
 namespace lint::lsp {
 
@@ -21,12 +19,8 @@ std::vector<Mention> mentionsAt(const Document& document, std::uint32_t offset);
 /// All mentions of the layers that are named at a cursor, sorted by place.
 std::vector<Mention> relatedMentions(const Document& document, std::uint32_t offset);
 
-class RenameRefused : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
-};
-
-/// The names to replace. Throws `RenameRefused` unless that is sure to keep the config's meaning.
-std::vector<Span> renamePlaces(const Document& document, std::uint32_t offset, std::optional<std::string_view> newName);
+/// What it means to rename the layer at a cursor. Without a new name it takes one that is free.
+/// Throws `project::RenameRefused` for a name that cannot be given up or taken.
+analysis::Renaming renamingAt(const Document& document, std::uint32_t offset, std::optional<std::string_view> newName);
 
 } // namespace lint::lsp

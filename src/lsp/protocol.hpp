@@ -58,6 +58,7 @@ struct Query {
     const Client& client;
     const Workspace::Entry& entry;
     const Json& params;
+    const FileSystem& files;
 
     const Document& document() const { return entry.document; }
     std::uint32_t cursor() const { return client.offset(document().source(), params.at("position")); }

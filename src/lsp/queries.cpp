@@ -3,6 +3,7 @@
 #include "lsp/hover.hpp"
 #include "lsp/names.hpp"
 #include "lsp/protocol.hpp"
+#include "project/rename.hpp"
 #include "report/shapes.hpp"
 
 #include <fmt/core.h>
@@ -24,8 +25,9 @@ Json locations(const Query& query, const std::set<Span>& spans) {
 
 std::vector<Span> placesOrFailure(const Query& query, std::optional<std::string_view> newName) {
     try {
-        return renamePlaces(query.document(), query.cursor(), newName);
-    } catch (const RenameRefused& refusal) {
+        return project::placesToRename(renamingAt(query.document(), query.cursor(), newName), query.document().source(),
+                                       query.entry.settings->request, query.files);
+    } catch (const project::RenameRefused& refusal) {
         throw ProtocolError(ErrorCode::RequestFailed, std::string("cannot rename: ") + refusal.what());
     }
 }

@@ -139,7 +139,7 @@ private:
             return nullptr;
         if (entry->outdated)
             refresh(*entry);
-        return handler->second({client_, *entry, params});
+        return handler->second({client_, *entry, params, *workspace.filesFor(*entry)});
     }
 
     Json initialize(const std::string& method, const Json& params) {

@@ -103,12 +103,6 @@ void Workspace::analyze(Entry& entry) {
     entry.inputs.clear();
     entry.settingsProblem.clear();
     const SourceFile& source = entry.document.source();
-    // While it is half typed, a config may lack what it is known by.
-    const bool wasConfig = !entry.document.model().layers.empty();
-    if (!wasConfig && !config::looksLikeConfig(source.path(), source.text())) {
-        entry.document.adopt({.isConfig = false});
-        return;
-    }
     const Files files(*this, entry.inputs);
     try {
         entry.settings = project::SettingsFinder(files).forFolder(folderOf(source.path()));
@@ -116,11 +110,20 @@ void Workspace::analyze(Entry& entry) {
         entry.settings = std::make_shared<project::Settings>();
         entry.settingsProblem = error.what();
     }
-    if (entry.settings->excludes(source.path()))
+    // Editors send any Python. While it is half typed, a config may lack what it is known by.
+    const bool isConfig = !entry.document.model().layers.empty() ||
+                          (entry.settings->includes(source.path()) || source.path().ends_with(".config")
+                               ? config::looksLikeConfig(source.path(), source.text())
+                               : config::isPlainlyConfig(source.text()));
+    if (!isConfig || entry.settings->excludes(source.path()))
         entry.document.adopt({.isConfig = false});
     else
         entry.document.adopt(
             project::check(source.path(), source.text(), *entry.settings, files, {.wantModel = true}).analysis);
+}
+
+std::unique_ptr<FileSystem> Workspace::filesFor(Entry& entry) const {
+    return std::make_unique<Files>(*this, entry.inputs);
 }
 
 std::string uriOf(std::string_view path) {

@@ -32,6 +32,8 @@ public:
     /// Null where all are up to date.
     Entry* nextOutdated();
     void analyze(Entry& entry);
+    /// The disk with the buffers laid over it.
+    std::unique_ptr<FileSystem> filesFor(Entry& entry) const;
 
 private:
     class Files;

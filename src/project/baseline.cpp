@@ -49,9 +49,27 @@ std::string Baseline::text() const {
     return R"({"version": 1, "findings": [)" + entries + "\n]}\n";
 }
 
-void Baseline::add(const std::string& config, const analysis::Analysis& analysis) {
+bool Baseline::isBaseline(std::string_view text) {
+    const json document = json::parse(text, nullptr, false);
+    return document.contains("version") && document.contains("findings") && !document.contains("summary");
+}
+
+void Baseline::renew(const std::string& config, const analysis::Analysis& analysis,
+                     const std::function<bool(std::string_view)>& wasLookedFor) {
+    std::map<Key, std::size_t> fresh;
     for (const Finding& finding : analysis.findings)
-        ++counts_[nameOf(config)][keyOf(finding, analysis.sources)];
+        ++fresh[keyOf(finding, analysis.sources)];
+    auto& listed = counts_[nameOf(config)];
+    std::erase_if(listed, [&](const auto& entry) { return wasLookedFor(entry.first.rule); });
+    fresh.merge(listed);
+    listed = std::move(fresh);
+}
+
+void Baseline::forget(const std::function<bool(const std::string&)>& isGone) {
+    // A name with an escape in it cannot be looked up.
+    std::erase_if(counts_, [&](const auto& entry) {
+        return entry.first.find('\\') == std::string::npos && isGone(absolutePath(entry.first, folder_));
+    });
 }
 
 Baseline::Effect Baseline::hideKnown(const std::string& config, analysis::Analysis& analysis) const {

@@ -2,6 +2,7 @@
 
 #include "analysis/analyze.hpp"
 
+#include <functional>
 #include <map>
 
 namespace lint::project {
@@ -19,10 +20,16 @@ public:
     explicit Baseline(const std::string& path);
     /// Throws `Error`.
     static Baseline parse(std::string_view text, const std::string& path);
+    /// Of any version. A JSON report is none.
+    static bool isBaseline(std::string_view text);
     std::string text() const;
 
     /// `config` is the absolute path of the file that was analysed.
-    void add(const std::string& config, const analysis::Analysis& analysis);
+    /// Its entries for the rules that were not looked for stay.
+    void renew(const std::string& config, const analysis::Analysis& analysis,
+               const std::function<bool(std::string_view)>& wasLookedFor);
+    /// Drops the entries of configs, which it names by their absolute paths.
+    void forget(const std::function<bool(const std::string&)>& isGone);
     Effect hideKnown(const std::string& config, analysis::Analysis& analysis) const;
 
 private:

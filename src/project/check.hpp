@@ -13,7 +13,7 @@ struct Checked {
 };
 
 /// What every front end calls: `analyze()`, then comments, settings and baseline. The request in `wanted` is
-/// replaced by that of the settings.
+/// replaced by that of the settings. Fixes are still as the rules proposed them; see `checkWithFixes`.
 Checked check(const std::string& path, std::string text, const Settings& settings, const FileSystem& files,
               analysis::Settings wanted = {});
 

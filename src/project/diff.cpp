@@ -66,6 +66,18 @@ std::vector<bool> shownRows(const std::vector<Row>& rows) {
     return shown;
 }
 
+/// As git writes it: a tab ends a name with spaces, and other odd names are quoted as in C.
+std::string headerName(std::string_view path) {
+    if (printable(path) == path && path.find_first_of("\"\\") == std::string_view::npos)
+        return std::string(path) + (path.find(' ') != std::string_view::npos ? "\t" : "");
+    std::string name = "\"";
+    for (const char c : path) {
+        const bool isPlain = c >= ' ' && c <= '~' && c != '"' && c != '\\';
+        name += isPlain ? std::string(1, c) : fmt::format("\\{:03o}", static_cast<unsigned char>(c));
+    }
+    return name + '"';
+}
+
 } // namespace
 
 std::string unifiedDiff(std::string_view path, std::string_view before, std::string_view after) {
@@ -73,7 +85,7 @@ std::string unifiedDiff(std::string_view path, std::string_view before, std::str
         return {};
     const std::vector<Row> rows = align(linesWithEnds(before), linesWithEnds(after));
     const std::vector<bool> shown = shownRows(rows);
-    std::string text = fmt::format("--- {0}\n+++ {0}\n", printable(path));
+    std::string text = fmt::format("--- {0}\n+++ {0}\n", headerName(path));
     for (std::size_t at = 0, oldLine = 1, newLine = 1; at < rows.size(); ++at, ++oldLine, ++newLine) {
         std::string hunk;
         std::size_t oldCount = 0;

@@ -89,7 +89,7 @@ private:
         const std::string absolute = absolutePath(path, workingFolder_);
         struct stat status {};
         // Links that lead nowhere are common in work folders: they stand for jobs that have not run yet.
-        if (settings->excludes(absolute) || ::stat(path.c_str(), &status) != 0)
+        if (::stat(path.c_str(), &status) != 0 || settings->excludes(absolute, S_ISDIR(status.st_mode)))
             return;
         if (S_ISDIR(status.st_mode))
             walk(path, status);

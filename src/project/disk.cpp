@@ -29,6 +29,35 @@ private:
     int number_;
 };
 
+/// Removes a file on the way out, if it is still there.
+class Cleanup {
+public:
+    explicit Cleanup(std::string path) : path_(std::move(path)) {}
+    Cleanup(const Cleanup&) = delete;
+    Cleanup& operator=(const Cleanup&) = delete;
+    ~Cleanup() { ::unlink(path_.c_str()); }
+
+private:
+    std::string path_;
+};
+
+bool writeAll(int descriptor, std::string_view content) {
+    while (!content.empty()) {
+        const ssize_t written = ::write(descriptor, content.data(), content.size());
+        if (written < 0 && errno != EINTR)
+            return false;
+        content.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
+    }
+    return ::fsync(descriptor) == 0;
+}
+
+} // namespace
+
+Error systemError(std::string_view action, const std::string& path) {
+    const int code = errno;
+    return Error{fmt::format("cannot {} '{}': {}", action, path, std::generic_category().message(code))};
+}
+
 std::string readAll(int descriptor, const std::string& name) {
     struct stat status {};
     if (descriptor < 0 || ::fstat(descriptor, &status) != 0)
@@ -49,23 +78,6 @@ std::string readAll(int descriptor, const std::string& name) {
     return text;
 }
 
-bool writeAll(int descriptor, std::string_view content) {
-    while (!content.empty()) {
-        const ssize_t written = ::write(descriptor, content.data(), content.size());
-        if (written < 0 && errno != EINTR)
-            return false;
-        content.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
-    }
-    return ::fsync(descriptor) == 0;
-}
-
-} // namespace
-
-Error systemError(std::string_view action, const std::string& path) {
-    const int code = errno;
-    return Error{fmt::format("cannot {} '{}': {}", action, path, std::generic_category().message(code))};
-}
-
 std::string readFile(const std::string& path) {
     const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
     return readAll(file.number(), path);
@@ -75,13 +87,15 @@ std::string readStandardInput() {
     return readAll(STDIN_FILENO, "-");
 }
 
-void replaceFile(const std::string& path, std::string_view content) {
+void replaceFile(const std::string& path, std::string_view content, std::optional<std::string_view> expected) {
     std::error_code failure;
     const std::string target = std::filesystem::weakly_canonical(path, failure).string();
     struct stat old {};
     const bool exists = ::stat(target.c_str(), &old) == 0;
     if (failure || (exists && !S_ISREG(old.st_mode)))
         throw Error(fmt::format("cannot write '{}': it is no regular file", path));
+    if (exists && old.st_nlink > 1)
+        throw Error(fmt::format("cannot write '{}': it has other hard links, which would keep the old text", path));
     // Renaming would get round a file's write protection.
     if (exists && ::access(target.c_str(), W_OK) != 0)
         throw systemError("write", path);
@@ -90,17 +104,17 @@ void replaceFile(const std::string& path, std::string_view content) {
     const Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666));
     if (file.number() < 0)
         throw systemError("write", path);
+    const Cleanup cleanup(temporary);
     if (exists && ::fchown(file.number(), old.st_uid, old.st_gid) != 0) {
         // Only root may give a file away, but a member may still keep its group.
         [[maybe_unused]] const int keptGroup = ::fchown(file.number(), static_cast<uid_t>(-1), old.st_gid);
     }
-    if ((exists && ::fchmod(file.number(), old.st_mode & 07777U) != 0) || !writeAll(file.number(), content) ||
-        ::rename(temporary.c_str(), target.c_str()) != 0) {
-        const int cause = errno;
-        ::unlink(temporary.c_str());
-        errno = cause;
+    if ((exists && ::fchmod(file.number(), old.st_mode & 07777U) != 0) || !writeAll(file.number(), content))
         throw systemError("write", path);
-    }
+    if (expected && readFile(path) != *expected)
+        throw Error(fmt::format("'{}' was changed while it was being fixed, so it is left alone", path));
+    if (::rename(temporary.c_str(), target.c_str()) != 0)
+        throw systemError("write", path);
 }
 
 std::optional<std::string> DiskFileSystem::read(const std::string& path) const {

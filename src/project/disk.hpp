@@ -20,10 +20,13 @@ Error systemError(std::string_view action, const std::string& path);
 inline constexpr std::size_t largestFile = std::size_t{64} << 20U;
 
 /// These throw `Error`.
+std::string readAll(int descriptor, const std::string& name);
 std::string readFile(const std::string& path);
 std::string readStandardInput();
 /// Readers see the old content or the new one. Symbolic links, permissions and, where allowed, the owner stay.
-void replaceFile(const std::string& path, std::string_view content);
+/// It refuses a file with further hard links, and one that no longer holds `expected`.
+void replaceFile(const std::string& path, std::string_view content,
+                 std::optional<std::string_view> expected = std::nullopt);
 
 class DiskFileSystem : public FileSystem {
 public:

@@ -8,10 +8,6 @@
 namespace lint::project {
 namespace {
 
-bool anyMatches(const std::vector<Glob>& globs, std::string_view path) {
-    return std::ranges::any_of(globs, [&](const Glob& glob) { return glob.matches(path); });
-}
-
 template <typename T>
 void takeIfSet(std::optional<T>& target, const std::optional<T>& flag) {
     if (flag)
@@ -23,16 +19,17 @@ void takeIfSet(std::optional<T>& target, const std::optional<T>& flag) {
 bool Settings::enables(std::string_view rule, std::string_view path) const {
     if ((select && !select->contains(rule)) || ignore.contains(rule))
         return false;
-    return std::ranges::none_of(
-        perFileIgnores, [&](const auto& entry) { return entry.second.contains(rule) && entry.first.matches(path); });
+    return std::ranges::none_of(perFileIgnores, [&](const auto& entry) {
+        return entry.second.contains(rule) && matches({&entry.first, 1}, path);
+    });
 }
 
 bool Settings::includes(std::string_view path) const {
-    return include ? anyMatches(*include, path) : path.ends_with(".config") || path.ends_with(".py");
+    return include ? matches(*include, path) : path.ends_with(".config") || path.ends_with(".py");
 }
 
-bool Settings::excludes(std::string_view path) const {
-    return anyMatches(exclude, path);
+bool Settings::excludes(std::string_view path, bool isFolder) const {
+    return matches(exclude, path, isFolder);
 }
 
 void Settings::overrideWith(const Settings& flags) {
@@ -54,6 +51,7 @@ void Settings::overrideWith(const Settings& flags) {
     exclude.insert(exclude.end(), flags.exclude.begin(), flags.exclude.end());
     takeIfSet(failOn, flags.failOn);
     takeIfSet(baselinePath, flags.baselinePath);
+    writesBaseline = flags.writesBaseline;
 }
 
 SettingsFinder::SettingsFinder(const FileSystem& files, Settings flags, std::optional<std::string> fixedFile)
@@ -82,14 +80,14 @@ std::optional<Settings> SettingsFinder::readIn(const std::string& folder) const 
     if (const std::string path = absolutePath("returnn-lint.toml", folder); files_.isFile(path))
         return parseSettings(mustRead(path), path);
     const std::string path = absolutePath("pyproject.toml", folder);
-    const auto text = files_.read(path);
+    const std::string text = files_.read(path).value_or("");
     // Faults in a file that does not mention us are none of our business.
-    return text && text->find("returnn-lint") != std::string::npos ? parseSettings(*text, path) : std::nullopt;
+    return plainSpelling(text).find("returnnlint") != std::string::npos ? parseSettings(text, path) : std::nullopt;
 }
 
 std::shared_ptr<const Settings> SettingsFinder::complete(Settings settings) const {
     settings.overrideWith(flags_);
-    if (const auto& path = settings.baselinePath; path && !path->empty())
+    if (const auto& path = settings.baselinePath; path && !settings.writesBaseline)
         settings.baseline = std::make_shared<Baseline>(Baseline::parse(mustRead(*path), *path));
     return std::make_shared<const Settings>(std::move(settings));
 }

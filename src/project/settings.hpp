@@ -22,19 +22,23 @@ struct Settings {
     std::vector<std::pair<Glob, RuleNames>> perFileIgnores;
     std::optional<std::vector<Glob>> include; ///< By default, `*.config` and `*.py`.
     std::vector<Glob> exclude;
-    std::optional<Severity> failOn;           ///< By default, warnings.
-    std::optional<std::string> baselinePath;  ///< Empty to use none, whatever the settings file says.
+    std::optional<Severity> failOn; ///< By default, warnings.
+    std::optional<std::string> baselinePath;
+    bool writesBaseline = false;              ///< It is not loaded then, and hides nothing.
     std::shared_ptr<const Baseline> baseline; ///< Loaded by `SettingsFinder`.
 
     bool enables(std::string_view rule, std::string_view path) const;
     bool includes(std::string_view path) const;
-    bool excludes(std::string_view path) const;
+    bool excludes(std::string_view path, bool isFolder = false) const;
     void overrideWith(const Settings& flags);
 };
 
 /// Reads `returnn-lint.toml`, or the table `[tool.returnn-lint]` where the absolute `path` names a `pyproject.toml`.
 /// Nothing where that table is absent. Throws `Error`.
 std::optional<Settings> parseSettings(std::string_view text, const std::string& path);
+
+/// In lower case and without `-` and `_`, in which people's spellings of our name differ.
+std::string plainSpelling(std::string_view text);
 
 /// Finds the nearest settings file above each config, and reads each just once. Not for use on several threads.
 class SettingsFinder {

@@ -151,7 +151,25 @@ private:
     std::string folder_;
 };
 
+/// Null where the file has no table for us.
+const toml::node* tableInProject(const toml::table& document, const Reader& reader) {
+    const toml::table* tools = document["tool"].as_table();
+    if (tools == nullptr || tools->contains("returnn-lint"))
+        return document["tool"]["returnn-lint"].node();
+    for (const auto& [key, value] : *tools) {
+        if (plainSpelling(key.str()) == "returnnlint")
+            reader.fail(key.source(), fmt::format("write [tool.returnn-lint] in the place of [tool.{}]", key.str()));
+    }
+    return nullptr;
+}
+
 } // namespace
+
+std::string plainSpelling(std::string_view text) {
+    std::string plain = lowerCase(text);
+    std::erase_if(plain, [](char c) { return c == '-' || c == '_'; });
+    return plain;
+}
 
 std::optional<Settings> parseSettings(std::string_view text, const std::string& path) {
     // The TOML library recurses once for each part of a dotted key, and has no limit of its own for that.
@@ -161,8 +179,7 @@ std::optional<Settings> parseSettings(std::string_view text, const std::string& 
     const Reader reader(path);
     try {
         const toml::table document = toml::parse(text);
-        const toml::node* root =
-            path.ends_with("/pyproject.toml") ? document["tool"]["returnn-lint"].node() : &document;
+        const toml::node* root = path.ends_with("/pyproject.toml") ? tableInProject(document, reader) : &document;
         return root == nullptr ? std::nullopt : std::optional(reader.read(*root));
     } catch (const toml::parse_error& error) {
         reader.fail(error.source(), error.description());

@@ -1,10 +1,15 @@
 // The formats `json`, `sarif` and `gitlab`.
+#include "report/escapes.hpp"
 #include "report/formats.hpp"
 #include "report/json.hpp"
 #include "rules/pages.hpp"
+#include "text/paths.hpp"
 #include "text/unicode.hpp"
 
 #include <fmt/core.h>
+
+#include <cstdlib>
+#include <filesystem>
 
 namespace lint::report {
 namespace {
@@ -104,7 +109,8 @@ private:
 class SarifFormat : public Format {
 public:
     std::string begin() override {
-        return R"({"version": "2.1.0", "runs": [{"columnKind": "unicodeCodePoints", "results": [)";
+        return R"({"$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",)"
+               R"( "version": "2.1.0", "runs": [{"columnKind": "unicodeCodePoints", "results": [)";
     }
 
     std::string add(const analysis::Analysis& file) override {
@@ -121,9 +127,10 @@ public:
     std::string end(const Summary& summary) override {
         Json driver{{"name", "returnn-lint"}, {"version", programVersion()}, {"rules", Json::array()}};
         for (const rules::Rule& rule : rules::allRules()) {
-            const std::string page = rules::pageText(rule);
+            const std::string page = withBraces(rules::pageText(rule));
             driver["rules"].push_back({{"id", rule.name},
                                        {"shortDescription", message(rules::summaryOf(rule))},
+                                       {"fullDescription", message(rules::descriptionOf(rule))},
                                        {"help", {{"text", page}, {"markdown", page}}}});
         }
         const Json invocation{{"executionSuccessful", summary.unreadable == 0}};
@@ -131,7 +138,9 @@ public:
     }
 
 private:
-    static Json message(const std::string& text) { return {{"text", text}}; }
+    /// Single braces would mark placeholders.
+    static std::string withBraces(std::string_view text) { return escaped(text, {{'{', "{{"}, {'}', "}}"}}); }
+    static Json message(const std::string& text) { return {{"text", withBraces(text)}}; }
 
     static Json artifact(const Place& place) {
         return {{"uri", (place.file.starts_with('/') ? "file://" : "") + percentEncoded(place.file)}};
@@ -152,7 +161,7 @@ private:
         Json replacements = Json::array();
         for (const Edit& edit : fix.edits)
             replacements.push_back(
-                {{"deletedRegion", region({sources, edit.span})}, {"insertedContent", message(edit.text)}});
+                {{"deletedRegion", region({sources, edit.span})}, {"insertedContent", {{"text", edit.text}}}});
         const Json change{{"artifactLocation", artifact({sources, {0, 0, 0}})}, {"replacements", replacements}};
         return {{"description", message(fix.title)}, {"artifactChanges", Json::array({change})}};
     }
@@ -195,7 +204,7 @@ public:
                              : severity == Severity::Warning ? "major"
                                                              : "info"},
                 {"location",
-                 {{"path", place.file.substr(place.file.starts_with("./") ? 2 : 0)},
+                 {{"path", relativePath(absolutePath(place.file, folder_), root_)},
                   {"lines", {{"begin", place.line}, {"end", place.endLine}}}}},
             }));
         }
@@ -205,6 +214,14 @@ public:
     std::string end(const Summary& /*summary*/) override { return "]\n"; }
 
 private:
+    /// GitLab wants paths from the root of the repository, which its runner names.
+    std::string rootFolder() const {
+        const char* project = std::getenv("CI_PROJECT_DIR");
+        return project != nullptr && *project == '/' ? absolutePath(project, "/") : folder_;
+    }
+
+    std::string folder_ = std::filesystem::current_path().string();
+    std::string root_ = rootFolder();
     JsonItems issues_;
 };
 

@@ -37,7 +37,8 @@ bool isUnprintable(utf8proc_int32_t code) {
     constexpr std::array directions{UTF8PROC_BIDI_CLASS_LRE, UTF8PROC_BIDI_CLASS_RLE, UTF8PROC_BIDI_CLASS_LRO,
                                     UTF8PROC_BIDI_CLASS_RLO, UTF8PROC_BIDI_CLASS_PDF, UTF8PROC_BIDI_CLASS_LRI,
                                     UTF8PROC_BIDI_CLASS_RLI, UTF8PROC_BIDI_CLASS_FSI, UTF8PROC_BIDI_CLASS_PDI};
-    return std::ranges::count(categories, property.category) > 0 ||
+    constexpr std::array marks{0x061C, 0x200E, 0x200F};
+    return std::ranges::count(marks, code) > 0 || std::ranges::count(categories, property.category) > 0 ||
            std::ranges::count(directions, property.bidi_class) > 0 || code == 0xFFFE || code == 0xFFFF;
 }
 

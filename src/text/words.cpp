@@ -33,20 +33,32 @@ std::size_t editDistance(std::string_view a, std::string_view b, std::size_t lim
     return std::min(last[b.size()], limit + 1);
 }
 
-std::optional<std::string> closestWord(std::string_view word, const std::vector<std::string_view>& candidates) {
+std::vector<std::string> closestWords(std::string_view word, const std::vector<std::string_view>& candidates) {
     const std::string lower = lowerCase(word);
-    std::size_t bound = std::clamp<std::size_t>(word.size() / 3, 1, 3) + 1;
-    std::optional<std::string> best;
+    std::size_t bound = std::clamp<std::size_t>(word.size() / 3, 1, 3);
+    std::vector<std::string> best;
     for (const std::string_view candidate : candidates) {
-        if (candidate == word || bound == 0)
+        const std::size_t distance = editDistance(lower, lowerCase(candidate), bound);
+        if (candidate == word || distance > bound)
             continue;
-        const std::size_t distance = editDistance(lower, lowerCase(candidate), bound - 1);
-        if (distance < bound) {
-            bound = distance;
-            best = candidate;
-        }
+        if (distance < bound)
+            best.clear();
+        bound = distance;
+        best.emplace_back(candidate);
     }
+    std::ranges::sort(best);
+    best.erase(std::unique(best.begin(), best.end()), best.end());
     return best;
+}
+
+std::optional<std::string> closestWord(std::string_view word, const std::vector<std::string_view>& candidates) {
+    std::vector<std::string> best = closestWords(word, candidates);
+    return best.size() == 1 ? std::optional(std::move(best[0])) : std::nullopt;
+}
+
+std::string didYouMean(std::vector<std::string> words) {
+    std::ranges::transform(words, words.begin(), inQuotes);
+    return words.empty() ? "" : "did you mean " + listed(words, "or") + "?";
 }
 
 std::string inQuotes(std::string_view text) {

@@ -10,8 +10,12 @@ namespace lint {
 /// Insertions, deletions, substitutions and swaps of neighbours; any result above `limit` is `limit + 1`.
 std::size_t editDistance(std::string_view a, std::string_view b, std::size_t limit);
 
-/// The candidate that `word` is most probably a slip for. Of equally close ones, the first wins.
+/// The candidates that `word` is most probably a slip for, which are all equally close to it.
+std::vector<std::string> closestWords(std::string_view word, const std::vector<std::string_view>& candidates);
+/// The one such candidate. Nothing on a tie.
 std::optional<std::string> closestWord(std::string_view word, const std::vector<std::string_view>& candidates);
+/// "did you mean 'a' or 'b'?". Empty without words.
+std::string didYouMean(std::vector<std::string> words);
 
 /// The text in single quotes, shortened where it is too long for a message.
 std::string inQuotes(std::string_view text);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "lsp/tokens.hpp"
 #include "returnn/returnn_facts.hpp"
+#include "text/tokens.hpp"
 
 #include <random>
 #include <string>
@@ -11,7 +11,7 @@ namespace lint::test {
 /// Changes a config so that it mostly stays Python. Random bytes would seldom get past the parser.
 class ConfigMutator {
 public:
-    ConfigMutator(std::string_view text, unsigned seed) : text_(text), tokens_(lsp::tokensOf(text)), dice_(seed) {}
+    ConfigMutator(std::string_view text, unsigned seed) : text_(text), tokens_(tokensOf(text)), dice_(seed) {}
 
     std::string mutated() {
         if (tokens_.empty())
@@ -19,10 +19,10 @@ public:
         const std::size_t start = dice_() % tokens_.size();
         const std::size_t kind = dice_() % 6;
         for (std::size_t at = start; at + 2 < tokens_.size(); ++at) {
-            const lsp::Token& token = tokens_[at];
-            if (kind < 3 && token.kind != lsp::Token::Kind::Sign && !tokens_[at + 1].is(':'))
+            const Token& token = tokens_[at];
+            if (kind < 3 && token.kind != Token::Kind::Sign && !tokens_[at + 1].is(':'))
                 return replaced(token.span, value());
-            if (kind >= 3 && token.text == "class" && tokens_[at + 2].kind == lsp::Token::Kind::String)
+            if (kind >= 3 && token.text == "class" && tokens_[at + 2].kind == Token::Kind::String)
                 return replaced(tokens_[at + 2].span, layer(kind == 3 ? "" : tokens_[at + 2].text));
         }
         return replaced(tokens_[start].span, "");
@@ -46,8 +46,8 @@ private:
             const std::string first = value();
             return "[" + first + (dice_() % 2 == 0 ? "" : ", " + std::string(oneOf(edges))) + "]";
         }
-        const lsp::Token& token = oneOf(tokens_);
-        if (kind < 4 && token.kind != lsp::Token::Kind::Sign)
+        const Token& token = oneOf(tokens_);
+        if (kind < 4 && token.kind != Token::Kind::Sign)
             return std::string(text_.substr(token.span.begin, token.span.end - token.span.begin));
         return std::string(oneOf(edges));
     }
@@ -67,7 +67,7 @@ private:
     }
 
     std::string_view text_;
-    std::vector<lsp::Token> tokens_;
+    std::vector<Token> tokens_;
     std::minstd_rand dice_;
 };
 

@@ -160,3 +160,17 @@ def test_fish_completes_values():
 @needs("zsh")
 def test_zsh_reads_its_completions():
     run("zsh", "-n", write("script", lint("completions", "zsh").stdout))
+
+
+def test_epochs_that_repeat_a_network_use_up_no_memory():
+    """Kept, the values of all epochs would pass the interpreter's limit. The last epoch shows that none is lost."""
+    code = """
+num_epochs = 300
+def get_network(epoch, **_):
+    layers = {f"l{i}": {"class": "copy", "from": "data", "dropout": 1 / epoch, "x": [0] * 500} for i in range(200)}
+    return {**layers, "output": {"class": "copy", "from": "data" if epoch < 300 else "nothing"}}
+"""
+    findings = report("-", input=SOUND + code)["findings"]
+    assert [(each["rule"], each["epochs"]) for each in findings if each["severity"] != "note"] == [
+        ("unknown-layer", [[300, 300]])
+    ]

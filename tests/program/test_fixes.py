@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import pytest
 from support import BROKEN, FIXABLE, SOUND, lint, needs, rules, run, write
 
 
@@ -72,3 +73,12 @@ def test_suppressed_findings_and_imported_modules_are_left_alone():
         write(name, text)
     lint("check", "--fix", "--unsafe-fixes", status=1)
     assert {name: Path(name).read_text() for name in texts} == texts
+
+
+@needs("patch", "git")
+@pytest.mark.parametrize("tool", [["patch", "-p0"], ["git", "apply", "-p0"]])
+@pytest.mark.parametrize("name", ["my exp/a b.config", 'größe\t"1".config'])
+def test_a_diff_applies_whatever_the_name(tool, name):
+    config = write(name, BROKEN)
+    run(*tool, input=lint("check", "--diff", "--unsafe-fixes", config, status=1).stdout)
+    assert config.read_text() == SOUND

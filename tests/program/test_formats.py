@@ -114,3 +114,39 @@ def test_export_has_the_shapes_of_its_epoch():
     lint("export", "-", "--epoch", "3", "-o", "out.config", input=staged)
     assert "get_network" not in Path("out.config").read_text()
     assert lint("shapes", "out.config").stdout == lint("shapes", "-", "--epoch", "3", input=staged).stdout
+
+
+def test_sarif_has_what_code_scanning_needs():
+    write("a.config", SOUND.replace('"from": "hidden"', '"from": "{hidden}"'))
+    log = json.loads(output("sarif"))
+    assert log["$schema"].endswith("sarif-schema-2.1.0.json")
+    assert "'{{hidden}}'" in log["runs"][0]["results"][0]["message"]["text"]
+    for rule in log["runs"][0]["tool"]["driver"]["rules"]:
+        assert len(rule["shortDescription"]["text"]) < len(rule["fullDescription"]["text"]) <= 1024, rule["id"]
+
+
+def test_gitlab_paths_are_relative(monkeypatch):
+    config = write("exp/a.config", BROKEN)
+    monkeypatch.delenv("CI_PROJECT_DIR", raising=False)
+    assert json.loads(output("gitlab", config))[0]["location"]["path"] == "exp/a.config"
+    monkeypatch.setenv("CI_PROJECT_DIR", str(Path.cwd()))
+    monkeypatch.chdir("exp")
+    assert json.loads(output("gitlab"))[0]["location"]["path"] == "exp/a.config"
+
+
+@needs("dot")
+@pytest.mark.parametrize(("name", "start"), [("g.png", b"\x89PNG"), ("g.PDF", b"%PDF"), ("g.gv", b"digraph")])
+def test_the_name_of_a_picture_chooses_its_format(name, start):
+    lint("graph", "-", "-o", name, input=SOUND)
+    assert Path(name).read_bytes().startswith(start)
+
+
+def test_export_escapes_control_and_bidirectional_characters():
+    odd = "a\u202e\x1b\x85\u2066\u200f"
+    text = SOUND.replace("hidden", odd) + f"def f(source, **_):  # {odd}\n    return '{odd}' and source(0)\n"
+    text += "network['output'] = {'class': 'eval', 'from': list(network)[0], 'eval': f}\n"
+    exported = lint("export", "-", input=text).stdout
+    assert exported.isascii()
+    assert "\x1b" not in exported
+    assert lint("shapes", "-", input=exported).stdout == lint("shapes", "-", input=text).stdout
+    assert "control character" in lint("export", "-", input=text.replace("return '", "return r'"), status=1).stderr

@@ -148,8 +148,18 @@ async def test_related_locations(client):
 async def test_other_files_get_no_diagnostics(client):
     write("returnn-lint.toml", 'exclude = ["old"]')
     others = {"a.py": PYTHON, "b.py": "def broken(:\n", "c.py": "#!/usr/bin/python\n" + PYTHON, "rasr.config": RASR}
+    others |= {"Untitled-1": 'device = "cuda"\n', "d.pyi": "device: str\n", "tool": "#!/usr/bin/python\n" + PYTHON}
     for name, text in (others | {"old/a.config": BROKEN}).items():
         assert await Buffer(client, text, name).rules() == [], name
+
+
+async def test_a_config_needs_no_extension(client):
+    assert await Buffer(client, BROKEN, "Untitled-1").rules() == ["unknown-layer"]
+
+
+async def test_code_actions_pass_the_gate(client):
+    buffer = Buffer(client, FIXABLE + 'batch_size = network["output"]["n_out"]\n')
+    assert [action.title for action in await buffer.actions()] == ["suppress this finding (unassigned-static-dim)"]
 
 
 async def test_changed_settings_are_noticed(client):
@@ -243,7 +253,7 @@ async def test_references_and_rename(client):
     ("text", "place", "name", "reason"),
     [
         (SOUND.replace('"from": "hidden"', '"from": "hid%s" % "den"'), '"hid|den"', "a", "computed in line 6"),
-        (SOUND + 'network["hidden"]["dropout"] = 0.1\n', '"hid|den"', "a", "line 8 may name"),
+        (SOUND + 'if False: network["hidden"]["dropout"] = 0.1\n', '"hid|den"', "a", "line 8 may name"),
         (SOUND, '"out|put"', "a", "meaning of its own"),
         (SOUND, '"hid|den"', "a/b", "cannot be the name"),
         (NESTED, "base:me|an", "conv", "already"),

@@ -1,9 +1,11 @@
 """Settings files, suppression comments and baselines."""
 
+import json
+import random
 from pathlib import Path
 
 import pytest
-from support import BROKEN, SOUND, SPARE, checked, lint, report, rules, write
+from support import BROKEN, PYTHON, RASR, SOUND, SPARE, checked, lint, needs, report, rules, run, write
 
 
 def test_the_nearest_settings_file_wins():
@@ -107,3 +109,46 @@ def test_version_1_of_the_baseline_stays_readable():
     lint("check", "--baseline", "known.json")
     write("known.json", Path("known.json").read_text().replace('"version": 1', '"version": 2'))
     assert "only version 1" in lint("check", "--baseline", "known.json", status=2).stderr
+
+
+def test_a_misspelt_table_is_named():
+    write("pyproject.toml", '[tool.returnn_lint]\nignore = ["unknown-layer"]')
+    assert "pyproject.toml:1:7: write [tool.returnn-lint]" in lint("check", status=2).stderr
+
+
+@needs("git")
+def test_exclude_agrees_with_git():
+    folders = ["", "old/", "old/keep/", "new/", "new/old/", "new/deep/old/", "a.config.d/", "!x/"]
+    files = [folder + name for folder in folders for name in ("a.config", "keep.config", "old.config")]
+    for name in files:
+        write(name, SOUND)
+    run("git", "init")
+    pieces = ["/old", "old/", "old", "keep*", "new/old", "new/**", "**/old", "new/**/old/", "*.config", "*", "*/"]
+    pieces += ["/*.config", "a.config/", "old/*", "[ak]*.config", "\\!x", "old ", "#old", "ne?/", "/new/*/a.config"]
+    rng = random.Random(1)
+    lists = [[piece] for piece in pieces]
+    lists += [[rng.choice(["", "!"]) + piece for piece in rng.sample(pieces, 4)] for _ in range(60)]
+    for patterns in lists:
+        write(".gitignore", "\n".join(patterns)), write("returnn-lint.toml", f"exclude = {json.dumps(patterns)}")
+        kept = set(files) - set(run("git", "check-ignore", *files, status=None).stdout.splitlines())
+        assert set(checked()) == set(checked("--filter-paths", *files)) == kept, patterns
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32"])
+def test_a_config_in_a_wide_encoding_is_not_skipped(encoding):
+    for name, text in {"a.config": SOUND, "b.py": SOUND, "rasr.config": RASR, "tool.py": PYTHON}.items():
+        Path(name).write_text(text, encoding)
+    findings = report(status=1)["findings"]
+    assert [(each["file"], each["rule"]) for each in findings] == [
+        ("a.config", "syntax-error"),
+        ("b.py", "syntax-error"),
+    ]
+
+
+def test_a_hook_checks_the_configs_that_import_a_changed_module():
+    write("exp/a.config", SOUND + "from blocks import size\n"), write("exp/b.config", BROKEN)
+    write("exp/blocks.py", "from sizes import size\n"), write("exp/sizes.py", "size = (\n"), write("sizes.py", "(")
+    result = report("--filter-paths", "exp/sizes.py", status=1)
+    assert [Path(each["file"]).name for each in result["findings"] if each["rule"] == "syntax-error"] == ["sizes.py"]
+    assert [each["file"] for each in result["files"]] == ["exp/a.config"]
+    lint("check", "--filter-paths", "sizes.py")

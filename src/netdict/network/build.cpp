@@ -3,6 +3,7 @@
 #include "tensor/dim_store.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace lint::network {
 namespace {
@@ -33,6 +34,25 @@ std::unique_ptr<Network> emptyNetwork(const config::Config& config, const config
     return network;
 }
 
+std::set<std::string> faultyLayers(const Network& network) {
+    std::set<std::string> names;
+    for (const Fault& fault : network.faults) {
+        if (fault.layer != nullptr && fault.kind <= Fault::Kind::Version)
+            names.insert(fault.layer->name);
+    }
+    return names;
+}
+
+std::set<std::string> soundLayers(const Network& network) {
+    const std::set<std::string> faulty = faultyLayers(network);
+    std::set<std::string> names;
+    for (const Layer* layer : network.layers) {
+        if (layer->output && !faulty.contains(layer->name))
+            names.insert(layer->name);
+    }
+    return names;
+}
+
 } // namespace
 
 std::unique_ptr<Network> build(const SourceSet& sources, const config::Config& config, const config::Stage& stage,
@@ -48,6 +68,7 @@ std::unique_ptr<Network> build(const SourceSet& sources, const config::Config& c
     std::vector<Rebracketing> found = findRebracketings(sources, *network, solver);
     if (network->fails() &&
         std::ranges::any_of(found, [](const Rebracketing& each) { return each.formula.has_value(); })) {
+        const std::set<std::string> sound = soundLayers(*network);
         store = untouched;
         network = emptyNetwork(config, stage);
         Builder builder(sources, config, stage, buildLayer, *network, solver);
@@ -56,6 +77,14 @@ std::unique_ptr<Network> build(const SourceSet& sources, const config::Config& c
                 builder.repair(each.repair.span, *dim);
         }
         builder.buildAll();
+        // Other brackets were not meant if a layer that shares the dim needs it as it is written.
+        if (std::ranges::any_of(faultyLayers(*network),
+                                [&](const std::string& name) { return sound.contains(name); })) {
+            std::erase_if(found, [](const Rebracketing& each) { return each.formula.has_value(); });
+            store = untouched;
+            network = emptyNetwork(config, stage);
+            Builder(sources, config, stage, buildLayer, *network, solver).buildAll();
+        }
         // If the repairs leave nothing wrong, they were what RETURNN stops at.
         const bool blamed =
             std::ranges::any_of(found, [](const Rebracketing& each) { return each.repair.stopsReturnn; });

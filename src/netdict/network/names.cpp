@@ -286,7 +286,9 @@ Input Builder::missing(const Scope& scope, std::string_view name, const Site& si
             if (entry.key.isStr() && (site.reader == nullptr || entry.key.asStr() != site.reader->local))
                 candidates.push_back(entry.key.asStr());
         }
-        fault.meant = closestWord(name, candidates).value_or("");
+        const std::vector<std::string> close = closestWords(name, candidates);
+        fault.meant = close.size() == 1 ? close[0] : "";
+        fault.help = didYouMean(close);
     }
     report(site.reader != nullptr ? *site.reader->scope : scope, std::move(fault));
     return {};

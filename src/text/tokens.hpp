@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace lint::lsp {
+namespace lint {
 
 struct Token {
     enum class Kind : std::uint8_t { String, Word, Sign };
@@ -22,4 +22,4 @@ struct Token {
 /// Python's tokens, roughly, in code that may be half typed. An open string ends with its line.
 std::vector<Token> tokensOf(std::string_view code);
 
-} // namespace lint::lsp
+} // namespace lint

@@ -1,9 +1,9 @@
-#include "lsp/tokens.hpp"
+#include "text/tokens.hpp"
 
 #include <algorithm>
 #include <cctype>
 
-namespace lint::lsp {
+namespace lint {
 namespace {
 
 bool isWordPart(char c) {
@@ -52,4 +52,4 @@ std::vector<Token> tokensOf(std::string_view code) {
     return tokens;
 }
 
-} // namespace lint::lsp
+} // namespace lint

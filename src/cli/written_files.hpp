@@ -1,0 +1,30 @@
+#pragma once
+
+#include "cli/options.hpp"
+#include "project/discovery.hpp"
+
+/// What keeps a mistyped call, or a `*` after a flag, from costing the user a file. All throw `project::Error`.
+namespace lint::cli {
+
+/// Refuses an `--output-file` that is an input, a config, a module, a settings file or a baseline.
+void protectOutputFile(const Options& options, const std::vector<std::string>& inputs);
+
+/// The baselines that `--write-baseline` renews.
+class BaselineWriter {
+public:
+    /// Reads what they hold so far, and refuses a file that is no baseline.
+    BaselineWriter(const Options& options, const std::vector<project::Target>& targets);
+
+    void add(const project::Target& target, const analysis::Analysis& analysis);
+    void write();
+
+private:
+    std::string pathFor(const project::Settings& settings) const;
+    void open(const std::string& path);
+
+    const Options& options_;
+    std::string folder_;
+    std::map<std::string, project::Baseline> baselines_;
+};
+
+} // namespace lint::cli

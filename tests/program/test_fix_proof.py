@@ -1,0 +1,162 @@
+"""A safe fix is one that a copy of the config has proved."""
+
+import json
+import random
+import re
+from pathlib import Path
+
+import pytest
+from support import SOUND, lint, report, write
+
+HEAD = """\
+#!rnn.py
+import os
+from returnn.tensor import Dim, batch_dim
+use_tensorflow = True
+t, wide, narrow = Dim(None, name="t"), Dim(24, name="wide"), Dim(6, name="narrow")
+extern_data = {"data": {"dim_tags": [batch_dim, t, wide]}}
+task = config.value("task", "train")
+num_epochs = 3
+SHAPE = {batch_dim, t, narrow}
+"""
+LAYER = '{"class": "linear", "from": "data", "n_out": 6, "out_shape": SHAPE}'
+POOL = """\
+def pool(source, size, **more):
+    return {"class": "pool", "from": source, "mode": "max", "padding": "same", "pool_size": [size], **more}
+short = Dim(None, name="short")
+network = {"output": pool("data", 3, out_shape={batch_dim, short, wide})}
+"""
+CASES = {
+    "plain": ("safe", f"network = {{'output': {LAYER}}}"),
+    "helper": ("safe", POOL),
+    "loop": (
+        None,
+        """network = {"output": {"class": "copy", "from": "b", "out_shape": SHAPE}}
+for name, source, size in [("a", "data", 12), ("b", "a", 6)]:
+    network[name] = {"class": "linear", "from": source, "n_out": size}""",
+    ),
+    "epoch": (
+        None,
+        """def get_network(epoch, **_):
+    shape = SHAPE if epoch == 2 else None
+    return {"output": {"class": "linear", "from": "data", "n_out": 3 * epoch, "out_shape": shape}}""",
+    ),
+    "task": (
+        None,
+        """network = {"output": {"class": "linear", "from": "data", "n_out": 9 if task == "search" else 6}}
+if task == "train":
+    network["output"]["out_shape"] = SHAPE""",
+    ),
+    "shared helper": (None, POOL + "network['other'] = pool('data', 2, is_output_layer=True)"),
+    "shared dim": (
+        None,
+        """longer = t + 1 * 2
+shape = {batch_dim, longer, wide}
+network = {
+    "a": {"class": "pad", "from": "data", "axes": t, "padding": (1, 1), "out_shape": shape, "loss": "as_is"},
+    "b": {"class": "pad", "from": "data", "axes": t, "padding": (1, 0)},
+    "output": {"class": "repeat", "from": "b", "axis": "T", "repetitions": 2, "out_shape": shape},
+}""",
+    ),
+    "later read": (None, f"network = {{'output': {LAYER}}}\nbatch_size = network['output']['n_out']"),
+    "shadowed name": (None, f"def get_network(epoch, narrow=2, **_):\n    return {{'output': {LAYER}}}"),
+    "silent read": ("unsafe", f"network = {{'output': {LAYER}}}\nbatch_size = network['output'].get('n_out', 1)"),
+    "comment": ("unsafe", "network = {'output': " + LAYER.replace(" 6", "  # Tuned.\n 6") + "}"),
+    "variable": ("unsafe", "size = config.int('size', 6)\nnetwork = {'output': " + LAYER.replace("6", "size") + "}"),
+    "unknown branch": ("unsafe", POOL + "if os.environ.get('A'):\n    network['a'] = pool('data', 2, loss='as_is')"),
+    "untaken branch": ("unsafe", POOL + "if config.bool('a', False):\n    network['a'] = pool('data', 2)"),
+}
+
+
+def kinds_of_fix(result):
+    return ["safe" if each["fix"]["safe"] else "unsafe" for each in result["findings"] if "fix" in each]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_only_a_proved_fix_is_safe(name):
+    kind, code = CASES[name]
+    config = write("a.config", HEAD + code)
+    assert kinds_of_fix(report(status=1)) == ([kind] if kind else [])
+    assert report("--fix")["summary"]["fixed"] == (kind == "safe")
+    assert (config.read_text() == HEAD + code) == (kind != "safe")
+
+
+def test_one_bad_fix_does_not_hold_back_the_others():
+    other = LAYER.replace("SHAPE", "{batch_dim, t, six}, 'is_output_layer': True")
+    write("a.config", HEAD + CASES["loop"][1] + "\nsix = Dim(6, name='six')\nnetwork['c'] = " + other)
+    assert "--fix can repair 1 finding" in lint("check", status=1).stdout
+    assert "Fixed 1 finding" in lint("check", "--fix", status=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        (
+            SOUND.replace('"hidden": ', '"h1": {"class": "copy"}, "h2": ').replace('"hidden"', '"h3"'),
+            "did you mean 'h1' or 'h2'?",
+        ),
+        (SOUND + "from returnn.tensor import batch_dimm\n", "did you mean 'batch_dim'?"),
+        (SOUND + "width = 3\nwidth = 2 * widht\n", None),
+        (SOUND + "def later():\n    width = 2 * widht\n", None),
+        (SOUND + "batch_sise = 5\nprint(globals()['batch_' + 'sise'])\n", "did you mean 'batch_size'?"),
+    ],
+    ids=["tie", "import", "reads itself", "local reads itself", "breaks loading"],
+)
+def test_guesses_that_are_not_offered(text, advice):
+    [finding] = [each for each in report("-", input=text)["findings"] if each["severity"] != "note"]
+    assert (finding.get("help"), finding.get("fix")) == (advice, None)
+
+
+def random_config(rng):
+    """Some layers get an int where an out_shape names a tag, in code that may serve other layers, epochs or tasks."""
+    lines = [
+        "def dense(source, size, **more):",
+        "    return {'class': 'linear', 'from': source, 'n_out': size, **more}",
+    ]
+    lines += ["def get_network(epoch, **_):", "    net, last = {}, 'data'"]
+    for block in range(rng.randint(1, 3)):
+        size = rng.choice(["6", "6", "6", "6 * (2 - i)", "2 * epoch", "(7 if task == 'forward' else 6)"])
+        tagged = {"6 * (2 - i)": "i == 1", "2 * epoch": "epoch == 3"}.get(size, "task != 'forward'")
+        layer = rng.choice([f"dense(last, {size})", *[f"{{'class': 'linear', 'from': last, 'n_out': {size}}}"] * 3])
+        lines += [
+            f"    for i in range({rng.choice(['1', '2', 'epoch % 2 + 1'])}):",
+            f"        net[f'l{block}_{{i}}'] = layer = {layer}",
+            f"        last = f'l{block}_{{i}}'",
+            f"        if {tagged}:",
+            "            layer['out_shape'] = SHAPE",
+        ]
+    size = rng.choice(["5", "5", "layer.get('n_out', 1)", "layer['n_out'] if task == 'search' else 5"])
+    return HEAD + "\n".join([*lines, f"    return {{**net, 'output': dense(last, {size})}}\n"])
+
+
+def observe(text, *flags):
+    """The extents of all layers, and the rules and lines of the findings."""
+    done = lint("shapes", "-", "--output-format=json", "--length=data=11", *flags, input=text, status=None)
+    layers = json.loads(done.stdout)["layers"]
+    extents = {name: [dim["size"] or dim.get("extent") for dim in each["dims"]] for name, each in layers.items()}
+    return extents, set(re.findall(r":(\d+):\d+: \w+\[([\w-]+)\]", done.stderr))
+
+
+def test_safe_fixes_keep_every_shape_in_generated_networks():
+    fixed = refused = 0
+    for seed in range(25):
+        before = random_config(random.Random(seed))
+        write("a.config", before)
+        announced = kinds_of_fix(report()).count("safe")
+        result = report("--fix")
+        assert result["summary"]["fixed"] >= announced, seed
+        assert "safe" not in kinds_of_fix(result), seed
+        after = Path("a.config").read_text()
+        refused += result["summary"]["errors"] > 0
+        if after == before:
+            continue
+        fixed += 1
+        vanished = set()
+        for task in ("train", "search", "forward"):
+            for epoch in "123":
+                flags = ["--task", task, "--epoch", epoch]
+                (old_shapes, old), (new_shapes, new) = observe(before, *flags), observe(after, *flags)
+                assert (new_shapes, new - old) == (old_shapes, set()), (seed, flags)
+                vanished |= old - new
+        assert vanished, seed
+    assert min(fixed, refused) >= 5

@@ -1,0 +1,85 @@
+"""A rename is made only where a copy of the config shows the same network."""
+
+import json
+
+import pytest
+from support import lint, write
+from test_protocol import EXIT, SHUTDOWN, START, message
+
+ATTENTION = """\
+#!rnn.py
+use_tensorflow = True
+extern_data = {"data": {"dim": 4}, "classes": {"dim": 5, "sparse": True}}
+learning_rate_control_error_measure = "dev_score_output/output_prob"
+search_output_layer = "decision"
+network = {
+    "encoder": {"class": "linear", "from": "data", "n_out": 6},
+    "mean": {"class": "reduce", "mode": "mean", "axis": "T", "from": "encoder"},
+    "output": {"class": "rec", "from": [], "target": "classes", "max_seq_len": "max_len_from('base:encoder')", "unit": {
+        "embed": {"class": "linear", "from": "output", "n_out": 3, "initial_output": 0},
+        "output_prob": {"class": "softmax", "from": ["prev:embed", "base:mean"], "target": "classes", "loss": "ce"},
+        "output": {"class": "choice", "from": "output_prob", "target": "classes", "beam_size": 2, "initial_output": 0},
+        "end": {"class": "compare", "from": "output", "value": 0},
+    }},
+    "decision": {"class": "decide", "from": "output", "loss": "edit_distance", "target": "classes"},
+}
+"""
+LATER = """\
+def get_network(epoch, **_):
+    return {**network, "late": {"class": "copy", "from": %s, "is_output_layer": True}} if epoch == 3 else network
+"""
+
+
+def rename(text, old):
+    """The new text, or the reason why there is none."""
+    document = {"uri": write("a.config", text).as_uri()}
+    before = text[: text.index(f'"{old}": {{') + 1].split("\n")
+    position = {"line": len(before) - 1, "character": len(before[-1])}
+    opening = message("textDocument/didOpen", {"textDocument": {**document, "version": 1, "text": text}})
+    request = message("textDocument/rename", {"textDocument": document, "position": position, "newName": "fresh"}, id=2)
+    output = lint("server", "--clientProcessId=1", input=START + opening + request + SHUTDOWN + EXIT, text=False).stdout
+    replies = [json.loads(part.split(b"\r\n\r\n")[1]) for part in output.split(b"Content-Length")[1:]]
+    [reply] = [each for each in replies if each.get("id") == 2]
+    if "error" in reply:
+        return reply["error"]["message"]
+    lines = text.split("\n")
+    for edit in reversed(reply["result"]["changes"][document["uri"]]):
+        start, end = edit["range"]["start"], edit["range"]["end"]
+        line = lines[start["line"]]
+        lines[start["line"]] = line[: start["character"]] + edit["newText"] + line[end["character"] :]
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("more", "old"),
+    [
+        ("", "output_prob"),
+        ("", "encoder"),
+        ("", "decision"),
+        (LATER % '"encoder"', "encoder"),
+        ('network["encoder"]["dropout"] = 0.1\n', "encoder"),
+        ('network["spare"] = {"class": "copy", "from": "output/embed"}\n', "embed"),
+        ('if config.value("task", "") == "search":\n    network["mean"]["from"] = "encoder"\n', "encoder"),
+    ],
+)
+def test_every_mention_is_renamed(more, old):
+    assert rename(ATTENTION + more, old) == (ATTENTION + more).replace(old, "fresh")
+
+
+def test_namesakes_stay():
+    assert rename(ATTENTION, "mean") == ATTENTION.replace('"mean": {', '"fresh": {').replace("base:mean", "base:fresh")
+
+
+@pytest.mark.parametrize(
+    ("more", "reason"),
+    [
+        ('network["enc%s" % "oder"]["dropout"] = 0.1', "KeyError"),
+        ('network.get("enc%s" % "oder", {})["dropout"] = 0.1', "more than the name"),
+        (LATER % '"enc" + "oder"', "computed in line 18"),
+        ('if config.bool("x", False):\n    del network["encoder"]', "line 18 may name"),
+        ('network["mean"]["name_scope"] = "/encoder"', "line 17 may name"),
+        ("import missing\nnetwork.update(missing.layers)", "not known in full"),
+    ],
+)
+def test_a_rename_that_the_copy_does_not_prove_is_refused(more, reason):
+    assert reason in rename(ATTENTION + more, "encoder")
