@@ -112,6 +112,42 @@ def thousand_lines():
     return "\n".join(lines) + "}\n"
 
 
+GROWING = """\
+#!rnn.py
+from returnn.tensor import Dim, batch_dim
+use_tensorflow = True
+width = Dim(16, name="width")
+extern_data = {{"data": {{"dim_tags": [batch_dim, Dim(None, name="time"), width]}}}}
+num_epochs = {epochs}
+
+def get_network(epoch, **_):
+    net, previous = {{}}, "data"
+    for number in range({layers}):
+        net[f"layer{{number}}"] = {{"class": "linear", "dropout": 0.5 / epoch, {options}}}
+        previous = f"layer{{number}}"
+    return {{**net, "output": {{"class": "copy", "from": previous}}}}
+"""
+
+
+def growth():
+    """Twice the size should take twice the time at most, and more epochs no more memory."""
+    shapes = {
+        "dim math on one operand": lambda n: (50 * n, 100, '"from": previous, "out_dim": width + Dim(2, name="more")'),
+        "layers that read the input": lambda n: (1, 1000 * n, '"from": ["data", previous], "n_out": 16'),
+        "epochs of one network": lambda n: (150 * n, 2000, '"from": previous, "n_out": 16'),
+    }
+    print("Growth, at one, two and four times the size:")
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "growing.config")
+        for name, shape in shapes.items():
+            row = ""
+            for epochs, layers, options in map(shape, (1, 2, 4)):
+                file.write_text(GROWING.format(epochs=epochs, layers=layers, options=options))
+                cost = measure(*CHECK, file, runs=3)
+                row += f"{cost.cpu:7.2f} s CPU{cost.megabytes:5.0f} MB" + (" (fails)" if cost.status else "")
+            print(f"  {name:28}{row}")
+
+
 class Editor:
     def __init__(self, server):
         self.server = server
@@ -168,6 +204,7 @@ def main():
         largest = max(configs_in(args.largest), key=lambda file: file.stat().st_size)
         together(largest.name, [largest])
     language_server()
+    growth()
     if args.copies:
         many_files(files, args.copies)
     if args.returnn:
