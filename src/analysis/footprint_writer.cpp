@@ -139,7 +139,7 @@ void FootprintWriter::addValue(const Value& value, const Site& site) {
             return;
         for (const auto& entry : value.asDict().entries()) {
             Site inner = below(site, entry);
-            inner.role = site.role == Role::Word ? roleOfGlobalOption(wordOf(entry.key)) : site.role;
+            inner.role = roleWithin(site.role, wordOf(entry.key));
             addValue(entry.value, inner);
         }
     } else if (value.sequence() != nullptr) {

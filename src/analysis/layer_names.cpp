@@ -106,9 +106,10 @@ std::vector<std::size_t> offsetsOfName(std::string_view text, std::string_view n
 }
 
 Role roleOfLayerOption(std::string_view layerClass, std::string_view option) {
-    if (isOneOf(option, "from state initial_state reuse_params control_dependencies_on_output"))
+    if (isOneOf(option, "from state initial_state reuse_params control_dependencies_on_output condition true_from "
+                        "false_from explicit_search_source explicit_search_sources declare_same_sizes_as"))
         return Role::Reference;
-    if (isOneOf(option, "target size_target initial_output"))
+    if (isOneOf(option, "target target_ size_target initial_output"))
         return Role::Target;
     if (option == "max_seq_len")
         return Role::Length;
@@ -118,6 +119,11 @@ Role roleOfLayerOption(std::string_view layerClass, std::string_view option) {
     const bool isWord = isOneOf(option, "class activation loss unit mode kind padding dtype out_type") ||
                         !layers::allowedWords(layerClass, option).empty();
     return isWord ? Role::Word : Role::Unclear;
+}
+
+Role roleWithin(Role outer, std::string_view key) {
+    const Role own = roleOfGlobalOption(key);
+    return outer == Role::Word || (outer == Role::Unclear && own == Role::Reference) ? own : outer;
 }
 
 Role roleOfGlobalOption(std::string_view option) {

@@ -25,8 +25,9 @@ enum class Role : std::uint8_t {
 };
 
 Role roleOfLayerOption(std::string_view layerClass, std::string_view option);
-/// Also for the keys of `pretrain` and `#config`.
 Role roleOfGlobalOption(std::string_view option);
+/// For an entry of a dict such as `pretrain`, `#config` or `loss_opts`.
+Role roleWithin(Role outer, std::string_view key);
 
 /// The net of a `rec` or `subnetwork` layer, if this option of it holds one.
 const python::Dict* netIn(const python::Dict::Entry& option);

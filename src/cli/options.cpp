@@ -205,6 +205,7 @@ private:
                          flags.baselinePath = absolutePath(path, folder_);
                  })
             ->type_size(0, 1)
+            ->option_text("[FILE]")
             ->excludes("--baseline");
         check.add_flag("--fix", options_.fix, "Apply the proved fixes");
         check.add_flag("--diff", options_.diff, "Show what --fix would change, and fail if there is any")

@@ -58,6 +58,8 @@ def rename(text, old):
         ("", "decision"),
         (LATER % '"encoder"', "encoder"),
         ('network["encoder"]["dropout"] = 0.1\n', "encoder"),
+        ('network["pick"] = {"class": "switch", "condition": True, "true_from": "encoder"}\n', "encoder"),
+        ('network["mean"]["loss_opts"] = {"align_layer": "encoder"}\n', "encoder"),
         ('network["spare"] = {"class": "copy", "from": "output/embed"}\n', "embed"),
         ('if config.value("task", "") == "search":\n    network["mean"]["from"] = "encoder"\n', "encoder"),
     ],
