@@ -121,7 +121,7 @@ extern_data = {{"data": {{"dim_tags": [batch_dim, Dim(None, name="time"), width]
 num_epochs = {epochs}
 
 def get_network(epoch, **_):
-    net, previous = {{}}, "data"
+    net, previous = {{"first": {{"class": "linear", "from": "data", "n_out": 8}}}}, "first"
     for number in range({layers}):
         net[f"layer{{number}}"] = {{"class": "linear", "dropout": 0.5 / epoch, {options}}}
         previous = f"layer{{number}}"
@@ -133,7 +133,7 @@ def growth():
     """Twice the size should take twice the time at most, and more epochs no more memory."""
     shapes = {
         "dim math on one operand": lambda n: (50 * n, 100, '"from": previous, "out_dim": width + Dim(2, name="more")'),
-        "layers that read the input": lambda n: (1, 1000 * n, '"from": ["data", previous], "n_out": 16'),
+        "layers that read the input": lambda n: (1, 1000 * n, '"from": ["data", previous], "n_out": 8'),
         "epochs of one network": lambda n: (150 * n, 2000, '"from": previous, "n_out": 16'),
     }
     print("Growth, at one, two and four times the size:")
