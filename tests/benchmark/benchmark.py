@@ -114,10 +114,10 @@ def thousand_lines():
 
 GROWING = """\
 #!rnn.py
-from returnn.tensor import Dim, batch_dim
+from returnn.tf.util.data import FeatureDim, SpatialDim, batch_dim
 use_tensorflow = True
-width = Dim(16, name="width")
-extern_data = {{"data": {{"dim_tags": [batch_dim, Dim(None, name="time"), width]}}}}
+width = FeatureDim("width", 16)
+extern_data = {{"data": {{"dim_tags": [batch_dim, SpatialDim("time"), width]}}}}
 num_epochs = {epochs}
 
 def get_network(epoch, **_):
@@ -132,7 +132,11 @@ def get_network(epoch, **_):
 def growth():
     """Twice the size should take twice the time at most, and more epochs no more memory."""
     shapes = {
-        "dim math on one operand": lambda n: (50 * n, 100, '"from": previous, "out_dim": width + Dim(2, name="more")'),
+        "dim math on one operand": lambda n: (
+            50 * n,
+            100,
+            '"from": previous, "out_dim": width + FeatureDim("more", 2)',
+        ),
         "layers that read the input": lambda n: (1, 1000 * n, '"from": ["data", previous], "n_out": 8'),
         "epochs of one network": lambda n: (150 * n, 2000, '"from": previous, "n_out": 16'),
     }
