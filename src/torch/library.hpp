@@ -1,0 +1,61 @@
+#pragma once
+
+#include "python/branch/world.hpp"
+#include "torch/tensor.hpp"
+
+namespace lint::torch {
+
+/// PyTorch, torchaudio and librosa, for one interpreter. It must live for as long as that runs code.
+class Library {
+public:
+    explicit Library(Interpreter& in);
+    Library(const Library&) = delete;
+    Library& operator=(const Library&) = delete;
+
+    /// Nothing for a name that belongs to none of the three.
+    std::optional<Value> module(std::string_view name);
+    /// Without `madeAt`, it counts as made by the operation under way.
+    Value makeTensor(TensorInfo info);
+    Value makeTensor(TensorInfo info, python::Class& type);
+
+    bool isGradEnabled() const { return gradMode() != Maybe::No; }
+    Maybe gradMode() const;
+    void setGradEnabled(bool isEnabled) { isGradEnabled_.edit(in_) = isEnabled; }
+    /// Set once autocast is in use, under which 16-bit and 32-bit floats go together.
+    bool mayAutocast = false;
+    DType defaultDType = DType::Float32;
+    Device defaultDevice = Device::Cpu;
+
+    /// `torch.nn.Module.__call__` runs the hooks and `forward` through this.
+    std::function<Value(const Value& module, const python::Arguments&, python::FunctionRef<Value()> forward)>
+        onModuleCall;
+    /// Gets the faults that do not certainly stop the run.
+    std::function<void(python::Raised)> onWarning;
+
+    Interpreter& interpreter() const { return in_; }
+    // What Python code sees. These are in value_classes.cpp.
+    python::Class& tensorClass();
+    /// `dtype`, `device`, `Size`, or `return_types`, the class of what `max` and its kin give.
+    python::Class& valueClass(std::string_view name);
+    Value dtypeValue(DType type);
+    Value deviceValue(Device device);
+    Value sizeValue(const Shape& shape);
+    Value valuesAndIndices(const Value& values, const Value& indices);
+
+private:
+    std::optional<Value> member(const std::string& module, std::string_view name);
+    std::optional<Value> constant(std::string_view name);
+
+    Interpreter& in_;
+    python::Undoable<bool> isGradEnabled_;
+    python::Class* tensorClass_ = nullptr;
+    std::map<std::string, python::Class*, std::less<>> valueClasses_;
+    std::map<DType, Value> dtypes_;
+};
+
+/// Nothing where the value is no `torch.dtype`.
+std::optional<DType> dtypeIn(const Value& value);
+/// For a `torch.device`, a name such as "cuda:0", or an index. Nothing for any other value.
+std::optional<Device> deviceIn(const Value& value);
+
+} // namespace lint::torch
