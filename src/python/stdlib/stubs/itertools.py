@@ -26,7 +26,7 @@ def accumulate(iterable: Any, func: Any = None, *, initial: Any = None) -> Any:
     if has_total:
         yield total
     for item in iterable:
-        if has_total:
+        if has_total:  # noqa: SIM108
             total = total + item if func is None else func(total, item)
         else:
             total = item
