@@ -106,7 +106,7 @@ private:
         if (settings_.wantFootprint)
             footprint_.addStage(stage, describe(*network, {}));
         if (settings_.wantModel && stage.isDefault)
-            result_.model = describe(*network, settings_.lengths);
+            result_.model = describe(*network, settings_.lengths, settings_.batchSize);
     }
 
     /// One place gives one finding of a rule, however many layers and epochs it serves.

@@ -14,8 +14,9 @@ struct Settings {
     bool wantModel = false;  ///< Fill `Analysis::model`, which `check` can do without.
     bool wantExport = false; ///< Fill `Analysis::exported`.
     std::vector<InputLength> lengths;
-    bool wantFootprint = false; ///< Fill `Analysis::footprint`.
-    Renaming renaming;          ///< For the footprint.
+    std::optional<std::int64_t> batchSize; ///< For the extents, like `lengths`.
+    bool wantFootprint = false;            ///< Fill `Analysis::footprint`.
+    Renaming renaming;                     ///< For the footprint.
 };
 
 struct Analysis {
@@ -23,8 +24,9 @@ struct Analysis {
     std::vector<Finding> findings; ///< Sorted by place.
     bool isConfig = true;          ///< False for a file that is no RETURNN config. It has no findings.
     bool hasSyntaxError = false;
-    bool modelIsCode = false; ///< The model comes from `get_model`, whose shapes are not checked.
-    std::size_t layers = 0;   ///< Those that RETURNN builds, counted once over all epochs.
+    bool modelIsCode = false;      ///< The model comes from `get_model`. Its layers are the modules that are called.
+    bool modelWasFollowed = false; ///< That code was found and run.
+    std::size_t layers = 0;        ///< Those that RETURNN builds, counted once over all epochs.
     std::size_t layersChecked = 0;
     Model model;         ///< Of the default or the requested epoch.
     Footprint footprint; ///< It has no variants where the analysis failed.

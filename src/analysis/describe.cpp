@@ -13,7 +13,9 @@ using tensor::Dim;
 
 class Describer {
 public:
-    Describer(const network::Network& network, const std::vector<InputLength>& lengths) : network_(network) {
+    Describer(const network::Network& network, const std::vector<InputLength>& lengths,
+              std::optional<std::int64_t> batchSize)
+        : network_(network), batchSize_(batchSize) {
         for (const auto& [symbol, keys] : network.inputsOf) {
             for (const InputLength& given : lengths) {
                 if (std::ranges::count(keys, given.key) > 0)
@@ -60,6 +62,10 @@ private:
         for (const Dim& dim : tensor.dims)
             shape.dims->push_back((dim.isStatic() && !dim.size()) || !dim.isSized() ? std::nullopt
                                                                                     : std::optional(infoOf(dim)));
+        for (auto& dim : *shape.dims) {
+            if (dim && dim->kind == DimInfo::Kind::Batch && dim->name == "B" && tensor.beam == 0 && batchSize_)
+                dim->extent = batchSize_;
+        }
         shape.classes = tensor.sparse ? tensor.sparse->size() : std::nullopt;
         return shape;
     }
@@ -139,6 +145,7 @@ private:
     }
 
     const network::Network& network_;
+    std::optional<std::int64_t> batchSize_;
     solver::Assignment values_;
     std::set<Span> mentioned_;
     Model model_;
@@ -146,8 +153,9 @@ private:
 
 } // namespace
 
-Model describe(const network::Network& network, const std::vector<InputLength>& lengths) {
-    return Describer(network, lengths).run();
+Model describe(const network::Network& network, const std::vector<InputLength>& lengths,
+               std::optional<std::int64_t> batchSize) {
+    return Describer(network, lengths, batchSize).run();
 }
 
 bool isChecked(const Layer& layer) {

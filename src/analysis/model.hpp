@@ -65,9 +65,19 @@ struct DimMention {
     DimInfo dim;
 };
 
+/// A parameter of a model that is code.
+struct Weight {
+    std::string name; ///< As `named_parameters()` gives it.
+    /// Nothing where the rank is not known, and an empty entry for a size that is not.
+    std::optional<std::vector<std::optional<std::int64_t>>> sizes;
+};
+
+/// Where the model is code, a layer is a module that is called. It is named like `encoder.layers.0`, or has no name if
+/// it is the model itself, and its `scope` is its parent.
 struct Model {
     std::vector<LayerInfo> layers; ///< Sources before their users; layers that are not built come last.
     std::vector<DimMention> dims;
+    std::vector<Weight> weights;
 };
 
 } // namespace lint::analysis

@@ -76,10 +76,11 @@ bool writeExport(const Options& options, const analysis::Analysis& analysis) {
 
 /// A mistyped key would otherwise just show no extents.
 void checkLengthKeys(const std::vector<InputLength>& lengths, const analysis::Model& model) {
+    const auto& layers = model.layers;
+    const bool listsInputs =
+        std::ranges::any_of(layers, [](const auto& layer) { return layer.name.starts_with("data:"); });
     for (const InputLength& input : lengths) {
-        const auto& layers = model.layers;
-        if (!layers.empty() &&
-            std::ranges::find(layers, "data:" + input.key, &analysis::LayerInfo::name) == layers.end())
+        if (listsInputs && std::ranges::find(layers, "data:" + input.key, &analysis::LayerInfo::name) == layers.end())
             complain("--length names " + inQuotes(input.key) + ", which is no input that the network reads");
     }
 }
@@ -95,8 +96,9 @@ ExitStatus runModelCommand(const Options& options) {
                               .forFolder(folderOf(absolutePath(path, disk.workingFolder())));
     const bool exports = options.command == "export";
     analysis::Analysis analysis =
-        project::check(path, readsInput ? project::readStandardInput() : project::readFile(path), *settings, disk,
-                       {.wantModel = !exports, .wantExport = exports, .lengths = options.lengths})
+        project::check(
+            path, readsInput ? project::readStandardInput() : project::readFile(path), *settings, disk,
+            {.wantModel = !exports, .wantExport = exports, .lengths = options.lengths, .batchSize = options.batchSize})
             .analysis;
     if (!analysis.isConfig)
         throw Error("'" + path + "' is no RETURNN config");
@@ -117,7 +119,7 @@ ExitStatus runModelCommand(const Options& options) {
     tell(report::makeFormat("concise", wantsColour(options.colour, stderr))->add(analysis));
     checkLengthKeys(options.lengths, analysis.model);
     if (!exports && analysis.model.layers.empty())
-        complain(analysis.modelIsCode ? "the model is code (get_model), whose shapes are not inferred"
+        complain(analysis.modelIsCode ? "the model is code (get_model) that could not be followed"
                                       : "there is no network to show");
     return failed ? Failed : Passed;
 }

@@ -76,6 +76,10 @@ public:
                      const auto [key, length] = splitAssignment("--length", text);
                      options_.lengths.push_back({key, parseNumber<std::int64_t>("--length", length, 0, INT32_MAX)});
                  });
+        addValue(shapes, "--batch-size", "N", "Also show the extents for a batch of N sequences",
+                 [this](const auto& text) {
+                     options_.batchSize = parseNumber<std::int64_t>("--batch-size", text, 1, INT32_MAX);
+                 });
         addModelCommand("graph", "Draw the network, with shapes on the edges and faults marked",
                         {"dot", "mermaid", "svg", "png", "pdf"});
         addModelCommand("export", "Write the network of one epoch as a plain config", {});

@@ -18,6 +18,7 @@ struct Options {
     std::string colour = "auto";
     std::string stdinName = "-";
     std::vector<InputLength> lengths;
+    std::optional<std::int64_t> batchSize;
     std::optional<double> minCoverage;
     unsigned jobs = 0; ///< 0 for as many as there are cores to use.
     bool statistics = false;

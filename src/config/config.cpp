@@ -11,7 +11,7 @@ namespace lint::config {
 using python::Value;
 
 Config::Config(SourceSet& sources, const Request& request, const FileSystem& files)
-    : request_(request), loader_(std::make_unique<Loader>(sources, request, files)) {
+    : request_(request), loader_(std::make_unique<Loader>(sources, request_, files)) {
     for (const python::Raised& raised : interpreter().faults())
         faults_.push_back({raised});
     if (!isReturnnConfig() || hasSyntaxError() || modelIsCode())

@@ -1,5 +1,6 @@
 #include "config/loader.hpp"
 
+#include "config/module_search.hpp"
 #include "python/branch/world.hpp"
 #include "python/stdlib/library.hpp"
 #include "python/value/limits.hpp"
@@ -15,19 +16,6 @@ using python::Value;
 
 std::string folderOfFile(const std::string& path, const FileSystem& files) {
     return folderOf(absolutePath(path, files.workingFolder()));
-}
-
-/// The config's folder, the folder that holds its package if it is in one, and then the user's.
-std::vector<std::string> moduleFolders(const SourceSet& sources, const Request& request, const FileSystem& files) {
-    std::vector<std::string> folders{folderOfFile(sources[0].path(), files)};
-    std::string root = folders.front();
-    while (root != "/" && files.isFile(root + "/__init__.py"))
-        root = folderOf(root);
-    if (root != folders.front())
-        folders.push_back(root);
-    for (const std::string& folder : request.pythonPath)
-        folders.push_back(absolutePath(folder, files.workingFolder()));
-    return folders;
 }
 
 /// The dotted name of the package that a `.py` file is in, or nothing.
@@ -50,7 +38,7 @@ Span spanOf(std::string_view part, std::string_view whole, Span wholeSpan) {
 Loader::Loader(SourceSet& sources, const Request& request, const FileSystem& files)
     : sources_(sources), options_(in_),
       config_(makeConfigObject(in_, options_, [this](const Value& path) { include(path); })),
-      frameworks_(in_, dims_, config_), importer_(in_, sources, files, moduleFolders(sources, request, files),
+      frameworks_(in_, dims_, config_), importer_(in_, sources, files, ModuleSearch(sources[0], request, files),
                                                   [this](std::string_view name) { return frameworks_.module(name); }) {
     in_.importer = &importer_;
     // The command line is applied twice, so that the config can read it and cannot override it.

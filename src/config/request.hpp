@@ -8,6 +8,15 @@
 
 namespace lint::config {
 
+/// The variables that say which Python is active. Each is empty where it is not set.
+struct PythonEnvironment {
+    std::string pythonPath;
+    std::string virtualEnv;
+    std::string condaPrefix;
+    std::string path;
+    std::string home;
+};
+
 /// How RETURNN would be called on the config.
 struct Request {
     std::optional<std::string> task; ///< train, search or forward. By default the config's own.
@@ -17,6 +26,7 @@ struct Request {
     bool allEpochsOfAnyTask = false; ///< Also for search and forward, which otherwise take one checkpoint.
     std::vector<std::pair<std::string, std::string>> overrides; ///< RETURNN's `++key value`.
     std::vector<std::string> pythonPath;
+    PythonEnvironment environment;
     bool forCompileTfGraph = false;
     /// For forks of RETURNN: classes that are accepted with an unknown shape.
     std::vector<std::string> extraLayerClasses;

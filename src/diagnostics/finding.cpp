@@ -53,7 +53,8 @@ std::vector<std::string> remarksOf(const Finding& finding) {
     std::vector<std::string> lengths;
     lengths.reserve(finding.witness.size());
     for (const auto& [key, length] : finding.witness)
-        lengths.push_back(inQuotes(key) + " has length " + std::to_string(length));
+        lengths.push_back((key == InputLength::batchSize ? "the batch size is " : inQuotes(key) + " has length ") +
+                          std::to_string(length));
     if (!lengths.empty())
         remarks.push_back("fails when " + listed(lengths));
     if (!finding.epochs.empty())

@@ -39,8 +39,10 @@ struct Fix {
     bool staysInConfig() const;
 };
 
-/// A length for one key of `extern_data`.
+/// A length for one key of `extern_data`, or in a witness also the batch size.
 struct InputLength {
+    static constexpr std::string_view batchSize = "batch_size";
+
     std::string key;
     std::int64_t length = 0;
 };
@@ -65,6 +67,7 @@ struct Finding {
     std::optional<std::string> layer; ///< The absolute name.
     std::vector<InputLength> witness;
     std::vector<EpochRange> epochs; ///< Empty where the finding holds in every epoch.
+    std::vector<Label> calls; ///< Those that led to the place, the innermost first. The text names what is called.
 
     Finding& label(Span where, std::string text);
 };

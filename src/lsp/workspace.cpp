@@ -39,6 +39,9 @@ public:
         note(path);
         return workspace_.disk_.isFolder(path);
     }
+    std::vector<std::string> list(const std::string& folder, std::string_view start) const override {
+        return workspace_.disk_.list(folder, start);
+    }
     std::string workingFolder() const override { return folder_; }
 
 private:

@@ -135,6 +135,18 @@ bool DiskFileSystem::isFolder(const std::string& path) const {
     return std::filesystem::is_directory(path, ignored);
 }
 
+std::vector<std::string> DiskFileSystem::list(const std::string& folder, std::string_view start) const {
+    std::vector<std::string> names;
+    std::error_code failure;
+    for (std::filesystem::directory_iterator entry(folder, failure), end; !failure && entry != end;
+         entry.increment(failure)) {
+        if (std::string name = entry->path().filename().string(); name.starts_with(start))
+            names.push_back(std::move(name));
+    }
+    std::ranges::sort(names);
+    return names;
+}
+
 std::string DiskFileSystem::stamp(const std::string& path) const {
     struct stat status {};
     if (::stat(path.c_str(), &status) != 0)

@@ -33,6 +33,7 @@ public:
     std::optional<std::string> read(const std::string& path) const override;
     bool isFile(const std::string& path) const override;
     bool isFolder(const std::string& path) const override;
+    std::vector<std::string> list(const std::string& folder, std::string_view start) const override;
     std::string stamp(const std::string& path) const override;
     std::string workingFolder() const override;
 };

@@ -4,6 +4,7 @@
 #include "text/paths.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace lint::project {
 namespace {
@@ -12,6 +13,11 @@ template <typename T>
 void takeIfSet(std::optional<T>& target, const std::optional<T>& flag) {
     if (flag)
         target = flag;
+}
+
+std::string variable(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
 }
 
 } // namespace
@@ -87,6 +93,8 @@ std::optional<Settings> SettingsFinder::readIn(const std::string& folder) const 
 
 std::shared_ptr<const Settings> SettingsFinder::complete(Settings settings) const {
     settings.overrideWith(flags_);
+    settings.request.environment = {variable("PYTHONPATH"), variable("VIRTUAL_ENV"), variable("CONDA_PREFIX"),
+                                    variable("PATH"), variable("HOME")};
     if (const auto& path = settings.baselinePath; path && !settings.writesBaseline)
         settings.baseline = std::make_shared<Baseline>(Baseline::parse(mustRead(*path), *path));
     return std::make_shared<const Settings>(std::move(settings));

@@ -48,10 +48,19 @@ std::string Place::text() const {
     return fmt::format("{}{}:{}:{}", readsAsCommand ? "./" : "", printable(file), line, column);
 }
 
+std::string describeCall(const SourceSet& sources, const Label& call) {
+    return (call.text.empty() ? "called at " : "in " + printable(call.text) + ", called at ") +
+           Place(sources, call.span).text();
+}
+
 std::string longMessage(const SourceSet& sources, const Finding& finding) {
     std::string text = printable(finding.message);
     for (const Label& label : finding.labels)
         text += "\n" + Place(sources, label.span).text() + ": " + printable(label.text);
+    for (const Label& call : finding.calls)
+        text += "\n" + describeCall(sources, call);
+    if (finding.span.file != 0)
+        text += "\nfound while checking " + printable(sources[0].path());
     for (const std::string& remark : remarksOf(finding))
         text += "\n" + printable(remark);
     return text;

@@ -30,4 +30,7 @@ struct Place {
 /// The message, then a line for each label and each remark. For formats that have just one field for them all.
 std::string longMessage(const SourceSet& sources, const Finding& finding);
 
+/// One line for an entry of `Finding::calls`.
+std::string describeCall(const SourceSet& sources, const Label& call);
+
 } // namespace lint::report

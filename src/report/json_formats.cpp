@@ -41,7 +41,8 @@ public:
         filesText_ += files_.next(dump({{"file", file.sources[0].path()},
                                         {"layers", file.layers},
                                         {"layers_checked", file.layersChecked},
-                                        {"model_is_code", file.modelIsCode}}));
+                                        {"model_is_code", file.modelIsCode},
+                                        {"model_was_followed", file.modelWasFollowed}}));
         return text;
     }
 
@@ -77,6 +78,14 @@ private:
         return result;
     }
 
+    /// The first release called the message `text`.
+    static Json toJson(const SourceSet& sources, const std::vector<Label>& labels) {
+        Json result = spansWithText(sources, labels);
+        for (Json& label : result)
+            label["message"] = Json(label["text"]);
+        return result;
+    }
+
     static Json toJson(const SourceSet& sources, const Finding& finding) {
         Json result = toJson(sources, finding.span);
         result["rule"] = finding.rule;
@@ -90,7 +99,9 @@ private:
         if (finding.span.file != 0)
             result["config"] = sources[0].path();
         if (!finding.labels.empty())
-            result["labels"] = spansWithText(sources, finding.labels);
+            result["labels"] = toJson(sources, finding.labels);
+        if (!finding.calls.empty())
+            result["calls"] = toJson(sources, finding.calls);
         if (!finding.notes.empty())
             result["notes"] = finding.notes;
         if (!finding.help.empty())

@@ -46,6 +46,15 @@ Json toJson(const DimInfo& dim) {
     return result;
 }
 
+Json toJson(const analysis::Weight& weight) {
+    if (!weight.sizes)
+        return {};
+    Json sizes = Json::array();
+    for (const auto& size : *weight.sizes)
+        sizes.push_back(orNull(size));
+    return sizes;
+}
+
 Json toJson(const LayerInfo& layer) {
     const analysis::Shape& shape = layer.shape;
     Json dims;
@@ -65,11 +74,10 @@ Json toJson(const LayerInfo& layer) {
 } // namespace
 
 std::string dimText(const DimInfo& dim) {
+    const std::string extent = dim.extent ? " = " + std::to_string(*dim.extent) : "";
     if (dim.kind == DimInfo::Kind::Batch)
-        return dim.name.empty() ? "B" : dim.name;
-    if (dim.size)
-        return std::to_string(*dim.size);
-    return dim.length.value_or(dim.name) + (dim.extent ? " = " + std::to_string(*dim.extent) : "");
+        return (dim.name.empty() ? "B" : dim.name) + extent;
+    return dim.size ? std::to_string(*dim.size) : dim.length.value_or(dim.name) + extent;
 }
 
 std::string shapeText(const analysis::Shape& shape) {
@@ -120,6 +128,10 @@ std::string shapesJson(const analysis::Model& model) {
         if (layer.built)
             text += layers.next(dump(layer.name) + ": " + dump(toJson(layer)));
     }
+    text += "},\n \"weights\": {";
+    JsonItems weights;
+    for (const analysis::Weight& weight : model.weights)
+        text += weights.next(dump(weight.name) + ": " + dump(toJson(weight)));
     const ParameterTotal total = parameterTotal(model);
     const bool known = total.unknownLayers == 0 && !model.layers.empty();
     return text + "},\n \"parameters\": " + (known ? std::to_string(total.known) : "null") + "}\n";

@@ -32,7 +32,7 @@ void Summary::add(const analysis::Analysis& file) {
         return;
     }
     ++configs;
-    codeModels += file.modelIsCode ? 1 : 0;
+    codeModels += file.modelIsCode && !file.modelWasFollowed ? 1 : 0;
     withoutNetwork += !file.modelIsCode && file.layers == 0 ? 1 : 0;
     layers += file.layers;
     layersChecked += file.layersChecked;

@@ -14,9 +14,9 @@ struct Summary {
     };
 
     std::size_t configs = 0;
-    std::size_t skipped = 0;    ///< Files that are no RETURNN configs.
-    std::size_t unreadable = 0; ///< Files and folders.
-    std::size_t codeModels = 0;
+    std::size_t skipped = 0;        ///< Files that are no RETURNN configs.
+    std::size_t unreadable = 0;     ///< Files and folders.
+    std::size_t codeModels = 0;     ///< Those that could not be followed.
     std::size_t withoutNetwork = 0; ///< Other configs in which no layer was seen.
     std::size_t layers = 0;
     std::size_t layersChecked = 0;

@@ -124,6 +124,8 @@ private:
             previous = &mark;
             previousWindow = window.first;
         }
+        for (const Label& call : finding.calls)
+            text += gutter("", '=') + " " + describeCall(sources, call) + "\n";
         if (finding.span.file != 0)
             text += gutter("", '=') + " found while checking " + printable(sources[0].path()) + "\n";
         for (const std::string& remark : remarksOf(finding))

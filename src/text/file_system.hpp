@@ -2,6 +2,8 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace lint {
 
@@ -13,6 +15,8 @@ public:
     virtual std::optional<std::string> read(const std::string& path) const = 0;
     virtual bool isFile(const std::string& path) const = 0;
     virtual bool isFolder(const std::string& path) const = 0;
+    /// The names in a folder that begin with `start`, sorted.
+    virtual std::vector<std::string> list(const std::string& folder, std::string_view start) const = 0;
     /// Changes whenever what is at the path does. Empty where that cannot be told, or there is nothing.
     virtual std::string stamp(const std::string& /*path*/) const { return {}; }
     /// The folder that relative paths start from, as an absolute path.

@@ -22,6 +22,7 @@ public:
         const auto next = files_.lower_bound(prefix);
         return prefix == "/project/" || (next != files_.end() && next->first.starts_with(prefix));
     }
+    std::vector<std::string> list(const std::string&, std::string_view) const override { return {}; }
     std::string workingFolder() const override { return "/project"; }
 
 private:

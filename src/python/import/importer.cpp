@@ -60,9 +60,8 @@ std::vector<Value> Module::parts() const {
     return provider_ ? std::vector<Value>() : std::vector{Value::ofDict(members_)};
 }
 
-Importer::Importer(Interpreter& in, SourceSet& sources, const FileSystem& files, std::vector<std::string> folders,
-                   Frameworks frameworks)
-    : in_(in), sources_(sources), files_(files), folders_(std::move(folders)), frameworks_(std::move(frameworks)),
+Importer::Importer(Interpreter& in, SourceSet& sources, const FileSystem& files, Search search, Frameworks frameworks)
+    : in_(in), sources_(sources), files_(files), search_(std::move(search)), frameworks_(std::move(frameworks)),
       searchPath_(in.makeList({in.intern("")})) {}
 
 Value Importer::import(std::string_view name) {
@@ -86,7 +85,10 @@ Value Importer::find(const std::string& name) {
         return *module;
     std::vector<std::string> folders;
     if (parentOf(name).empty()) {
-        folders = topFolders();
+        ModulePlaces places = placesOf(name);
+        if (places.isLibrary)
+            return in_.unknown(Unknown::Cause::Import, "the library " + name);
+        folders = std::move(places.folders);
     } else {
         const Value parent = import(parentOf(name));
         if (parent.as<Module>() == nullptr)
@@ -103,18 +105,27 @@ Value Importer::find(const std::string& name) {
     return notFound(in_, name);
 }
 
-std::vector<std::string> Importer::topFolders() const {
-    std::vector<std::string> folders;
+ModulePlaces Importer::placesOf(std::string_view name) const {
+    std::vector<std::string> added;
     for (const Value& entry : searchPath_.items()) {
-        if (!entry.isStr() || entry.asStr().empty())
-            continue;
-        // The job's working folder is not known. It may be ours, or that of the config.
-        folders.push_back(absolutePath(entry.asStr(), files_.workingFolder()));
-        if (!entry.asStr().starts_with('/') && !folders_.empty())
-            folders.push_back(absolutePath(entry.asStr(), folders_.front()));
+        if (entry.isStr() && !entry.asStr().empty())
+            added.push_back(entry.asStr());
     }
-    folders.insert(folders.end(), folders_.begin(), folders_.end());
-    return folders;
+    return search_(name, added);
+}
+
+std::optional<std::string> Importer::locate(std::string_view name) const {
+    std::optional<std::string> plainFolder;
+    for (const std::string& folder : placesOf(name).folders) {
+        const std::string stem = absolutePath(name, folder);
+        if (files_.isFile(stem + "/__init__.py"))
+            return stem;
+        if (files_.isFile(stem + ".py"))
+            return stem + ".py";
+        if (!plainFolder && files_.isFolder(stem))
+            plainFolder = stem;
+    }
+    return plainFolder;
 }
 
 std::optional<Value> Importer::findInFolders(const std::string& name, const std::vector<std::string>& folders) {

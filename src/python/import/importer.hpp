@@ -48,18 +48,27 @@ struct ParsedFile {
     bool isCertain = false; ///< An exception from it would end the loading.
 };
 
+/// Where to look for a top-level module.
+struct ModulePlaces {
+    std::vector<std::string> folders;
+    bool isLibrary = false; ///< It is installed, but not to be read.
+};
+
 /// Finds modules. Those in files are interpreted, and libraries are modelled or unknown.
 class Importer {
 public:
     /// A framework's module, or nothing for a name that belongs to none. It may raise.
     using Frameworks = std::function<std::optional<Value>(std::string_view)>;
 
-    /// `folders` are searched after those that the code puts into `sys.path`.
-    Importer(Interpreter& in, SourceSet& sources, const FileSystem& files, std::vector<std::string> folders,
-             Frameworks frameworks);
+    /// Gets a top-level name, and what the code has put into `sys.path`.
+    using Search = std::function<ModulePlaces(std::string_view, const std::vector<std::string>&)>;
+
+    Importer(Interpreter& in, SourceSet& sources, const FileSystem& files, Search search, Frameworks frameworks);
 
     /// By absolute name. Unknown where it is not found.
     Value import(std::string_view name);
+    /// The folder of a top-level package, or the file of such a module, without running it.
+    std::optional<std::string> locate(std::string_view name) const;
     /// Parses a part of a file whose code is to run in `globals`.
     const ParsedFile& parse(Span code, Dict& globals);
     /// Adds a file to the sources. Nothing where it cannot be read.
@@ -78,12 +87,12 @@ private:
     Value find(const std::string& name);
     std::optional<Value> findInFolders(const std::string& name, const std::vector<std::string>& folders);
     std::optional<Value> loadFile(const std::string& name, const std::string& path, std::vector<std::string> folders);
-    std::vector<std::string> topFolders() const;
+    ModulePlaces placesOf(std::string_view name) const;
 
     Interpreter& in_;
     SourceSet& sources_;
     const FileSystem& files_;
-    std::vector<std::string> folders_;
+    Search search_;
     Frameworks frameworks_;
     Value searchPath_;
     std::map<std::string, Value, std::less<>> modules_;

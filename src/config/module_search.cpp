@@ -1,0 +1,107 @@
+#include "config/module_search.hpp"
+
+#include "text/paths.hpp"
+#include "text/words.hpp"
+
+#include <algorithm>
+
+namespace lint::config {
+namespace {
+
+/// A net dict is checked from the config and its helpers alone, whatever is installed.
+bool mayHaveCodeModel(std::string_view text) {
+    const auto has = [&](std::string_view word) { return text.find(word) != std::string_view::npos; };
+    return has("get_model") || has("torch") || !(has("network") || has("tensorflow"));
+}
+
+std::string prefixOf(const std::string& program) {
+    return folderOf(folderOf(program));
+}
+
+} // namespace
+
+ModuleSearch::ModuleSearch(const SourceFile& config, const Request& request, const FileSystem& files)
+    : request_(request), files_(files), configFolder_(folderOf(absolutePath(config.path(), files.workingFolder()))),
+      packageRoot_(configFolder_), wantsEnvironment_(mayHaveCodeModel(config.text())) {
+    while (packageRoot_ != "/" && files.isFile(packageRoot_ + "/__init__.py"))
+        packageRoot_ = folderOf(packageRoot_);
+}
+
+python::ModulePlaces ModuleSearch::operator()(std::string_view name, const std::vector<std::string>& sysPath) {
+    std::vector<std::string> folders;
+    const std::string workingFolder = files_.workingFolder();
+    folders.reserve(request_.pythonPath.size() + sysPath.size());
+    for (const std::string& folder : request_.pythonPath)
+        folders.push_back(absolutePath(folder, workingFolder));
+    for (const std::string& folder : sysPath) {
+        // The job's working folder is not known. It may be ours, or that of the config.
+        folders.push_back(absolutePath(folder, workingFolder));
+        if (!folder.starts_with('/'))
+            folders.push_back(absolutePath(folder, configFolder_));
+    }
+    folders.push_back(configFolder_);
+    if (packageRoot_ != configFolder_)
+        folders.push_back(packageRoot_);
+    const auto holdsIt = [&](const std::string& folder) {
+        const std::string stem = absolutePath(name, folder);
+        return files_.isFile(stem + "/__init__.py") || files_.isFile(stem + ".py");
+    };
+    if (!wantsEnvironment_ || std::ranges::any_of(folders, holdsIt))
+        return {std::move(folders)};
+
+    if (!installations_)
+        readEnvironment();
+    const auto [found, isNew] = installed_.try_emplace(std::string(name));
+    if (isNew)
+        installations_.value().find(name, found->second);
+    folders.insert(folders.end(), found->second.folders.begin(), found->second.folders.end());
+    return {std::move(folders), found->second.isLibrary};
+}
+
+void ModuleSearch::readEnvironment() {
+    Installations& installations = installations_.emplace(files_);
+    readJobScript();
+    const PythonEnvironment& environment = request_.environment;
+    const std::string workingFolder = files_.workingFolder();
+    for (const std::string_view folder : split(environment.pythonPath, ':')) {
+        if (!folder.empty())
+            installations.addFolder(absolutePath(folder, workingFolder));
+    }
+    // A virtual environment is often made from a Conda one, and then hides it.
+    for (const std::string& prefix : {environment.virtualEnv, environment.condaPrefix}) {
+        if (!prefix.empty())
+            return installations.addPrefix(absolutePath(prefix, workingFolder));
+    }
+    for (const std::string_view folder : split(environment.path, ':')) {
+        if (const std::string program = absolutePath("python3", absolutePath(folder, workingFolder));
+            files_.isFile(program)) {
+            if (!environment.home.empty())
+                installations.addPrefix(absolutePath(environment.home + "/.local", workingFolder));
+            return installations.addPrefix(prefixOf(program));
+        }
+    }
+}
+
+/// Sisyphus writes the command `python rnn.py config` into the job's `work/rnn.sh`. The config is there or in `output`.
+void ModuleSearch::readJobScript() {
+    auto script = files_.read(absolutePath("rnn.sh", configFolder_));
+    if (!script)
+        script = files_.read(absolutePath("../work/rnn.sh", configFolder_));
+    std::string text = std::move(script).value_or("");
+    std::ranges::replace_if(
+        text, [](char c) { return c == '\n' || c == '\r' || c == '\t' || c == '"' || c == '\''; }, ' ');
+    std::string interpreter;
+    for (const std::string_view word : split(text, ' ')) {
+        const std::string path = absolutePath(word, configFolder_);
+        if (word.starts_with('/') && word.substr(word.rfind('/') + 1).starts_with("python")) {
+            interpreter = path;
+        } else if (path.ends_with("/rnn.py")) {
+            installations_.value().addFolder(folderOf(path));
+            if (!interpreter.empty())
+                installations_.value().addPrefix(prefixOf(interpreter));
+            return;
+        }
+    }
+}
+
+} // namespace lint::config
