@@ -4,9 +4,9 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 debian_packages=(g++ cmake ninja-build ccache python3-pip python3-venv libz3-dev libtree-sitter-dev libfmt-dev
-    nlohmann-json3-dev libcli11-dev libtomlplusplus-dev libutf8proc-dev catch2)
+    nlohmann-json3-dev libcli11-dev libtomlplusplus-dev libutf8proc-dev libpcre2-dev catch2)
 conda_packages=(cxx-compiler cmake ninja ccache python pip z3-solver libtree-sitter fmt nlohmann_json cli11
-    tomlplusplus libutf8proc catch2)
+    tomlplusplus libutf8proc pcre2 catch2)
 test_tools=(git graphviz neovim patch)
 command -v npm >/dev/null || test_tools+=(npm)
 lint_tools=(clang-format clang-tidy shellcheck)

@@ -20,7 +20,7 @@ std::optional<Callback> findCallback(const ConfigView& view, std::string_view op
     if (callback.option == nullptr)
         return std::nullopt;
     for (const std::string_view keyword : split(keywords, ' '))
-        callback.arguments.keywords.push_back({std::string(keyword)});
+        callback.arguments.keywords.push_back({keyword});
     python::Value target = callback.option->value;
     while (const auto* bound = target.as<python::BoundFunction>()) {
         callback.arguments = bound->completed(callback.arguments);

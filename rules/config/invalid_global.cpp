@@ -1,4 +1,5 @@
 #include "config/extern_data.hpp"
+#include "python/builtins/builtins.hpp"
 #include "returnn/returnn_facts.hpp"
 #include "rules/config/support.hpp"
 

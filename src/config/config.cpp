@@ -91,6 +91,10 @@ tensor::DimStore& Config::dims() const {
     return loader_->dims();
 }
 
+TensorApi& Config::tensors() const {
+    return loader_->frameworks().tensors();
+}
+
 const Options& Config::options() const {
     return loader_->options();
 }

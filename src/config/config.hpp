@@ -14,6 +14,7 @@ namespace lint::config {
 
 class Loader;
 class Options;
+class TensorApi;
 
 /// First and last epochs, ascending.
 using Epochs = std::vector<std::pair<std::int64_t, std::int64_t>>;
@@ -62,6 +63,7 @@ public:
     python::Interpreter& interpreter() const;
     /// The dims that the config's code has made.
     tensor::DimStore& dims() const;
+    TensorApi& tensors() const;
 
     /// The config itself could not be parsed, or is too large, so nothing is known about it.
     bool hasSyntaxError() const;

@@ -1,6 +1,7 @@
 #include "config/options.hpp"
 
 #include "python/branch/world.hpp"
+#include "python/builtins/builtins.hpp"
 #include "python/object/classes.hpp"
 #include "python/object/native.hpp"
 #include "text/words.hpp"
@@ -20,7 +21,7 @@ public:
         : options(options), loadFile(std::move(loadFile)) {}
 
     std::string typeName() const override { return "Config"; }
-    std::optional<Value> attribute(Interpreter& in, std::string_view name, Span where) override;
+    std::optional<Value> attribute(Interpreter& in, python::Name name, Span where) override;
     std::vector<Value> parts() const override { return {Value::ofDict(options.typed())}; }
     Value item(Interpreter& in, const Value&) override {
         in.raise("TypeError", "'config' cannot be indexed; use config.typed_value(...)");
@@ -171,6 +172,16 @@ Value addLine(Call& call) {
     return {};
 }
 
+Value update(Call& call) {
+    python::updateFromArguments(call, optionsOf(call).typed());
+    return {};
+}
+
+Value loadFile(Call& call) {
+    call.self.as<ConfigObject>()->loadFile(call.any(0));
+    return {};
+}
+
 constexpr python::Native methods[]{
     {"value", "key default index? list_join_str?", value},
     {"typed_value", "key default? index?", typedValue},
@@ -190,12 +201,12 @@ constexpr python::Native methods[]{
     {"get_of_type", "key types default?",
      [](Call& call) { return isOfType(call).asInt() != 0 ? Found(call).typed.value_or(Value()) : call.any(2); }},
     {"set", "key value", set},
-    {"update", "* **", [](Call& call) { return python::updateFromArguments(call, optionsOf(call).typed()), Value(); }},
+    {"update", "*args **", update},
     {"add_line", "key value", addLine},
-    {"load_file", "f", [](Call& call) { return call.self.as<ConfigObject>()->loadFile(call.any(0)), Value(); }},
+    {"load_file", "f", loadFile},
 };
 
-std::optional<Value> ConfigObject::attribute(Interpreter& in, std::string_view name, Span where) {
+std::optional<Value> ConfigObject::attribute(Interpreter& in, python::Name name, Span where) {
     if (const python::Native* method = python::findNative(methods, name))
         return python::isOneOf(name, "value int float bool is_true has")
                    ? in.make<Getter>(*method, Value::ofObject(*this))

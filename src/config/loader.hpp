@@ -27,6 +27,7 @@ public:
     tensor::DimStore& dims() { return dims_; }
     const Options& options() const { return options_; }
     const python::Importer& importer() const { return importer_; }
+    Frameworks& frameworks() { return frameworks_; }
     const Frameworks& frameworks() const { return frameworks_; }
     /// The config comes first.
     const std::deque<LoadedFile>& files() const { return files_; }

@@ -1,5 +1,6 @@
 #include "config/options.hpp"
 
+#include "python/builtins/builtins.hpp"
 #include "python/object/native.hpp"
 #include "text/words.hpp"
 

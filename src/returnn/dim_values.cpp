@@ -19,22 +19,28 @@ Value unmodelled(Interpreter& interpreter, const std::string& what, Span where) 
     return interpreter.makeUnknown({python::Unknown::Cause::Unmodelled, what, where});
 }
 
-Value wrap(Interpreter& interpreter, const Dim& dim, Span where) {
-    return interpreter.adopt(std::make_unique<DimObject>(dim), where);
+/// What a subclass defines, and what every object has.
+std::optional<Value> ownAttribute(Interpreter& interpreter, const Value& object, python::Name name) {
+    python::Instance& instance = *object.instance();
+    const bool isSet = instance.attributesIfAny() != nullptr && instance.attributes().find(name) != nullptr;
+    if (!isSet && instance.itsClass().member(name).isUnbound())
+        return std::nullopt;
+    return lookUpAttribute(interpreter, object, instance.itsClass(), name);
 }
 
 /// Nothing where the operand is neither a dim nor an int.
-std::optional<Value> compute(Interpreter& interpreter, DimOp op, const Dim& dim, const Value& operand, Span where,
+std::optional<Value> compute(TensorApi& api, DimOp op, const Dim& dim, const Value& operand, Span where,
                              const std::optional<python::Operation>& written = std::nullopt) {
+    Interpreter& interpreter = api.in;
     if (operand.isUnknown())
-        return operand;
+        return operand.ofAnyKind();
     const auto other = operand.isInt() || operand.isBool() ? dim.store().constant(operand.asInt()) : dimOf(operand);
     if (!other)
         return std::nullopt;
     try {
         const Dim result = apply(op, dim, *other);
         dim.store().locate(result, where);
-        return interpreter.adopt(std::make_unique<DimObject>(result, tensor::Marker::None, written), where);
+        return api.wrap(result, where, tensor::Marker::None, written);
     } catch (const tensor::Refusal& refusal) {
         interpreter.raise("ZeroDivisionError", refusal.what(), where);
     } catch (const lint::NotKnown& gap) {
@@ -76,7 +82,7 @@ Value declareSame(Interpreter& interpreter, const Dim& dim, const Arguments& arg
     return {};
 }
 
-Value copyDim(Interpreter& interpreter, const Dim& dim, const Arguments& arguments) {
+Value copyDim(TensorApi& api, const Dim& dim, const Arguments& arguments) {
     tensor::DimNode node{.name = dim.name(),
                          .kind = dim.kind(),
                          .size = dim.root().node().size,
@@ -97,8 +103,8 @@ Value copyDim(Interpreter& interpreter, const Dim& dim, const Arguments& argumen
         else
             understood = understood && value.isNone();
     }
-    return understood ? wrap(interpreter, dim.store().add(node), arguments.span)
-                      : unmodelled(interpreter, "this call of Dim.copy", arguments.span);
+    return understood ? api.wrap(dim.store().add(node), arguments.span)
+                      : unmodelled(api.in, "this call of Dim.copy", arguments.span);
 }
 
 std::optional<bool> predicate(const Dim& dim, std::string_view name) {
@@ -111,12 +117,12 @@ std::optional<bool> predicate(const Dim& dim, std::string_view name) {
     return name == "is_feature_dim" ? std::optional(dim.isFeature()) : std::nullopt;
 }
 
-std::optional<Value> method(Interpreter& interpreter, const Dim& dim, std::string_view name) {
+std::optional<Value> method(TensorApi& api, const Dim& dim, std::string_view name) {
     python::NativeFunction function;
     if (const auto op = methodOp(name)) {
-        function = [dim, op = *op](Interpreter& in, const Arguments& arguments) {
+        function = [&api, dim, op = *op](Interpreter& in, const Arguments& arguments) {
             const auto operand = onlyArgument(arguments);
-            const auto result = operand ? compute(in, op, dim, *operand, arguments.span) : std::nullopt;
+            const auto result = operand ? compute(api, op, dim, *operand, arguments.span) : std::nullopt;
             return result ? *result : unmodelled(in, "this dim math", arguments.span);
         };
     } else if (const auto answer = predicate(dim, name)) {
@@ -124,11 +130,11 @@ std::optional<Value> method(Interpreter& interpreter, const Dim& dim, std::strin
     } else if (name == "declare_same_as") {
         function = [dim](Interpreter& in, const Arguments& arguments) { return declareSame(in, dim, arguments); };
     } else if (name == "copy") {
-        function = [dim](Interpreter& in, const Arguments& arguments) { return copyDim(in, dim, arguments); };
+        function = [&api, dim](Interpreter&, const Arguments& arguments) { return copyDim(api, dim, arguments); };
     } else {
         return std::nullopt;
     }
-    return interpreter.makeFunction(std::string(name), std::move(function));
+    return api.in.makeFunction(std::string(name), std::move(function));
 }
 
 /// What a method such as `copy_as_batch_major` gives. Nothing for any other name.
@@ -151,18 +157,15 @@ std::optional<Dim> dimOf(const Value& value) {
     return object != nullptr && object->marker() == tensor::Marker::None ? std::optional(object->dim()) : std::nullopt;
 }
 
-std::string DimObject::typeName() const {
-    static constexpr std::array names{"Dim", "ImplicitSparseDim", "ImplicitDynSizeDim", "OptionalDim"};
-    return names.at(static_cast<std::size_t>(marker_));
-}
-
 std::string DimObject::repr() const {
     return typeName() + "{" + dim_.text() + "}";
 }
 
-std::optional<Value> DimObject::attribute(Interpreter& interpreter, std::string_view name, Span where) {
+std::optional<Value> DimObject::attribute(Interpreter& interpreter, python::Name name, Span where) {
+    if (const auto own = ownAttribute(interpreter, self(), name))
+        return own;
     if (marker_ != tensor::Marker::None)
-        return name == "tag" ? std::optional(wrap(interpreter, dim_, where)) : std::nullopt;
+        return name == "tag" ? std::optional(api_.wrap(dim_, where)) : std::nullopt;
     if (name == "dimension" || name == "size") {
         if (const auto size = dim_.size())
             return Value::ofInt(*size, where);
@@ -173,17 +176,19 @@ std::optional<Value> DimObject::attribute(Interpreter& interpreter, std::string_
     if (name == "kind")
         return dim_.kind() == tensor::DimKind::None ? Value()
                                                     : interpreter.adopt(std::make_unique<DimKindObject>(dim_.kind()));
-    if (auto function = method(interpreter, dim_, name))
+    if (auto function = method(api_, dim_, name))
         return function;
     dim_.store().taint(dim_);
-    return unmodelled(interpreter, "Dim." + std::string(name), where);
+    return unmodelled(interpreter, "Dim." + std::string(name.text()), where);
 }
 
-void DimObject::setAttribute(Interpreter&, std::string_view, const Value&, Span) {
+void DimObject::setAttribute(Interpreter&, python::Name name, const Value& value, Span where) {
+    if (itsClass().native() == nullptr)
+        Instance::setAttribute(in_, name, value, where);
     dim_.store().taint(dim_);
 }
 
-std::optional<Value> DimObject::binary(Interpreter& interpreter, const python::Operation& operation) {
+std::optional<Value> DimObject::binary(Interpreter&, const python::Operation& operation) {
     const bool onLeft = operation.left.object() == this;
     std::optional<DimOp> op;
     if (operation.op == python::Operator::Add)
@@ -198,16 +203,21 @@ std::optional<Value> DimObject::binary(Interpreter& interpreter, const python::O
         op = DimOp::Div;
     if (!op || marker_ != tensor::Marker::None)
         return std::nullopt;
-    return compute(interpreter, *op, dim_, onLeft ? operation.right : operation.left, operation.span, operation);
+    return compute(api_, *op, dim_, onLeft ? operation.right : operation.left, operation.span, operation);
 }
 
-std::optional<Value> DimObject::negate(Interpreter& interpreter, Span where) {
-    return compute(interpreter, DimOp::MulLeft, dim_, Value::ofInt(-1), where);
+std::optional<Value> DimObject::negate(Interpreter&, Span where) {
+    return compute(api_, DimOp::MulLeft, dim_, Value::ofInt(-1), where);
 }
 
 std::optional<bool> DimObject::equals(const Value& other) const {
     const auto* object = other.as<DimObject>();
-    return object != nullptr && object->marker_ == marker_ && object->dim_ == dim_;
+    if (object == nullptr || object->marker_ != marker_)
+        return false;
+    tensor::DimStore& store = dim_.store();
+    store.clearDoubt();
+    const bool isSame = object->dim_ == dim_;
+    return isSame || !store.doubted() ? std::optional(isSame) : std::nullopt;
 }
 
 std::size_t DimObject::hash() const {
@@ -220,33 +230,40 @@ std::optional<bool> DimKindObject::equals(const Value& other) const {
     return object != nullptr && object->kind_ == kind_;
 }
 
-std::optional<Value> TensorObject::attribute(Interpreter& interpreter, std::string_view name, Span where) {
+std::optional<Value> TensorObject::attribute(Interpreter& interpreter, python::Name name, Span where) {
+    if (const auto own = ownAttribute(interpreter, self(), name))
+        return own;
     if (!changed_ && name == "dtype")
         return interpreter.makeStr(tensor_.dtype, where);
     if (!changed_ && (name == "dims" || name == "dim_tags")) {
         std::vector<Value> dims;
         for (const Dim& dim : tensor_.dims)
-            dims.push_back(wrap(interpreter, dim, where));
+            dims.push_back(api_.wrap(dim, where));
         return interpreter.makeTuple(std::move(dims), where);
     }
     if (!changed_ && (name == "sparse_dim" || name == "feature_dim")) {
         const auto dim = tensor_.featureOrSparse();
-        return dim && tensor_.sparse.has_value() == (name == "sparse_dim") ? wrap(interpreter, *dim, where) : Value();
+        return dim && tensor_.sparse.has_value() == (name == "sparse_dim") ? api_.wrap(*dim, where) : Value();
     }
     if (const auto dim = tensor_.featureOrSparse(); !changed_ && name == "dim" && dim && dim->size())
         return Value::ofInt(dim->size().value_or(0), where);
     if (const auto copy = changed_ ? std::nullopt : copyBy(tensor_, name))
-        return interpreter.makeFunction(std::string(name), [copy](Interpreter& in, const python::Arguments& call) {
-            const auto onlyNames = [](const auto& keyword) { return keyword.name == "name"; };
-            const bool plain =
-                !call.open && call.positional.size() <= 1 && std::ranges::all_of(call.keywords, onlyNames);
-            return plain ? in.make<TensorObject>(*copy) : unmodelled(in, "this copy of a Tensor", call.span);
-        });
+        return interpreter.makeFunction(
+            std::string(name), [&api = api_, copy](Interpreter& in, const python::Arguments& call) {
+                const auto onlyNames = [](const auto& keyword) { return keyword.name == "name"; };
+                const bool plain =
+                    !call.open && call.positional.size() <= 1 && std::ranges::all_of(call.keywords, onlyNames);
+                return plain ? api.wrap(*copy, call.span) : unmodelled(in, "this copy of a Tensor", call.span);
+            });
     changed_ = changed_ || name.starts_with("mark_") || name.starts_with("set_");
     return unmodelled(interpreter, "Tensor." + std::string(name), where);
 }
 
-void TensorObject::setAttribute(Interpreter&, std::string_view, const Value&, Span) {
+std::optional<Value> TensorObject::binary(Interpreter& interpreter, const python::Operation& operation) {
+    return unmodelled(interpreter, "an operation on a Tensor", operation.span);
+}
+
+void TensorObject::setAttribute(Interpreter&, python::Name, const Value&, Span) {
     changed_ = true;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "python/eval/interpreter.hpp"
+#include "python/object/classes.hpp"
 #include "tensor/dim_store.hpp"
 #include "tensor/out_shape.hpp"
 
@@ -8,27 +8,49 @@
 
 namespace lint::config {
 
-/// RETURNN's `Dim`, `SpatialDim`, `batch_dim`, `Tensor`, `Data` and their kin, by the name that RETURNN's modules
-/// export. Nothing for any other name.
-std::optional<python::Value> tensorApi(python::Interpreter& interpreter, tensor::DimStore& dims, std::string_view name);
+/// RETURNN's `Dim`, `Tensor` and their kin, for one analysis.
+class TensorApi {
+public:
+    TensorApi(python::Interpreter& in, tensor::DimStore& store);
+    TensorApi(const TensorApi&) = delete;
+    TensorApi& operator=(const TensorApi&) = delete;
+    ~TensorApi();
+
+    /// By the name that RETURNN's modules export. Nothing for any other name.
+    std::optional<python::Value> member(std::string_view name);
+    python::Value wrap(const tensor::Dim& dim, Span where, tensor::Marker marker = tensor::Marker::None,
+                       std::optional<python::Operation> operation = std::nullopt);
+    python::Value wrap(tensor::Tensor tensor, Span where);
+
+    python::Interpreter& in;
+    tensor::DimStore& store;
+
+private:
+    python::Class& dimClass(tensor::Marker marker);
+    python::Class& tensorClass();
+
+    std::array<python::Class*, 4> dimClasses_{}; ///< By marker.
+    python::Class* tensorClass_ = nullptr;
+    std::unique_ptr<python::Mutable> undo_; ///< Lets a branch undo what it does to dims.
+};
 
 /// A `Dim` in the config's code, plain or wrapped in `OptionalDim` and its kin.
-class DimObject : public python::Object {
+class DimObject final : public python::Instance {
 public:
-    explicit DimObject(tensor::Dim dim, tensor::Marker marker = tensor::Marker::None,
-                       std::optional<python::Operation> operation = std::nullopt)
-        : dim_(dim.store(), dim.id()), marker_(marker), operation_(operation) {}
+    DimObject(TensorApi& api, python::Class& type, tensor::Dim dim, tensor::Marker marker,
+              std::optional<python::Operation> operation)
+        : Instance(api.in, type), api_(api), dim_(dim.store(), dim.id()), marker_(marker), operation_(operation) {}
 
     const tensor::Dim& dim() const { return dim_; }
     tensor::Marker marker() const { return marker_; }
     /// The operator that made this value, as it was written.
     const std::optional<python::Operation>& operation() const { return operation_; }
 
-    std::string typeName() const override;
+    python::Value blankCopy(python::Interpreter&) const override { return const_cast<DimObject*>(this)->self(); }
+    std::vector<python::Value> parts() const override { return {}; }
     std::string repr() const override;
-    std::optional<python::Value> attribute(python::Interpreter& interpreter, std::string_view name,
-                                           Span where) override;
-    void setAttribute(python::Interpreter& interpreter, std::string_view name, const python::Value& value,
+    std::optional<python::Value> attribute(python::Interpreter& interpreter, python::Name name, Span where) override;
+    void setAttribute(python::Interpreter& interpreter, python::Name name, const python::Value& value,
                       Span where) override;
     std::optional<python::Value> binary(python::Interpreter& interpreter, const python::Operation& operation) override;
     std::optional<python::Value> negate(python::Interpreter& interpreter, Span where) override;
@@ -36,6 +58,7 @@ public:
     std::size_t hash() const override;
 
 private:
+    TensorApi& api_;
     tensor::Dim dim_;
     tensor::Marker marker_;
     std::optional<python::Operation> operation_;
@@ -58,20 +81,23 @@ private:
 };
 
 /// A `Tensor` or `Data` in the config's code.
-class TensorObject : public python::Object {
+class TensorObject final : public python::Instance {
 public:
-    explicit TensorObject(tensor::Tensor tensor) : tensor_(std::move(tensor)) {}
+    TensorObject(TensorApi& api, python::Class& type, tensor::Tensor tensor)
+        : Instance(api.in, type), api_(api), tensor_(std::move(tensor)) {}
     const tensor::Tensor& tensor() const { return tensor_; }
 
-    std::string typeName() const override { return "Tensor"; }
-    std::optional<python::Value> attribute(python::Interpreter& interpreter, std::string_view name,
-                                           Span where) override;
-    void setAttribute(python::Interpreter& interpreter, std::string_view name, const python::Value& value,
+    python::Value blankCopy(python::Interpreter&) const override { return const_cast<TensorObject*>(this)->self(); }
+    std::vector<python::Value> parts() const override { return {}; }
+    std::optional<python::Value> binary(python::Interpreter& interpreter, const python::Operation& operation) override;
+    std::optional<python::Value> attribute(python::Interpreter& interpreter, python::Name name, Span where) override;
+    void setAttribute(python::Interpreter& interpreter, python::Name name, const python::Value& value,
                       Span where) override;
     /// Code has changed it in a way that is not modelled.
     bool isChanged() const { return changed_; }
 
 private:
+    TensorApi& api_;
     tensor::Tensor tensor_;
     bool changed_ = false;
 };

@@ -35,7 +35,7 @@ Entries bind(Interpreter& interpreter, std::string_view callee, const Arguments&
         if (std::ranges::any_of(entries, [&](const auto& entry) { return entry.key.asStr() == keyword.name; }))
             interpreter.raise("TypeError", std::string(callee) + "() gets " + inQuotes(keyword.name) + " twice",
                               keyword.nameSpan);
-        entries.push_back({interpreter.makeStr(keyword.name), keyword.value, keyword.nameSpan, keyword.valueSpan});
+        entries.push_back({interpreter.intern(keyword.name), keyword.value, keyword.nameSpan, keyword.valueSpan});
     }
     return entries;
 }
@@ -73,7 +73,9 @@ bool readDimArgument(Interpreter& interpreter, DimStore& store, const python::Di
     return true;
 }
 
-Value makeDim(Interpreter& interpreter, DimStore& store, const Arguments& arguments, DimKind kind) {
+Value makeDim(TensorApi& api, const Arguments& arguments, DimKind kind) {
+    Interpreter& interpreter = api.in;
+    DimStore& store = api.store;
     const char* callee = kind == DimKind::None ? "Dim" : kind == DimKind::Spatial ? "SpatialDim" : "FeatureDim";
     const Entries entries = kind == DimKind::None ? bind(interpreter, callee, arguments, {"dimension"})
                                                   : bind(interpreter, callee, arguments, {"description", "dimension"});
@@ -88,13 +90,13 @@ Value makeDim(Interpreter& interpreter, DimStore& store, const Arguments& argume
         return unmodelled(interpreter, std::string("the arguments of this ") + callee, arguments.span);
     if (!hasDimension)
         interpreter.raise("TypeError", std::string(callee) + "() needs a `dimension`: an int, or None", arguments.span);
-    return interpreter.adopt(std::make_unique<DimObject>(store.add(node)), arguments.span);
+    return api.wrap(store.add(node), arguments.span);
 }
 
 class DimTypes : public python::Object {
 public:
     std::string typeName() const override { return "type"; }
-    std::optional<Value> attribute(Interpreter& interpreter, std::string_view name, Span where) override {
+    std::optional<Value> attribute(Interpreter& interpreter, python::Name name, Span where) override {
         if (name == "Unspecified")
             return Value();
         if (name != "Batch" && name != "Spatial" && name != "Time" && name != "Feature")
@@ -104,35 +106,13 @@ public:
     }
 };
 
-/// A class whose instances are the objects of type T.
-template <typename T>
-class NativeClass : public python::Object {
-public:
-    explicit NativeClass(python::NativeFunction constructor) : constructor_(std::move(constructor)) {}
-    std::string typeName() const override { return "type"; }
-    bool isCallable() const override { return true; }
-    std::optional<Value> call(Interpreter& interpreter, const Arguments& arguments) override {
-        return constructor_(interpreter, arguments);
-    }
-    std::optional<bool> hasInstance(const Value& value) const override {
-        return value.isUnknown() ? std::nullopt : std::optional(value.as<T>() != nullptr);
-    }
-    std::optional<Value> attribute(Interpreter& interpreter, std::string_view name, Span where) override {
-        if (std::is_same_v<T, DimObject> && name == "Types")
-            return interpreter.adopt(std::make_unique<DimTypes>(), where);
-        return unmodelled(interpreter, "RETURNN's " + std::string(name), where);
-    }
-
-private:
-    python::NativeFunction constructor_;
-};
-
-Value makeTensorValue(Interpreter& interpreter, DimStore& store, const Arguments& arguments) {
+Value makeTensorValue(TensorApi& api, const Arguments& arguments) {
+    Interpreter& interpreter = api.in;
     const Value dict = interpreter.makeDict(bind(interpreter, "Tensor", arguments, {"name", "dims", "dtype"}));
     try {
         if (arguments.open)
             throw lint::NotKnown("the arguments of this Tensor");
-        return interpreter.adopt(std::make_unique<TensorObject>(readTensor(store, dict.asDict(), {})), arguments.span);
+        return api.wrap(readTensor(api.store, dict.asDict(), {}), arguments.span);
     } catch (const tensor::Refusal& refusal) {
         interpreter.raise("ValueError", refusal.what(), arguments.span);
     } catch (const lint::NotKnown& gap) {
@@ -140,39 +120,116 @@ Value makeTensorValue(Interpreter& interpreter, DimStore& store, const Arguments
     }
 }
 
-Value markerFunction(Interpreter& interpreter, std::string_view name, tensor::Marker marker) {
-    return interpreter.makeFunction(std::string(name), [marker](Interpreter& in, const Arguments& arguments) {
-        const Entries entries = bind(in, "a marked dim", arguments, {"tag"});
-        const auto dim = entries.size() == 1 ? dimOf(entries[0].value) : std::nullopt;
-        return dim ? in.adopt(std::make_unique<DimObject>(*dim, marker), arguments.span)
-                   : unmodelled(in, "this marked dim", arguments.span);
-    });
+Value makeMarked(TensorApi& api, const Arguments& arguments, tensor::Marker marker) {
+    const Entries entries = bind(api.in, "a marked dim", arguments, {"tag"});
+    const auto dim = entries.size() == 1 ? dimOf(entries[0].value) : std::nullopt;
+    return dim ? api.wrap(*dim, arguments.span, marker) : unmodelled(api.in, "this marked dim", arguments.span);
 }
+
+/// A class whose `__new__` does all the work. An instance of a subclass is unknown where that has an `__init__`.
+python::Class& makeClass(Interpreter& in, std::string name, const python::NativeFunction& make) {
+    const auto create = [make](Interpreter& interpreter, Arguments arguments) {
+        auto* type = arguments.positional.empty() ? nullptr : arguments.positional.front().as<python::Class>();
+        if (type == nullptr || !type->overriding("__init__").isUnbound())
+            return interpreter.unmodelled("a subclass of RETURNN's Dim or Tensor with an __init__ of its own");
+        arguments.positional.erase(arguments.positional.begin());
+        const Value made = make(interpreter, arguments);
+        if (made.instance() != nullptr)
+            made.instance()->setClass(*type);
+        return made;
+    };
+    const auto provide = [create](Interpreter& interpreter, python::Class& type,
+                                  python::Name member) -> std::optional<Value> {
+        if (member == "Types" && type.name() == "Dim")
+            return interpreter.make<DimTypes>();
+        return member == "__new__" ? std::optional(interpreter.makeFunction(type.name(), create)) : std::nullopt;
+    };
+    const python::NativeClass native{.provide = provide, .hasDict = true, .isPartial = true};
+    return *in.make<python::Class>(in, std::move(name), &in.type(python::Type::Object), native).as<python::Class>();
+}
+
+/// The dims as state that a branch can change. The one without a snapshot stands for the store itself.
+class DimState final : public python::Mutable {
+public:
+    explicit DimState(DimStore& store) : store_(store) {}
+
+private:
+    std::unique_ptr<Mutable> snapshot(Interpreter& interpreter) const override {
+        interpreter.charge(store_.size());
+        auto copy = std::make_unique<DimState>(*this);
+        copy->held_ = held_ ? *held_ : store_.snapshot();
+        return copy;
+    }
+    void swapContent(Mutable& other) override {
+        if (auto& theirs = static_cast<DimState&>(other).held_)
+            store_.swap(*theirs);
+    }
+    bool mergeContent(Interpreter&, const Mutable& other, const python::Unknown&) override {
+        if (const auto& theirs = static_cast<const DimState&>(other).held_; theirs && !held_)
+            store_.merge(*theirs);
+        return false;
+    }
+
+    DimStore& store_;
+    std::optional<DimStore::Snapshot> held_;
+};
+
+/// In the order of `tensor::Marker`.
+constexpr std::array<std::string_view, 4> dimClassNames{"Dim", "ImplicitSparseDim", "ImplicitDynSizeDim",
+                                                        "OptionalDim"};
 
 } // namespace
 
-std::optional<Value> tensorApi(Interpreter& interpreter, DimStore& dims, std::string_view name) {
-    const auto dimMaker = [&dims](DimKind kind) {
-        return
-            [&dims, kind](Interpreter& in, const Arguments& arguments) { return makeDim(in, dims, arguments, kind); };
+TensorApi::TensorApi(Interpreter& in, DimStore& store)
+    : in(in), store(store), undo_(std::make_unique<DimState>(store)) {
+    store.beforeChange = [this] { this->in.touch(*undo_); };
+}
+
+TensorApi::~TensorApi() {
+    store.beforeChange = std::function<void()>();
+}
+
+python::Class& TensorApi::dimClass(tensor::Marker marker) {
+    python::Class*& type = dimClasses_.at(static_cast<std::size_t>(marker));
+    const auto make = [this, marker](Interpreter&, const Arguments& arguments) {
+        return marker == tensor::Marker::None ? makeDim(*this, arguments, DimKind::None)
+                                              : makeMarked(*this, arguments, marker);
     };
-    if (name == "Dim" || name == "DimensionTag")
-        return interpreter.adopt(std::make_unique<NativeClass<DimObject>>(dimMaker(DimKind::None)));
-    if (name == "SpatialDim" || name == "FeatureDim")
-        return interpreter.makeFunction(std::string(name),
-                                        dimMaker(name == "SpatialDim" ? DimKind::Spatial : DimKind::Feature));
+    if (type == nullptr)
+        type = &makeClass(in, std::string(dimClassNames.at(static_cast<std::size_t>(marker))), make);
+    return *type;
+}
+
+python::Class& TensorApi::tensorClass() {
+    if (tensorClass_ == nullptr)
+        tensorClass_ = &makeClass(in, "Tensor", [this](Interpreter&, const Arguments& arguments) {
+            return makeTensorValue(*this, arguments);
+        });
+    return *tensorClass_;
+}
+
+Value TensorApi::wrap(const tensor::Dim& dim, Span where, tensor::Marker marker,
+                      std::optional<python::Operation> operation) {
+    return in.adopt(std::make_unique<DimObject>(*this, dimClass(marker), dim, marker, operation), where);
+}
+
+Value TensorApi::wrap(tensor::Tensor tensor, Span where) {
+    return in.adopt(std::make_unique<TensorObject>(*this, tensorClass(), std::move(tensor)), where);
+}
+
+std::optional<Value> TensorApi::member(std::string_view name) {
+    if (const auto* found = std::ranges::find(dimClassNames, name == "DimensionTag" ? "Dim" : name);
+        found != dimClassNames.end())
+        return Value::ofObject(dimClass(static_cast<tensor::Marker>(found - dimClassNames.begin())));
+    if (name == "SpatialDim" || name == "FeatureDim") {
+        const DimKind kind = name == "SpatialDim" ? DimKind::Spatial : DimKind::Feature;
+        return in.makeFunction(std::string(name), [this, kind](Interpreter&, const Arguments& arguments) {
+            return makeDim(*this, arguments, kind);
+        });
+    }
     if (name == "batch_dim" || name == "single_step_dim")
-        return interpreter.adopt(std::make_unique<DimObject>(name == "batch_dim" ? dims.batch() : dims.singleStep()));
-    if (name == "Tensor" || name == "Data")
-        return interpreter.adopt(std::make_unique<NativeClass<TensorObject>>(
-            [&dims](Interpreter& in, const Arguments& arguments) { return makeTensorValue(in, dims, arguments); }));
-    if (name == "ImplicitSparseDim")
-        return markerFunction(interpreter, name, tensor::Marker::ImplicitSparse);
-    if (name == "ImplicitDynSizeDim")
-        return markerFunction(interpreter, name, tensor::Marker::ImplicitDynSize);
-    if (name == "OptionalDim")
-        return markerFunction(interpreter, name, tensor::Marker::Optional);
-    return std::nullopt;
+        return wrap(name == "batch_dim" ? store.batch() : store.singleStep(), {});
+    return name == "Tensor" || name == "Data" ? std::optional(Value::ofObject(tensorClass())) : std::nullopt;
 }
 
 } // namespace lint::config

@@ -30,7 +30,7 @@ Value joinDicts(Call& call) {
     return joined;
 }
 
-constexpr python::Native dictJoined{"dict_joined", "*", joinDicts};
+constexpr python::Native dictJoined{"dict_joined", "*dicts", joinDicts};
 
 /// Helpers compare their parameters with it. What it means as a layer's option is not known.
 class NotSpecified : public python::PartialObject {
@@ -110,7 +110,8 @@ std::optional<Value> Frameworks::modelled(std::string_view name) {
         return Value::ofBool(true);
     if (name == "register_layer_class") {
         return function([this](Interpreter&, const Arguments& arguments) {
-            return registerLayerClass(arguments.positional.empty() ? Value() : arguments.positional[0]), Value();
+            registerLayerClass(arguments.positional.empty() ? Value() : arguments.positional[0]);
+            return Value();
         });
     }
     if (name == "auto_register_layer_classes" || name == "import_") {
@@ -122,14 +123,13 @@ std::optional<Value> Frameworks::modelled(std::string_view name) {
     // Code that gets hold of one of these tables can add to it.
     mayHaveUnknownClasses_ =
         mayHaveUnknownClasses_ || isOneOf(name, "_LayerClassDict _LossClassDict register_optimizer_class");
-    return tensorApi(in_, dims_, name);
+    return tensors_.member(name);
 }
 
 void Frameworks::registerLayerClass(const Value& type) {
-    const auto name =
-        type.as<python::Class>() != nullptr ? type.as<python::Class>()->member("layer_class") : std::nullopt;
-    if (name && name->isStr())
-        customLayerClasses_.push_back(name->asStr());
+    const Value name = type.as<python::Class>() != nullptr ? type.as<python::Class>()->member("layer_class") : Value();
+    if (name.isStr())
+        customLayerClasses_.push_back(name.asStr());
     else
         mayHaveUnknownClasses_ = true;
 }

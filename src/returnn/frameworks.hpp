@@ -1,10 +1,7 @@
 #pragma once
 
 #include "python/import/importer.hpp"
-
-namespace lint::tensor {
-class DimStore;
-}
+#include "returnn/dim_values.hpp"
 
 namespace lint::config {
 
@@ -23,11 +20,12 @@ private:
 class Frameworks {
 public:
     Frameworks(python::Interpreter& in, tensor::DimStore& dims, python::Value config)
-        : in_(in), dims_(dims), config_(config) {}
+        : in_(in), tensors_(in, dims), config_(config) {}
 
     /// Nothing for a name that belongs to no framework. Raises for a module that RETURNN lacks.
     std::optional<python::Value> module(std::string_view name);
 
+    TensorApi& tensors() { return tensors_; }
     const std::vector<std::string>& customLayerClasses() const { return customLayerClasses_; }
     bool mayHaveUnknownClasses() const { return mayHaveUnknownClasses_; }
     /// A library may have raised the lowest `behavior_version`.
@@ -39,7 +37,7 @@ private:
     void registerLayerClass(const python::Value& type);
 
     python::Interpreter& in_;
-    tensor::DimStore& dims_;
+    TensorApi tensors_;
     python::Value config_;
     std::map<std::string, std::optional<python::Value>, std::less<>> modelled_;
     std::vector<std::string> customLayerClasses_;

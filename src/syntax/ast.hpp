@@ -13,10 +13,39 @@
 
 namespace lint::syntax {
 
+/// Hashes leave room for a mark, by which the interpreter knows one that has passed through Python's `hash`.
+inline constexpr std::size_t hashBits = (std::size_t{1} << 48U) - 1;
+
+/// FNV-1a for names, so that the compiler can work out that of a literal.
+constexpr std::size_t hashOf(std::string_view text) {
+    if (text.size() > 64)
+        return std::hash<std::string_view>{}(text)&hashBits;
+    std::uint64_t hash = 0xCBF29CE484222325U;
+    for (const char c : text)
+        hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3U;
+    return (hash ^ (hash >> 32U)) & hashBits;
+}
+
 /// A string with its hash. Names and literals are interned, so equal ones usually share an address.
 struct Text {
-    explicit Text(std::string content) : text(std::move(content)), hash(std::hash<std::string_view>{}(text)) {}
+    explicit Text(std::string content) : text(std::move(content)), hash(hashOf(text)) {}
     std::string text;
+    std::size_t hash;
+};
+
+/// A view of a string with its hash, for looking up variables and attributes.
+struct Name : std::string_view {
+    constexpr Name(std::string_view text) : std::string_view(text), hash(hashOf(text)) {}
+    constexpr Name(const char* text) : Name(std::string_view(text)) {}
+    Name(const std::string& text) : Name(std::string_view(text)) {}
+    Name(const Text& text) : std::string_view(text.text), hash(text.hash) {}
+
+    std::string_view text() const { return *this; }
+    bool matches(const Text& other) const {
+        return hash == other.hash &&
+               ((data() == other.text.data() && size() == other.text.size()) || text() == other.text);
+    }
+
     std::size_t hash;
 };
 
@@ -24,10 +53,11 @@ struct Text {
 enum class Kind : std::uint8_t {
     // Expressions.
     None,
-    Bool,          // integer
-    Int,           // integer
-    Float,         // real
-    Opaque,        // A constant that is not evaluated: `...`, a complex number, an integer beyond 64 bits.
+    Bool,  // integer
+    Int,   // integer
+    Float, // real
+    Ellipsis,
+    Opaque,        // A constant that is not evaluated: a complex number, an integer beyond 64 bits.
     Str,           // text
     Bytes,         // text
     FString,       // (Str | Field)...
@@ -82,7 +112,7 @@ enum class Kind : std::uint8_t {
     If,         // condition, Block, (Block | If)?
     While,      // condition, Block, Block?
     For,        // target, iterable, Block, Block?
-    Try,        // Block, else?, finally?, Handler...
+    Try,        // Block, else?, finally?, Handler...; op is 1 with `except*`
     Handler,    // type?, Name?, Block
     With,       // manager, target?, Block or With
     Match,      // subject, Case...
@@ -125,8 +155,9 @@ struct Scope {
 struct Node {
     Kind kind = Kind::None;
     std::uint8_t op = 0;
-    bool bracketed = false; ///< Stands in round brackets, which the span leaves out.
-    bool isAsync = false;
+    bool bracketed : 1 = false; ///< Stands in round brackets, which the span leaves out.
+    bool isAsync : 1 = false;
+    bool suspends : 1 = false; ///< Is or holds a `yield` of the function that it stands in.
     Span span;
     std::span<Node*> children;
     const Text* text = nullptr;

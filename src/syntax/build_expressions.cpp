@@ -123,7 +123,7 @@ Node* Builder::identifier(const Concrete& node) {
 }
 
 Node* Builder::constant(const Concrete& node) {
-    Node* result = make(node.type == "none" ? Kind::None : node.type == "ellipsis" ? Kind::Opaque : Kind::Bool, node);
+    Node* result = make(node.type == "none" ? Kind::None : node.type == "ellipsis" ? Kind::Ellipsis : Kind::Bool, node);
     result->integer = node.type == "true" ? 1 : 0;
     return result;
 }

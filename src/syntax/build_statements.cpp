@@ -10,9 +10,11 @@ namespace {
 
 Annotation annotationOf(std::string_view type) {
     const auto has = [&](std::string_view word) { return type.find(word) != std::string_view::npos; };
-    return has("ClassVar")                    ? Annotation::None
-           : has("InitVar") || has("KW_ONLY") ? Annotation::Special
-                                              : Annotation::Field;
+    if (has("ClassVar"))
+        return Annotation::ClassVariable;
+    if (has("InitVar"))
+        return Annotation::InitVariable;
+    return has("KW_ONLY") ? Annotation::KeywordOnlyMark : Annotation::Field;
 }
 
 } // namespace
@@ -192,6 +194,7 @@ Node* Builder::handler(const Concrete& node) {
 
 Node* Builder::tryStatement(const Concrete& node) {
     Nodes nodes{block(node[2]), nullptr, nullptr};
+    bool handlesGroups = false;
     for (const Concrete& clause : node.children.subspan(3)) {
         if (!clause.type.starts_with("except")) {
             nodes[clause.type == "else_clause" ? 1 : 2] = block(clause.last());
@@ -200,8 +203,11 @@ Node* Builder::tryStatement(const Concrete& node) {
         if (nodes.size() > 3 && nodes.back()->children[0] == nullptr)
             fail(nodes.back()->span, "a bare 'except:' must come last");
         nodes.push_back(handler(clause));
+        handlesGroups = handlesGroups || clause.type == "except_group_clause";
     }
-    return make(Kind::Try, node, nodes);
+    Node* result = make(Kind::Try, node, nodes);
+    result->op = handlesGroups ? 1 : 0;
+    return result;
 }
 
 Node* Builder::withStatement(const Concrete& node) {

@@ -99,6 +99,9 @@ private:
     static void resolve(Node& name, const Region& start) {
         const bool isNonlocal = start.declaration(name.text) == Kind::Nonlocal;
         name.binding.inClass = start.is(Kind::Class) && !start.declared.contains(name.text);
+        // A name that a class body assigns is otherwise a global, whatever the functions around it have.
+        if (name.binding.inClass && start.slots.contains(name.text))
+            return;
         std::uint16_t depth = 0;
         for (const Region* region = &start; region != nullptr; region = region->parent) {
             if ((region == &start || region->hasSlots()) && region->declaration(name.text) == Kind::Global)
@@ -167,6 +170,7 @@ private:
         if (node.kind == Kind::Nonlocal && region_->owner == nullptr)
             fail(node, "'nonlocal' can stand only in a function");
         for (Node* name : node.children) {
+            mangle(*name);
             if (region_->mentioned.contains(name->text))
                 fail(*name, fmt::format("{} is used before it is declared {}", inQuotes(name->text->text), word));
             if (region_->declared.emplace(name->text, node.kind).first->second != node.kind)
@@ -208,15 +212,44 @@ private:
             fail(node, "an import from '__future__' must come before all other statements");
     }
 
+    /// Inside a class, `__name` stands for `_Class__name`.
+    void mangle(Node& node) {
+        const std::string& name = node.text->text;
+        if (!name.starts_with("__") || name.ends_with("__"))
+            return;
+        const Region* region = region_;
+        while (region != nullptr && !region->is(Kind::Class))
+            region = region->parent;
+        if (region == nullptr)
+            return;
+        const std::string& owner = region->owner->text->text;
+        if (const std::size_t start = owner.find_first_not_of('_'); start != std::string::npos)
+            node.text = arena_.intern("_" + owner.substr(start) + name);
+    }
+
     void visit(Node* node) {
         if (node == nullptr)
             return;
+        if (node->kind == Kind::Name || node->kind == Kind::Attribute)
+            mangle(*node);
+        visitByKind(node);
+        const auto suspends = [](const Node* child) { return child != nullptr && child->suspends; };
+        node->suspends = node->kind == Kind::Yield || node->kind == Kind::YieldFrom ||
+                         (node->kind != Kind::Function && std::ranges::any_of(node->children, suspends));
+    }
+
+    void visitByKind(Node* node) {
         checkPlace(*node);
         switch (node->kind) {
         case Kind::Name:
             return mention(*node, *region_);
         case Kind::Walrus:
             visit(node->children[1]);
+            mangle(*node->children[0]);
+            for (const Region* region = region_; region->is(Kind::Comprehension); region = region->parent) {
+                if (region->slots.contains((*node)[0].text))
+                    fail(*node, "':=' cannot assign to the variable of a comprehension");
+            }
             return mention(*node->children[0], outsideComprehensions());
         case Kind::Function:
             return function(*node);

@@ -34,7 +34,7 @@ public:
     std::string typeName() const override { return "Tensor"; }
     std::optional<bool> truth() const override { return std::nullopt; }
     std::optional<bool> equals(const Value&) const override { return std::nullopt; }
-    std::optional<Value> attribute(Interpreter& python, std::string_view, Span) override { return other(python); }
+    std::optional<Value> attribute(Interpreter& python, python::Name, Span) override { return other(python); }
     std::optional<Value> negate(Interpreter& python, Span) override { return python.make<Operand>(dtype); }
 
     std::optional<Value> binary(Interpreter& python, const python::Operation& operation) override {
@@ -73,7 +73,7 @@ public:
     explicit TensorFlow(std::string path = {}) : path_(std::move(path)) {}
     std::string typeName() const override { return "module"; }
 
-    std::optional<Value> attribute(Interpreter& python, std::string_view name, Span where) override {
+    std::optional<Value> attribute(Interpreter& python, python::Name name, Span where) override {
         if (!tensorflowHas(path_, name)) {
             const auto names = facts::namesIn("tensorflow" + path_);
             const auto meant = closestWord(name, {names.begin(), names.end()});

@@ -16,7 +16,7 @@ class SourceObject : public python::Object {
 public:
     explicit SourceObject(const Value& output) : output_(output) {}
     std::string typeName() const override { return "LayerBase"; }
-    std::optional<Value> attribute(Interpreter& python, std::string_view name, Span) override {
+    std::optional<Value> attribute(Interpreter& python, python::Name name, Span) override {
         return name == "output" ? output_ : python.unmodelled("a layer's " + std::string(name));
     }
 
@@ -27,7 +27,7 @@ private:
 python::Arguments argumentsFor(Context& c, Interpreter& python) {
     std::vector<Value> sources;
     for (const Tensor* source : c.sources())
-        sources.push_back(python.make<SourceObject>(python.make<config::TensorObject>(*source)));
+        sources.push_back(python.make<SourceObject>(c.builder().config().tensors().wrap(*source, {})));
     python::Arguments arguments{.span = c["out_type"].valueSpan, .open = true};
     arguments.keywords = {{"sources", python.makeList(std::move(sources))}, {"name", python.makeStr(c.layer().local)}};
     return arguments;

@@ -37,7 +37,7 @@ public:
 private:
     /// A modelled object's method says itself what it can change. False for any other attribute.
     bool visitMethod(const Node& attribute, const Dict& globals) {
-        const Node& name = attribute[0];
+        const Node& name = syntax::operandOf(attribute);
         const bool isGlobal = name.kind == Kind::Name && name.binding.slot == syntax::Binding::global;
         const Dict::Entry* entry = isGlobal ? globals.findKey(Value::ofText(*name.text)) : nullptr;
         auto* object = entry != nullptr ? entry->value.as<PartialObject>() : nullptr;

@@ -1,5 +1,7 @@
 #include "python/branch/world.hpp"
 
+#include "python/object/classes.hpp"
+
 #include <algorithm>
 #include <unordered_set>
 
@@ -22,7 +24,37 @@ bool mayBeUnset(const Value& value) {
 bool covers(const Value& kept, const Value& other) {
     if (!isPlainUnknown(kept) || (mayBeUnset(other) && !mayBeUnset(kept)))
         return false;
-    return !canLeadToChange(other);
+    return !canLeadToChange(other) &&
+           (kept.knownKind() == Value::Kind::Unknown || kept.knownKind() == other.knownKind());
+}
+
+/// Tuples are joined item by item, so that a state such as `(h, c)` keeps its shapes.
+std::optional<Value> joinTuples(Interpreter& interpreter, const Value& kept, const Value& other, const Unknown& why) {
+    const auto classOfTuple = [](const Value& tuple) {
+        return tuple.instance() != nullptr ? &tuple.instance()->itsClass() : nullptr;
+    };
+    if (kept.items().size() != other.items().size() || classOfTuple(kept) != classOfTuple(other))
+        return std::nullopt;
+    const Interpreter::Level level(interpreter, Interpreter::Level::Of::Value);
+    std::vector<Value> items;
+    bool isCovered = true;
+    for (std::size_t at = 0; at < kept.items().size(); ++at) {
+        items.push_back(either(interpreter, kept.items()[at], other.items()[at], why));
+        isCovered = isCovered && items.back().isIdentical(kept.items()[at]);
+    }
+    if (isCovered)
+        return kept;
+    const Value result = interpreter.makeTuple(std::move(items), kept.origin());
+    result.container()->instance = kept.instance();
+    return result;
+}
+
+std::optional<Value> joinByStructure(Interpreter& interpreter, const Value& kept, const Value& other,
+                                     const Unknown& why) {
+    if (kept.object() != nullptr && other.object() != nullptr)
+        return kept.object()->joined(interpreter, other, why);
+    const bool areTuples = kept.kind() == Value::Kind::Tuple && other.kind() == Value::Kind::Tuple;
+    return areTuples && why.cause == Unknown::Cause::Data ? joinTuples(interpreter, kept, other, why) : std::nullopt;
 }
 
 } // namespace
@@ -74,12 +106,23 @@ bool World::absorbsCurrent(const Unknown& why) {
 Value either(Interpreter& interpreter, const Value& kept, const Value& other, const Unknown& why) {
     if (kept.isIdentical(other) || covers(kept, other))
         return kept;
-    Unknown mixed = why;
+    if (const auto joined = joinByStructure(interpreter, kept, other, why))
+        return *joined;
+    // The reason that says more about a gap in the check is the one to keep.
+    const Value& unknown = kept.isUnknown() ? kept : other;
+    Unknown mixed = why.cause == Unknown::Cause::Data && unknown.isUnknown() ? unknown.whyUnknown() : why;
     mixed.mayBeUnset = mayBeUnset(kept) || mayBeUnset(other);
     mixed.isPure = true;
     for (const Value& value : {kept, other})
         mixed.isPure = mixed.isPure && (value.isUnknown() ? value.whyUnknown().isPure : value.object() == nullptr);
-    return aliasOf(interpreter, mixed, {kept, other});
+    const Value result = aliasOf(interpreter, mixed, {kept, other});
+    const Value::Kind kind = kept.knownKind();
+    const bool isScalar = kind >= Value::Kind::Bool && kind <= Value::Kind::Str;
+    return isScalar && kind == other.knownKind() ? result.ofKind(kind) : result;
+}
+
+bool knowsLess(const Value& joined, const Value& before) {
+    return before.isUnknown() ? joined.knownKind() != before.knownKind() : !joined.isIdentical(before);
 }
 
 Value aliasOf(Interpreter& interpreter, const Unknown& why, std::vector<Value> aliases) {
@@ -103,7 +146,7 @@ void escape(Interpreter& interpreter, const Value& value, const Unknown& why) {
         Sequence* sequence = isPlainUnknown(next) ? next.whyUnknown().aliases : next.sequence();
         if (sequence != nullptr && seen.insert(sequence).second) {
             std::for_each(sequence->items().begin(), sequence->items().end(), add);
-            if (next.kind() == Value::Kind::List || next.kind() == Value::Kind::Set)
+            if (next.kind() == Value::Kind::List || (next.kind() == Value::Kind::Set && !sequence->isFrozen))
                 sequence->lose(interpreter, why);
         } else if (Dict* dict = next.dict(); dict != nullptr && seen.insert(dict).second) {
             for (const Dict::Entry& entry : dict->entries())
@@ -113,6 +156,9 @@ void escape(Interpreter& interpreter, const Value& value, const Unknown& why) {
             for (const Value& part : next.object()->parts())
                 add(part);
         }
+        if (const Container* container = next.container();
+            container != nullptr && container->instance != nullptr && !seen.contains(container->instance))
+            add(Value::ofObject(*container->instance));
     }
 }
 

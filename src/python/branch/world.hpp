@@ -29,8 +29,36 @@ private:
     std::vector<std::pair<Mutable*, std::unique_ptr<Mutable>>> differences_;
 };
 
+/// State of a native object that a branch undoes. Where two branches leave it different, it is lost.
+template <typename T>
+class Undoable final : public Mutable {
+public:
+    Undoable(const Interpreter& interpreter, T value) : value_(std::move(value)) { interpreter.adoptAge(*this); }
+
+    const T& get() const { return value_; }
+    T& edit(Interpreter& interpreter) {
+        interpreter.touch(*this);
+        return value_;
+    }
+
+private:
+    std::unique_ptr<Mutable> snapshot(Interpreter&) const override { return std::make_unique<Undoable>(*this); }
+    void swapContent(Mutable& other) override { std::swap(value_, static_cast<Undoable&>(other).value_); }
+    bool mergeContent(Interpreter&, const Mutable& other, const Unknown& why) override {
+        if (lost_ != nullptr || value_ == static_cast<const Undoable&>(other).value_)
+            return false;
+        lost_ = &why;
+        return true;
+    }
+
+    T value_;
+};
+
 /// A value that is one of the two. It is `kept` itself where that covers both.
 Value either(Interpreter& interpreter, const Value& kept, const Value& other, const Unknown& why);
+
+/// Whether `either` has given up something that was known of a value.
+bool knowsLess(const Value& joined, const Value& before);
 
 /// An unknown value through which the given ones can be reached.
 Value aliasOf(Interpreter& interpreter, const Unknown& why, std::vector<Value> aliases);

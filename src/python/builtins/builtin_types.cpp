@@ -1,171 +1,163 @@
-#include "python/branch/world.hpp"
+// What each of Python's own classes has.
+#include "python/builtins/builtins.hpp"
 #include "python/object/classes.hpp"
-#include "python/object/native.hpp"
-#include "text/words.hpp"
+#include "python/object/descriptors.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <fmt/core.h>
 
 namespace lint::python {
 namespace {
 
-using Kind = Value::Kind;
+enum class Access : std::uint8_t {
+    Hidden, ///< It has no name among the builtins, and no subclasses.
+    Final,
+    Base,
+};
 
-/// Without white space, underscores and a plus sign.
-std::string bareNumber(std::string_view text) {
-    text = trimmed(text);
-    std::string bare(text.substr(text.starts_with('+') ? 1 : 0));
-    std::erase(bare, '_');
-    return bare;
+struct Description {
+    std::string_view name;
+    Access access;
+    std::string_view special;    ///< Which of the `specialMethods` it has, without their underscores.
+    std::string_view unmodelled; ///< Its further attributes.
+};
+
+#define ORDERED "eq ne lt le gt ge repr "
+#define NUMBER                                                                                                         \
+    ORDERED "hash format bool neg pos abs int float round floor ceil trunc divmod rdivmod add radd sub rsub mul rmul " \
+            "truediv rtruediv floordiv rfloordiv mod rmod pow rpow "
+#define SEQUENCE ORDERED "len iter contains getitem add mul rmul "
+#define SET ORDERED "len iter contains and rand or ror xor rxor sub rsub class_getitem "
+// NumPy's scalars are plain numbers here.
+#define OF_NUMPY                                                                                                       \
+    "T all any argmax argmin astype clip copy dtype flatten item max mean min ndim prod ravel reshape round shape "    \
+    "size squeeze sum tolist "
+#define TEXT "casefold expandtabs isidentifier isprintable maketrans translate __getnewargs__ "
+
+/// In the order of `Type`.
+constexpr Description descriptions[]{
+    {"object", Access::Base, "", "__doc__ __dir__ __getstate__ __reduce__ __reduce_ex__ __sizeof__"},
+    {"NoneType", Access::Hidden, "bool repr", ""},
+    {"bool", Access::Final, "", ""},
+    {"int", Access::Base, NUMBER "index invert lshift rlshift rshift rrshift and rand or ror xor rxor",
+     OF_NUMPY "as_integer_ratio from_bytes is_integer to_bytes __getnewargs__"},
+    {"float", Access::Base, NUMBER, OF_NUMPY "as_integer_ratio fromhex hex __getnewargs__"},
+    {"str", Access::Base, SEQUENCE "hash str format mod", TEXT "format_map __rmod__"},
+    {"bytes", Access::Base, SEQUENCE "hash mod", TEXT "fromhex __bytes__ __rmod__"},
+    {"tuple", Access::Base, SEQUENCE "hash class_getitem", "__getnewargs__"},
+    {"list", Access::Base, SEQUENCE "setitem delitem reversed iadd imul class_getitem", ""},
+    {"set", Access::Base, SET "iand ior ixor isub", ""},
+    {"dict", Access::Base, "eq ne repr len iter contains getitem setitem delitem reversed or ror ior class_getitem",
+     ""},
+    {"frozenset", Access::Base, SET "hash", ""},
+    {"type", Access::Base, "", "__basicsize__ __flags__ __or__ __ror__ __text_signature__"},
+    {"range", Access::Final, "eq ne repr hash bool len iter contains getitem reversed", "count index"},
+    {"slice", Access::Final, "eq ne repr", ""},
+    {"function", Access::Hidden, "call", "__annotations__ __builtins__ __closure__ __code__ __module__ __qualname__"},
+    {"method", Access::Hidden, "call eq ne hash", ""},
+    {"builtin_function_or_method", Access::Hidden, "call", ""},
+    {"partial", Access::Hidden, "call", "__dict__ __module__"},
+    {"module", Access::Hidden, "", ""},
+    {"generator", Access::Hidden, "iter next", "gi_code gi_frame gi_running gi_suspended gi_yieldfrom __qualname__"},
+    {"iterator", Access::Hidden, "iter next", "__length_hint__ __setstate__"},
+    {"dict_keys", Access::Hidden, "len iter contains reversed", "isdisjoint mapping"},
+    {"dict_values", Access::Hidden, "len iter reversed", "mapping"},
+    {"dict_items", Access::Hidden, "len iter contains reversed", "isdisjoint mapping"},
+    {"property", Access::Base, "", ""},
+    {"staticmethod", Access::Base, "", "__name__ __qualname__ __module__"},
+    {"classmethod", Access::Base, "", "__name__ __qualname__ __module__"},
+    {"super", Access::Final, "", ""},
+    {"ellipsis", Access::Hidden, "", ""},
+    {"NotImplementedType", Access::Hidden, "", ""},
+};
+static_assert(std::size(descriptions) == static_cast<std::size_t>(Type::Count));
+
+const Description& describe(Type type) {
+    return descriptions[static_cast<std::size_t>(type)];
 }
 
-Value toInt(Call& call) {
-    if (!call.has(0))
-        return Value::ofInt(0);
-    if (call[0].isInteger())
-        return Value::ofInt(call.integer(0));
-    if (!call[0].isStr())
-        return truncated(call.in, call.number(0));
-    const std::int64_t base = call.has(1) ? call.integer(1) : 10;
-    if (const auto number = base >= 2 && base <= 36 ? parseInteger(call.text(0), static_cast<int>(base)) : std::nullopt)
-        return Value::ofInt(*number);
-    if (base != 10 || !isAscii(call.text(0)) || bareNumber(call.text(0)).size() > 18)
-        giveUp(call.in, "the integer " + call[0].brief());
-    call.in.raise("ValueError", fmt::format("{} is no integer", call[0].brief()));
-}
-
-Value toFloat(Call& call) {
-    if (!call[0].isStr())
-        return Value::ofFloat(call.has(0) ? call.number(0) : 0);
-    if (const auto number = parseFloat(call.text(0)))
-        return Value::ofFloat(*number);
-    if (!isAscii(call.text(0)))
-        giveUp(call.in, "the number " + call[0].brief());
-    call.in.raise("ValueError", fmt::format("{} is no number", call[0].brief()));
-}
-
-template <Kind kind>
-Value toSequence(Call& call) {
-    if (call.any(0).isUnknown())
-        return call.any(0);
-    std::vector<Value> items = call.has(0) ? collect(call.in, call[0]) : std::vector<Value>();
-    return kind == Kind::Set ? call.in.makeSet(items) : call.in.makeSequence(kind, std::move(items));
-}
-
-Value range(Call& call) {
-    const std::int64_t step = call.has(2) ? call.integer(2) : 1;
-    if (step == 0)
-        call.in.raise("ValueError", "the step of a range cannot be zero");
-    return call.in.make<Range>(
-        Range::between(call.has(1) ? call.integer(0) : 0, call.integer(call.has(1) ? 1 : 0), step));
-}
-
-Value slice(Call& call) {
-    return call.in.make<Slice>(call.has(1) ? call.any(0) : Value(), call.any(call.has(1) ? 1 : 0), call.any(2));
+std::span<const Native> namedMethods(Type type) {
+    if (type == Type::Str || type == Type::Bytes)
+        return stringMethods(type);
+    if (type == Type::Int || type == Type::Float)
+        return numberMethods(type);
+    return type >= Type::Tuple && type <= Type::FrozenSet ? containerMethods(type) : objectMethods(type);
 }
 
 Value fromKeys(Call& call) {
-    const Value result = call.in.makeDict({});
-    for (const Value& key : collect(call.in, call[0]))
-        result.dict()->set(call.in, {key, call.any(1), key.origin(), call.any(1).origin()});
+    const Value result = invoke(call.in, call[0], Arguments{{}, {}, call.arguments.span});
+    for (const Value& key : collect(call.in, call[1]))
+        setItem(call.in, result, {key, call.any(2), key.origin(), call.any(2).origin()});
     return result;
 }
 
-constexpr Native constructors[]{
-    {"int", "x? base?", toInt},
-    {"float", "x?", toFloat},
-    {"bool", "x?", [](Call& call) { return truthOf(call.in, call.any(0)); }},
-    {"str", "object? ...", [](Call& call) { return call.in.makeStr(call.has(0) ? strOf(call.in, call[0]) : ""); }},
-    {"bytes", "* **", [](Call& call) { return call.in.unmodelled("bytes"); }},
-    {"list", "iterable?", toSequence<Kind::List>},
-    {"tuple", "iterable?", toSequence<Kind::Tuple>},
-    {"set", "iterable?", toSequence<Kind::Set>},
-    {"frozenset", "iterable?", toSequence<Kind::Set>},
-    {"dict", "* **", dictFromArguments},
-    {"range", "start stop? step?", range},
-    {"slice", "start stop? step?", slice},
-    {"type", "object ...", [](Call& call) { return typeOf(call.in, call[0]); }},
-    {"object", "",
-     [](Call& call) {
-         return call.in.make<Instance>(
-             call.in,
-             *call.in.make<Class>("object", std::vector<Class*>(), *call.in.makeNamespace().dict(), std::nullopt)
-                  .as<Class>());
-     }},
-    {"NoneType", "", [](Call&) { return Value(); }},
+constexpr Native creator{"__new__", "cls / *args **", createInstance};
+constexpr Native classMethods[]{
+    {"fromkeys", "cls iterable value? /", fromKeys},
+    {"__class_getitem__", "cls item /", [](Call& call) { return makeGenericAlias(call.in, call[0], call.any(1)); }},
+    {"__init_subclass__", "cls /", [](Call&) { return Value(); }},
+    {"__subclasshook__", "cls other /", [](Call& call) { return call.in.notImplemented(); }},
+    {"__prepare__", "cls / *args **", [](Call& call) { return call.in.makeNamespace(); }},
 };
 
-class BuiltinType : public Builtin {
-public:
-    using Builtin::Builtin;
-    std::string typeName() const override { return "type"; }
-    std::optional<std::string> exactText(Interpreter&, bool) override { return "<class '" + repr() + "'>"; }
+bool hasClassMethod(Type type, std::string_view name) {
+    if (name == "__class_getitem__")
+        return isOneOf("class_getitem", describe(type).special);
+    return type == (name == "fromkeys" ? Type::Dict : name == "__prepare__" ? Type::Type : Type::Object);
+}
 
-    std::optional<bool> hasInstance(const Value& value) const override {
-        const std::string name = repr();
-        if (value.kind() == Kind::Set && name.ends_with("set"))
-            return name == "set" ? std::optional(true) : std::nullopt;
-        return name == "object" || name == value.typeName() || (name == "int" && value.isBool());
-    }
-
-    std::optional<Value> attribute(Interpreter& in, std::string_view name, Span where) override {
-        static constexpr Native fromKeysMethod{"fromkeys", "iterable value?", fromKeys};
-        if (name == "__name__")
-            return in.intern(repr());
-        if (name == "fromkeys")
-            return in.make<Builtin>(fromKeysMethod);
-        if (name.starts_with("__"))
-            return Builtin::attribute(in, name, where);
-        // As in `map(str.lower, names)`.
-        return in.makeFunction(std::string(name),
-                               [method = std::string(name)](Interpreter& interpreter, Arguments arguments) {
-                                   if (arguments.positional.empty())
-                                       giveUp(interpreter, "the method " + inQuotes(method));
-                                   const Value self = arguments.positional.front();
-                                   arguments.positional.erase(arguments.positional.begin());
-                                   const auto function = findAttribute(interpreter, self, method);
-                                   return function ? invoke(interpreter, *function, arguments)
-                                                   : interpreter.unmodelled("the method " + inQuotes(method));
-                               });
-    }
-};
+std::optional<Value> provide(Interpreter& in, Class& type, Type which, Name name) {
+    const Description& description = describe(which);
+    const bool isNumber = which == Type::Int || which == Type::Float;
+    if (const auto member =
+            nativeMember(in, type, name, namedMethods(which), isNumber ? numberAttributes() : objectAttributes(which)))
+        return member;
+    if (const Native* method = findNative(classMethods, name); method != nullptr && hasClassMethod(which, name))
+        return in.make<MethodWrapper>(in, in.type(Type::ClassMethod), in.make<Builtin>(*method));
+    if (name == "__new__" && description.access == Access::Base)
+        return in.make<Builtin>(creator, Value::ofObject(type));
+    if (name == "__hash__" && (which == Type::List || which == Type::Set || which == Type::Dict))
+        return Value();
+    if (name.size() > 4 && name.starts_with("__") && name.ends_with("__") &&
+        isOneOf(name.substr(2, name.size() - 4), description.special))
+        return nativeMember(in, type, name, specialMethods());
+    if (isOneOf(name, description.unmodelled))
+        return in.makeUnknown({.what = fmt::format("{}.{}", description.name, name.text()), .isPure = true});
+    return std::nullopt;
+}
 
 } // namespace
 
-std::optional<std::int64_t> parseInteger(std::string_view text, int base) {
-    const std::string bare = bareNumber(text);
-    std::int64_t number = 0;
-    const auto [end, error] = std::from_chars(bare.data(), bare.data() + bare.size(), number, base);
-    return error == std::errc() && end == bare.data() + bare.size() ? std::optional(number) : std::nullopt;
+Class& makeBuiltinType(Interpreter& in, Type which) {
+    const Description& description = describe(which);
+    const NativeClass native{.provide = [which](Interpreter& interpreter, Class& type,
+                                                Name name) { return provide(interpreter, type, which, name); },
+                             .constructor = constructorOf(which),
+                             .hasDict = which == Type::StaticMethod || which == Type::ClassMethod,
+                             .isFinal = description.access != Access::Base};
+    Class* base = which == Type::Object ? nullptr : &in.type(which == Type::Bool ? Type::Int : Type::Object);
+    return *in.make<Class>(in, std::string(description.name), base, native).as<Class>();
 }
 
-std::optional<double> parseFloat(std::string_view text) {
-    const std::string bare = bareNumber(text);
-    char* end = nullptr;
-    const double number = std::strtod(bare.c_str(), &end);
-    const bool isWhole =
-        !bare.empty() && end == bare.c_str() + bare.size() && bare.find_first_of("xX(") == std::string::npos;
-    return isWhole ? std::optional(number) : std::nullopt;
-}
-
-Value dictFromArguments(Call& call) {
-    const Value result = call.in.makeDict({}, call.arguments.span);
-    result.dict()->reserve(call.arguments.keywords.size());
-    updateFromArguments(call, *result.dict());
-    return result;
-}
-
-std::optional<Value> makeBuiltinType(Interpreter& in, std::string_view name) {
-    const Native* constructor = findNative(constructors, name);
-    return constructor != nullptr ? std::optional(in.make<BuiltinType>(*constructor)) : std::nullopt;
+std::optional<Value> builtinTypeNamed(Interpreter& in, std::string_view name) {
+    const auto* found = std::ranges::find(descriptions, name, &Description::name);
+    if (found == std::end(descriptions) || found->access == Access::Hidden)
+        return std::nullopt;
+    return Value::ofObject(in.type(static_cast<Type>(found - descriptions)));
 }
 
 Value typeOf(Interpreter& in, const Value& value) {
-    if (const auto* instance = value.as<Instance>())
-        return Value::ofObject(instance->type());
-    const auto type = value.object() == nullptr ? in.builtin(value.typeName()) : std::nullopt;
-    return type ? *type : in.unmodelled("the type of " + value.brief());
+    Class* type = classOf(in, value);
+    // All native iterators share one class here.
+    if (type == nullptr || type == &in.type(Type::Iterator) ||
+        (value.as<Class>() != nullptr && value.as<Class>()->foreign))
+        return value.isUnknown() ? value.ofAnyKind() : in.unmodelled("the type of " + value.brief());
+    return Value::ofObject(*type);
+}
+
+std::span<const Native> methodsOf(Value::Kind kind) {
+    return kind == Value::Kind::Unknown || kind == Value::Kind::Object ? std::span<const Native>()
+                                                                       : namedMethods(static_cast<Type>(kind));
 }
 
 } // namespace lint::python

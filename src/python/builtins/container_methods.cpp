@@ -1,6 +1,6 @@
 #include "python/branch/world.hpp"
-#include "python/object/native.hpp"
-#include "python/stdlib/library.hpp"
+#include "python/builtins/builtins.hpp"
+#include "python/object/classes.hpp"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -15,7 +15,9 @@ std::int64_t sizeOf(const Value& sequence) {
 }
 
 std::int64_t indexOf(Call& call) {
-    for (std::size_t at = 0; at < call.self.items().size(); ++at) {
+    const Range within = Slice(call.any(1), call.any(2), Value()).positions(call.in, sizeOf(call.self));
+    for (auto at = static_cast<std::size_t>(within.at(0));
+         at < std::min(call.self.items().size(), static_cast<std::size_t>(within.stop())); ++at) {
         if (areEqual(call.in, Value(call.self.items()[at]), call[0]))
             return static_cast<std::int64_t>(at);
     }
@@ -69,22 +71,44 @@ Value clear(Call& call) {
     return {};
 }
 
+Value append(Call& call) {
+    call.self.sequence()->append(call.in, call.any(0));
+    return {};
+}
+
+Value extendList(Call& call) {
+    extend(call.in, *call.self.sequence(), call.any(0));
+    return {};
+}
+
+Value popAt(Call& call) {
+    return takeOut(call, positionOf(call.in, call.has(0) ? call[0] : Value::ofInt(-1), sizeOf(call.self), "list"));
+}
+
+Value remove(Call& call) {
+    takeOut(call, indexOf(call));
+    return {};
+}
+
+Value initialiseList(Call& call) {
+    clear(call);
+    return call.has(0) ? extendList(call) : Value();
+}
+
 constexpr Native listMethods[]{
-    {"append", "object", [](Call& call) { return call.self.sequence()->append(call.in, call.any(0)), Value(); }},
-    {"extend", "iterable", [](Call& call) { return extend(call.in, *call.self.sequence(), call.any(0)), Value(); }},
-    {"insert", "index object", insert},
-    {"pop", "index?",
-     [](Call& call) {
-         return takeOut(call, positionOf(call.in, call.has(0) ? call[0] : Value::ofInt(-1), sizeOf(call.self), "list"));
-     }},
-    {"remove", "value", [](Call& call) { return takeOut(call, indexOf(call)), Value(); }},
+    {"__init__", "iterable? /", initialiseList},
+    {"append", "object /", append},
+    {"extend", "iterable /", extendList},
+    {"insert", "index object /", insert},
+    {"pop", "index? /", popAt},
+    {"remove", "value /", remove},
     {"sort", "* key? reverse?", sort},
     {"reverse", "", reverse},
     {"copy", "", copy},
     {"clear", "", clear},
     // A tuple has these two.
-    {"index", "value ...", [](Call& call) { return Value::ofInt(indexOf(call)); }},
-    {"count", "value", count},
+    {"index", "value start? stop? /", [](Call& call) { return Value::ofInt(indexOf(call)); }},
+    {"count", "value /", count},
 };
 
 template <Operator op>
@@ -109,31 +133,58 @@ Value compareSets(Call& call) {
 
 template <bool mustExist>
 Value discard(Call& call) {
-    if (const auto position = call.self.sequence()->position(call[0]))
-        return takeOut(call, static_cast<std::int64_t>(*position)), Value();
-    for (const Value& item : call.self.items())
-        known(item);
+    if (contains(call.in, call.self, call[0])) {
+        takeOut(call, static_cast<std::int64_t>(call.self.sequence()->position(call[0]).value_or(0)));
+        return {};
+    }
     if (mustExist)
         call.in.raise("KeyError", fmt::format("{} is not in the set", call[0].brief()));
     return {};
 }
 
+Value add(Call& call) {
+    call.self.sequence()->insertOnce(call.in, call.any(0));
+    return {};
+}
+
+Value popAny(Call& call) {
+    std::vector<Value> members = call.self.items();
+    if (members.empty())
+        call.in.raise("KeyError", "the set is empty");
+    if (!orderSet(members))
+        giveUp(call.in, "the order of a set");
+    return takeOut(call, static_cast<std::int64_t>(call.self.sequence()->position(members.front()).value_or(0)));
+}
+
+Value isDisjoint(Call& call) {
+    const auto isMember = [&](const Value& item) { return contains(call.in, call.self, item); };
+    return Value::ofBool(std::ranges::none_of(collect(call.in, call[0]), isMember));
+}
+
+Value initialiseSet(Call& call) {
+    clear(call);
+    return combineInPlace<Operator::Or>(call);
+}
+
+constexpr std::size_t methodsOfFrozenSet = 8;
 constexpr Native setMethods[]{
-    {"add", "element", [](Call& call) { return call.self.sequence()->insertOnce(call.in, call.any(0)), Value(); }},
-    {"discard", "element", discard<false>},
-    {"remove", "element", discard<true>},
-    {"union", "*", combined<Operator::Or>},
-    {"intersection", "*", combined<Operator::And>},
-    {"difference", "*", combined<Operator::Sub>},
-    {"symmetric_difference", "*", combined<Operator::Xor>},
-    {"update", "*", combineInPlace<Operator::Or>},
-    {"intersection_update", "*", combineInPlace<Operator::And>},
-    {"difference_update", "*", combineInPlace<Operator::Sub>},
-    {"symmetric_difference_update", "*", combineInPlace<Operator::Xor>},
-    {"issubset", "other", compareSets<syntax::Comparison::LessEqual>},
-    {"issuperset", "other", compareSets<syntax::Comparison::GreaterEqual>},
-    {"pop", "", [](Call& call) -> Value { giveUp(call.in, "the order of a set"); }},
+    {"union", "*others", combined<Operator::Or>},
+    {"intersection", "*others", combined<Operator::And>},
+    {"difference", "*others", combined<Operator::Sub>},
+    {"symmetric_difference", "*other", combined<Operator::Xor>},
+    {"issubset", "other /", compareSets<syntax::Comparison::LessEqual>},
+    {"issuperset", "other /", compareSets<syntax::Comparison::GreaterEqual>},
+    {"isdisjoint", "other /", isDisjoint},
     {"copy", "", copy},
+    {"__init__", "*iterable", initialiseSet},
+    {"add", "element /", add},
+    {"discard", "element /", discard<false>},
+    {"remove", "element /", discard<true>},
+    {"update", "*others", combineInPlace<Operator::Or>},
+    {"intersection_update", "*others", combineInPlace<Operator::And>},
+    {"difference_update", "*others", combineInPlace<Operator::Sub>},
+    {"symmetric_difference_update", "*other", combineInPlace<Operator::Xor>},
+    {"pop", "", popAny},
     {"clear", "", clear},
 };
 
@@ -166,16 +217,22 @@ Value setDefault(Call& call) {
     return value;
 }
 
+Value update(Call& call) {
+    updateFromArguments(call, *call.self.dict());
+    return {};
+}
+
 constexpr Native dictMethods[]{
-    {"get", "key default?",
+    {"__init__", "*args **", update},
+    {"get", "key default? /",
      [](Call& call) { return lookUpKey(call.in, call.self, call.any(0)).value_or(call.any(1)); }},
-    {"update", "* **", [](Call& call) { return updateFromArguments(call, *call.self.dict()), Value(); }},
+    {"update", "*args **", update},
     {"items", "", view<DictView::Part::Items>},
     {"keys", "", view<DictView::Part::Keys>},
     {"values", "", view<DictView::Part::Values>},
-    {"pop", "key default?", pop},
-    {"popitem", "...", popItem},
-    {"setdefault", "key default?", setDefault},
+    {"pop", "key default? /", pop},
+    {"popitem", "", popItem},
+    {"setdefault", "key default? /", setDefault},
     {"copy", "", copy},
     {"clear", "", clear},
 };
@@ -184,8 +241,10 @@ constexpr Native dictMethods[]{
 std::optional<Value> addPairs(Interpreter& in, Dict& dict, const Value& pairs) {
     std::optional<Value> gap;
     const auto rest = forEach(in, pairs, [&](const Value& pair) {
-        if (pair.isUnknown())
-            return gap = pair, true;
+        if (pair.isUnknown()) {
+            gap = pair;
+            return true;
+        }
         const std::vector<Value> parts = collect(in, pair);
         if (parts.size() != 2)
             in.raise("ValueError", fmt::format("a dict is made of pairs, and {} is none", pair.brief()));
@@ -197,19 +256,19 @@ std::optional<Value> addPairs(Interpreter& in, Dict& dict, const Value& pairs) {
 
 } // namespace
 
+void updateDict(Interpreter& in, Dict& dict, const Value& source) {
+    if (const auto mapping = asMapping(in, source))
+        dict.update(in, *mapping);
+    else if (const auto gap = addPairs(in, dict, source))
+        dict.update(in, *gap);
+}
+
 void updateFromArguments(Call& call, Dict& dict) {
     Interpreter& in = call.in;
     if (call.rest.size() > 1)
         in.raise("TypeError", fmt::format("a dict takes one argument by position, not {}", call.rest.size()));
-    if (!call.rest.empty()) {
-        const Value& source = call.rest[0];
-        if (source.isDict() || source.isUnknown())
-            dict.update(in, source);
-        else if (source.object() != nullptr && source.as<Iterator>() == nullptr && source.as<DictView>() == nullptr)
-            dict.update(in, in.unmodelled("the keys of " + source.brief()));
-        else if (const auto gap = addPairs(in, dict, source))
-            dict.update(in, *gap);
-    }
+    if (!call.rest.empty())
+        updateDict(in, dict, call.rest.front());
     if (call.arguments.open)
         dict.update(in, in.unmodelled("arguments that are unpacked from an unknown value"));
     for (const Arguments::Keyword& keyword : call.arguments.keywords)
@@ -217,48 +276,24 @@ void updateFromArguments(Call& call, Dict& dict) {
                  {in.intern(keyword.name).at(keyword.nameSpan), keyword.value, keyword.nameSpan, keyword.valueSpan});
 }
 
-std::span<const Native> methodsOf(Value::Kind kind) {
-    switch (kind) {
-    case Kind::Str:
-        return stringMethods();
-    case Kind::Bytes:
-        return bytesMethods();
-    case Kind::List:
+std::span<const Native> containerMethods(Type type) {
+    switch (type) {
+    case Type::List:
         return listMethods;
-    case Kind::Tuple:
+    case Type::Tuple:
         return std::span(listMethods).last(2);
-    case Kind::Set:
+    case Type::Set:
         return setMethods;
-    case Kind::Dict:
+    case Type::FrozenSet:
+        return std::span(setMethods).first(methodsOfFrozenSet);
+    default:
         return dictMethods;
-    default:
-        return {};
-    }
-}
-
-const Native* findMethod(Value::Kind kind, std::string_view name) {
-    return findNative(methodsOf(kind), name);
-}
-
-bool isUnmodelledMethod(Value::Kind kind, std::string_view name) {
-    switch (kind) {
-    case Kind::Str:
-        return isOneOf(name, "casefold expandtabs format_map isascii isidentifier isprintable istitle maketrans "
-                             "swapcase translate");
-    case Kind::Bytes:
-        return true;
-    case Kind::Set:
-        return name == "isdisjoint";
-    case Kind::Dict:
-        return name == "fromkeys" || name == "move_to_end";
-    default:
-        return false;
     }
 }
 
 bool changesReceiver(std::string_view name) {
     return isOneOf(name, "add append clear discard extend insert pop popitem remove reverse setdefault sort update") ||
-           name.ends_with("_update") || name == "__setitem__" || name == "__delitem__";
+           name.ends_with("_update") || isOneOf(name, "__init__ __setitem__ __delitem__ __iadd__ __ior__ move_to_end");
 }
 
 } // namespace lint::python

@@ -1,108 +1,17 @@
-#include "python/object/operations.hpp"
+#include "python/object/classes.hpp"
+#include "python/object/native.hpp"
 #include "syntax/literals.hpp"
 #include "text/words.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <fmt/core.h>
+#include <utility>
 
 namespace lint::python {
 namespace {
 
 using Kind = Value::Kind;
-
-/// Writes `repr`. Without an interpreter it writes a short form for messages, and never fails.
-class Printer {
-public:
-    explicit Printer(Interpreter* in) : in_(in) {}
-
-    std::string run(const Value& value) {
-        print(value);
-        if (!isFull())
-            return std::move(text_);
-        std::size_t end = briefLength;
-        while (characterCount(text_.substr(end, 1)) == 0)
-            --end;
-        return text_.substr(0, end) + "...";
-    }
-
-private:
-    static constexpr std::size_t briefLength = 60;
-    bool isFull() const { return in_ == nullptr && text_.size() > briefLength; }
-
-    void print(const Value& value) {
-        if (isFull())
-            return;
-        std::optional<Interpreter::Level> level;
-        if (in_ != nullptr) {
-            level.emplace(*in_, Interpreter::Level::Of::Value);
-            in_->checkStringSize(text_.size());
-        }
-        if (value.isDict())
-            dict(value.asDict());
-        else if (value.sequence() != nullptr && !value.isUnknown())
-            sequence(value);
-        else
-            text_ += atom(value);
-    }
-
-    std::string atom(const Value& value) const {
-        switch (value.kind()) {
-        case Kind::Unknown:
-            return in_ != nullptr ? known(value).typeName() : "<unknown>";
-        case Kind::None:
-            return "None";
-        case Kind::Bool:
-            return value.asInt() != 0 ? "True" : "False";
-        case Kind::Int:
-            return std::to_string(value.asInt());
-        case Kind::Float:
-            return floatText(value.asFloat());
-        case Kind::Object:
-            break;
-        default:
-            return quoted(
-                std::string_view(value.asStr()).substr(0, in_ != nullptr ? std::string::npos : 2 * briefLength),
-                !value.isStr());
-        }
-        const auto text = in_ != nullptr ? value.object()->exactText(*in_, true) : value.object()->repr();
-        if (!text)
-            giveUp(*in_, "the text of " + value.brief());
-        return *text;
-    }
-
-    void dict(const Dict& dict) {
-        if (in_ != nullptr && dict.open() != nullptr)
-            throw NotKnown{Value::ofUnknown(*dict.open())};
-        text_ += '{';
-        for (std::size_t at = 0; at < dict.entries().size() && !isFull(); ++at) {
-            const Dict::Entry entry = dict.entries()[at];
-            text_ += at > 0 ? ", " : "";
-            print(entry.key);
-            text_ += ": ";
-            print(entry.value);
-        }
-        text_ += '}';
-    }
-
-    void sequence(const Value& value) {
-        const std::string_view brackets = value.kind() == Kind::List ? "[]" : value.kind() == Kind::Tuple ? "()" : "{}";
-        if (value.kind() == Kind::Set && value.items().empty()) {
-            text_ += "set()";
-            return;
-        }
-        text_ += brackets[0];
-        for (std::size_t at = 0; at < value.items().size() && !isFull(); ++at) {
-            text_ += at > 0 ? ", " : "";
-            print(Value(value.items()[at]));
-        }
-        text_ += value.kind() == Kind::Tuple && value.items().size() == 1 ? "," : "";
-        text_ += brackets[1];
-    }
-
-    Interpreter* in_;
-    std::string text_;
-};
 
 /// Reads a format from left to right.
 struct Reader {
@@ -154,11 +63,13 @@ Format parseFormat(Interpreter& in, std::string_view spec) {
         format.fill = '0';
     format.width = reader.number().value_or(0);
     format.grouping = reader.take(",_");
-    if (reader.take(".") != 0)
-        format.precision = reader.number();
-    format.type = reader.take("sdxXobfFeEgG%");
-    if (!reader.rest.empty())
+    const bool hasPoint = reader.take(".") != 0;
+    format.precision = hasPoint ? reader.number() : std::nullopt;
+    format.type = reader.take("sdcxXobfFeEgG%");
+    if (!isAscii(spec) || spec.find_first_of("nz") != std::string_view::npos)
         giveUp(in, "the format " + inQuotes(spec));
+    if (!reader.rest.empty() || hasPoint != format.precision.has_value())
+        in.raise("ValueError", fmt::format("{} is no valid format", inQuotes(spec)));
     return format;
 }
 
@@ -181,10 +92,12 @@ std::string formatText(Interpreter& in, std::string text, const Format& format) 
 
 std::string digitsOf(Interpreter& in, const Value& number, const Format& format) {
     const std::string_view alternate = format.alternate ? "#" : "";
+    if (isOwnNumber(number))
+        giveUp(in, "a hash or an id");
     if (number.isInteger() &&
         (format.type == 0 || std::string_view("dxXob").find(format.type) != std::string_view::npos)) {
-        if (format.precision || format.alternate)
-            giveUp(in, "a rare format of an integer");
+        if (format.precision)
+            in.raise("ValueError", "the format of an integer cannot have a precision");
         const auto magnitude = number.asInt() < 0 ? 0 - static_cast<std::uint64_t>(number.asInt())
                                                   : static_cast<std::uint64_t>(number.asInt());
         return fmt::format(fmt::runtime(fmt::format("{{:{}}}", format.type != 0 ? format.type : 'd')), magnitude);
@@ -202,16 +115,33 @@ std::string digitsOf(Interpreter& in, const Value& number, const Format& format)
     return fmt::format(fmt::runtime(spec), isPercent ? magnitude * 100 : magnitude);
 }
 
-std::string formatNumber(Interpreter& in, const Value& number, const Format& format) {
-    std::string digits = digitsOf(in, number, format);
-    if (format.grouping != 0) {
-        for (std::size_t at = std::min(digits.find_first_not_of("0123456789"), digits.size()); at > 3;)
-            digits.insert(at -= 3, 1, format.grouping);
+void group(std::string& digits, char separator, std::size_t size, bool isDecimal) {
+    for (std::size_t at = std::min(isDecimal ? digits.find_first_not_of("0123456789") : digits.size(), digits.size());
+         at > size;) {
+        at -= size;
+        digits.insert(at, 1, separator);
     }
-    const std::string sign = std::signbit(number.asFloat()) ? "-"
-                             : format.sign == '+'           ? "+"
-                             : format.sign == ' '           ? " "
-                                                            : "";
+}
+
+std::string formatNumber(Interpreter& in, const Value& number, const Format& format, std::size_t leastDigits = 0) {
+    const bool hasBase = format.type != 0 && std::string_view("xXob").find(format.type) != std::string_view::npos;
+    if (format.type == 'c' && number.isInteger() && format.sign == 0 && format.grouping == 0)
+        return padded(in, "", known(invoke(in, in.builtin("chr").value_or(Value()), {number})).asStr(), format,
+                      format.align != 0 ? format.align : '>');
+    if (format.grouping == ',' && hasBase)
+        in.raise("ValueError", "only decimal numbers can be grouped by commas");
+    if (format.grouping != 0 && format.fill == '0')
+        giveUp(in, "a number that is both grouped and filled with zeros");
+    std::string digits = digitsOf(in, number, format);
+    in.checkStringSize(leastDigits);
+    digits.insert(0, leastDigits - std::min(leastDigits, digits.size()), '0');
+    if (format.grouping != 0)
+        group(digits, format.grouping, hasBase ? 4 : 3, !hasBase);
+    std::string sign = std::signbit(number.asFloat()) && !std::isnan(number.asFloat()) ? "-"
+                       : format.sign == '+'                                            ? "+"
+                       : format.sign == ' '                                            ? " "
+                                                                                       : "";
+    sign += hasBase && format.alternate ? std::string{'0', format.type} : "";
     return padded(in, sign, digits, format, format.align != 0 ? format.align : format.fill == '0' ? '=' : '>');
 }
 
@@ -233,9 +163,14 @@ public:
             giveUp(in_, "a rare width in a format");
         return static_cast<std::size_t>(size.asInt());
     }
-    Value named(std::string_view key) { return itemOf(in_, values_, in_.intern(key)); }
+    Value named(std::string_view key) {
+        used_ = items_.size();
+        return itemOf(in_, values_, in_.intern(key));
+    }
     void finish() const {
-        const bool isMapping = values_.isDict() || values_.kind() == Kind::List || values_.object() != nullptr;
+        const Class* type = classOf(in_, values_);
+        const bool isMapping = type == nullptr || (!type->member("__getitem__").isUnbound() && !values_.isStr() &&
+                                                   values_.kind() != Kind::Tuple);
         if (used_ < items_.size() && !isMapping)
             in_.raise("TypeError",
                       fmt::format("the format uses {}, but gets {}", counted(used_, "value"), items_.size()));
@@ -248,23 +183,33 @@ private:
     std::size_t used_ = 0;
 };
 
-std::string percentValue(Interpreter& in, const Value& value, Format format) {
+std::string percentValue(Interpreter& in, const Value& given, Format format) {
     if (format.type == 's' || format.type == 'r' || format.type == 'a') {
         format.fill = ' ';
         format.align = format.align != 0 ? format.align : '>';
-        return formatText(in, format.type == 's' ? strOf(in, value) : reprOf(in, value), format);
+        return formatText(in, formatted(in, given, format.type, ""), format);
     }
+    const Value value = known(given).asBase();
     if (format.type == 'c' && known(value).object() == nullptr && !value.isInteger() &&
         !(value.isStr() && characterCount(value.asStr()) == 1))
         in.raise("TypeError", fmt::format("'%c' needs one character, not {}", value.brief()));
-    if (known(value).object() != nullptr || format.type == 'c')
+    if (format.type == 'c' && value.object() == nullptr) {
+        const Value character = value.isStr() ? value : invoke(in, in.builtin("chr").value_or(Value()), {value});
+        return padded(in, "", known(character).asStr(), {.width = format.width},
+                      format.align != 0 ? format.align : '>');
+    }
+    if (value.object() != nullptr)
         giveUp(in, "the formatting of " + value.brief());
     if (!value.isNumber())
         in.raise("TypeError", fmt::format("'%{}' needs a number, not {}", format.type, value.brief()));
-    if (format.type != 'i' && format.type != 'u' && format.type != 'd')
+    const bool isDecimal = format.type == 'i' || format.type == 'u' || format.type == 'd';
+    if (!isDecimal && format.type != 'x' && format.type != 'X' && format.type != 'o')
         return formatNumber(in, value, format);
-    format.type = 'd';
-    return formatNumber(in, value.isFloat() ? known(truncated(in, value.asFloat())) : value, format);
+    if (!isDecimal && value.isFloat())
+        in.raise("TypeError", fmt::format("'%{}' needs an integer, not {}", format.type, value.brief()));
+    format.type = isDecimal ? 'd' : format.type;
+    const std::size_t leastDigits = std::exchange(format.precision, std::nullopt).value_or(0);
+    return formatNumber(in, value.isFloat() ? known(truncated(in, value.asFloat())) : value, format, leastDigits);
 }
 
 /// Reads what follows a `%`.
@@ -277,7 +222,7 @@ std::string percentField(Interpreter& in, Reader& reader, PercentValues& values)
     Format format;
     while (const char flag = reader.take("-+ #0")) {
         format.align = flag == '-' ? '<' : format.align;
-        format.sign = flag == '+' || flag == ' ' ? flag : format.sign;
+        format.sign = flag == '+' || (flag == ' ' && format.sign == 0) ? flag : format.sign;
         format.alternate = format.alternate || flag == '#';
         format.fill = format.align != 0 ? ' ' : flag == '0' ? '0' : format.fill;
     }
@@ -296,7 +241,8 @@ std::string percentField(Interpreter& in, Reader& reader, PercentValues& values)
 /// `str.format`.
 class BraceFormatter {
 public:
-    BraceFormatter(Interpreter& in, const Arguments& arguments) : in_(in), arguments_(arguments) {}
+    BraceFormatter(Interpreter& in, std::span<const Value> positional, std::span<const Arguments::Keyword> keywords)
+        : in_(in), positional_(positional), keywords_(keywords) {}
 
     /// Inside a field's format it stops before the closing brace.
     std::string text(Reader& reader, bool isNested) {
@@ -321,12 +267,15 @@ private:
         Reader digits{name};
         const auto index = name.empty() ? std::optional(nextIndex_++) : digits.number();
         if (index && digits.rest.empty()) {
-            if (*index >= arguments_.positional.size())
+            isNumbered_ = isNumbered_ || !name.empty();
+            if (isNumbered_ && nextIndex_ > 0)
+                in_.raise("ValueError", "a format must number all its fields or none");
+            if (*index >= positional_.size())
                 in_.raise("IndexError", fmt::format("the format needs more than the {} that it gets",
-                                                    counted(arguments_.positional.size(), "value")));
-            return arguments_.positional[*index];
+                                                    counted(positional_.size(), "value")));
+            return positional_[*index];
         }
-        for (const Arguments::Keyword& keyword : arguments_.keywords) {
+        for (const Arguments::Keyword& keyword : keywords_) {
             if (keyword.name == name)
                 return keyword.value;
         }
@@ -334,6 +283,8 @@ private:
     }
 
     std::string field(Reader& reader) {
+        if (reader.rest.find('}') == std::string_view::npos)
+            in_.raise("ValueError", "a '{' in the format is not closed");
         Value value = argument(reader.upTo(".[!:}"));
         while (const char step = reader.take(".[")) {
             const std::string_view name = reader.upTo(step == '.' ? ".[!:}" : "]");
@@ -343,7 +294,10 @@ private:
                                 : itemOf(in_, value,
                                          index ? Value::ofInt(static_cast<std::int64_t>(*index)) : in_.intern(name));
         }
-        const char conversion = reader.take("!") != 0 ? reader.take("rsa") : '\0';
+        const bool converts = reader.take("!") != 0;
+        const char conversion = converts ? reader.take("rsa") : '\0';
+        if (converts && conversion == 0)
+            in_.raise("ValueError", "a '!' in a format must be followed by r, s or a");
         const std::string spec = reader.take(":") != 0 ? text(reader, true) : "";
         if (reader.take("}") == 0)
             in_.raise("ValueError", "a '{' in the format is not closed");
@@ -351,62 +305,45 @@ private:
     }
 
     Interpreter& in_;
-    const Arguments& arguments_;
+    std::span<const Value> positional_;
+    std::span<const Arguments::Keyword> keywords_;
+    bool isNumbered_ = false;
     std::size_t nextIndex_ = 0;
 };
 
 } // namespace
 
-std::string Value::brief() const {
-    return Printer(nullptr).run(*this);
-}
-
-std::string floatText(double number) {
-    std::string text = fmt::format("{}", std::isnan(number) ? std::abs(number) : number);
-    return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
-}
-
-std::string quoted(std::string_view text, bool isBytes) {
-    const char quote =
-        text.find('\'') != std::string_view::npos && text.find('"') == std::string_view::npos ? '"' : '\'';
-    std::string result = isBytes ? std::string{'b', quote} : std::string{quote};
-    for (const char c : text) {
-        const auto code = static_cast<unsigned char>(c);
-        if (c == quote || c == '\\')
-            result += {'\\', c};
-        else if (c == '\n' || c == '\r' || c == '\t')
-            result += c == '\n' ? "\\n" : c == '\r' ? "\\r" : "\\t";
-        else if (code < 0x20 || code == 0x7F || (isBytes && code > 0x7F))
-            result += fmt::format("\\x{:02x}", code);
-        else
-            result += c;
-    }
-    return result + quote;
-}
-
-std::string reprOf(Interpreter& in, const Value& value) {
-    return Printer(&in).run(value);
-}
-
-std::string strOf(Interpreter& in, const Value& value) {
-    if (value.isStr())
-        return value.asStr();
-    if (const auto text = value.object() != nullptr ? value.object()->exactText(in, false) : std::nullopt)
-        return *text;
-    return reprOf(in, value);
-}
-
 std::string formatted(Interpreter& in, const Value& value, char conversion, std::string_view spec) {
+    if (conversion != 0) {
+        const std::string text = conversion == 's' ? strOf(in, value) : reprOf(in, value);
+        if (conversion == 'a' && !isAscii(text))
+            giveUp(in, "the escapes of ascii()");
+        return spec.empty() ? text : formatted(in, in.makeStr(text), 0, spec);
+    }
+    const Value method =
+        known(value).instance() != nullptr ? value.instance()->itsClass().member("__format__") : Value::unbound();
+    // The built-in types leave an empty format to `__str__`.
+    if (!method.isUnbound() && (!spec.empty() || method.as<NativeMethod>() == nullptr)) {
+        const Value text = known(callMember(in, method, value, {{in.makeStr(std::string(spec))}})).asBase();
+        if (!text.isStr())
+            in.raise("TypeError", fmt::format("__format__() must return a string, not {}", text.brief()));
+        return text.asStr();
+    }
     if (spec.empty())
-        return conversion == 0 || conversion == 's' ? strOf(in, value) : reprOf(in, value);
+        return strOf(in, value);
+    if (!value.isNumber() && !value.isStr()) {
+        if (classOf(in, value) == nullptr)
+            giveUp(in, "the formatting of " + value.brief());
+        in.raise("TypeError",
+                 fmt::format("a '{}' cannot be written in the format {}", value.typeName(), inQuotes(spec)));
+    }
     const Format format = parseFormat(in, spec);
-    if (conversion == 0 && known(value).isNumber())
+    if (value.isNumber())
         return formatNumber(in, value, format);
-    if (conversion == 0 && !value.isStr())
-        giveUp(in, "the formatting of " + value.brief());
-    if (format.type != 0 && format.type != 's')
-        in.raise("ValueError", fmt::format("the format '{}' does not fit a string", format.type));
-    return formatText(in, formatted(in, value, conversion, ""), format);
+    if ((format.type != 0 && format.type != 's') || format.sign != 0 || format.alternate || format.grouping != 0 ||
+        format.align == '=')
+        in.raise("ValueError", fmt::format("the format {} does not fit a string", inQuotes(spec)));
+    return formatText(in, value.asStr(), format);
 }
 
 std::string percentFormatted(Interpreter& in, std::string_view format, const Value& values) {
@@ -423,9 +360,10 @@ std::string percentFormatted(Interpreter& in, std::string_view format, const Val
     return result;
 }
 
-std::string braceFormatted(Interpreter& in, std::string_view format, const Arguments& arguments) {
+std::string braceFormatted(Interpreter& in, std::string_view format, std::span<const Value> positional,
+                           std::span<const Arguments::Keyword> keywords) {
     Reader reader{format};
-    return BraceFormatter(in, arguments).text(reader, false);
+    return BraceFormatter(in, positional, keywords).text(reader, false);
 }
 
 } // namespace lint::python

@@ -1,7 +1,10 @@
+#include "python/builtins/builtins.hpp"
 #include "python/eval/frame.hpp"
 #include "python/import/importer.hpp"
 #include "python/object/classes.hpp"
-#include "python/object/functions.hpp"
+#include "python/object/exceptions.hpp"
+
+#include "text/words.hpp"
 
 #include <algorithm>
 
@@ -19,7 +22,9 @@ Frame& callerOf(Call& call) {
 Dict& scopeOf(Call& call) {
     const Value globals = call.hasValue(1) ? call[1] : Value::ofDict(callerOf(call).globals());
     const Value locals = call.hasValue(2) ? call[2] : call.hasValue(1) ? globals : callerOf(call).locals();
-    if (!globals.isDict() || !locals.isDict())
+    if (!globals.isDict())
+        call.refuse(1, "a dict");
+    if (!locals.isDict() || locals.instance() != nullptr)
         giveUp(call.in, "variables that are no dict");
     if (locals.isIdentical(globals))
         return *globals.dict();
@@ -31,7 +36,8 @@ Dict& scopeOf(Call& call) {
 
 Value evaluate(Call& call) {
     Dict& scope = scopeOf(call);
-    const syntax::Node& expression = call.in.parseString(call.text(0), true);
+    const syntax::Node& expression =
+        call.in.parseString(trimmed(call[0].isBytes() ? call[0].asStr() : call.text(0)), true);
     return Frame(call.in, scope, nullptr).eval(expression);
 }
 
@@ -52,39 +58,53 @@ Value execute(Call& call) {
     return {};
 }
 
+std::optional<Value> attributeIfAny(Call& call) {
+    const std::string& name = call.text(1);
+    return unless(call.in, "AttributeError", [&] { return findAttribute(call.in, call.any(0), name); });
+}
+
 Value getAttribute(Call& call) {
-    if (call.has(2))
-        return findAttribute(call.in, call.any(0), call.text(1)).value_or(call.any(2));
-    return attributeOf(call.in, call.any(0), call.text(1));
+    return call.has(2) ? attributeIfAny(call).value_or(call.any(2)) : attributeOf(call.in, call.any(0), call.text(1));
 }
 
 Value hasAttribute(Call& call) {
-    const auto found = findAttribute(call.in, call[0], call.text(1));
-    return found && found->isUnknown() ? *found : Value::ofBool(found.has_value());
+    const std::size_t doubts = call.in.doubts;
+    const auto found = attributeIfAny(call);
+    const bool isInDoubt =
+        found && found->isUnknown() &&
+        (call.in.doubts != doubts || found->whyUnknown().mayBeUnset || call.any(0).instance() == nullptr);
+    return isInDoubt ? found->ofKind(Value::Kind::Bool) : Value::ofBool(found.has_value());
 }
 
 Value changeAttribute(Call& call) {
-    if (call.any(1).isStr() && call.has(2))
-        setAttribute(call.in, call.any(0), call.text(1), call.any(2));
-    else
-        escape(call.in, call.any(0), call.in.unmodelled("an attribute that is changed by name").whyUnknown());
+    if (call.any(1).isUnknown()) {
+        ++call.in.doubts;
+        const Unknown& why = call.any(1).whyUnknown();
+        if (const auto* type = call.any(0).as<Class>())
+            type->members().markOpen(call.in, why);
+        escape(call.in, call.any(0), why);
+    } else {
+        setAttribute(call.in, call.any(0), call.text(1), call.has(2) ? call.any(2) : Value::unbound());
+    }
     return {};
 }
 
-Value isSubclass(Call& call) {
-    const auto* type = call[0].as<Class>();
-    const auto* base = call[1].as<Class>();
-    if (type == nullptr || base == nullptr || (type->isForeign() && !type->derivesFrom(*base)))
-        giveUp(call.in, "the bases of " + call[0].brief());
-    return Value::ofBool(type->derivesFrom(*base));
+Value variables(Call& call) {
+    if (!call.has(0))
+        return callerOf(call).locals();
+    const auto found = findAttribute(call.in, call[0], "__dict__");
+    if (!found)
+        call.refuse(0, "an object with a __dict__");
+    return *found;
 }
 
-Value super(Call& call) {
-    const Function* method = callerOf(call).function();
-    const Class* after = call.has(0) ? call[0].as<Class>() : method != nullptr ? method->owner : nullptr;
-    if (after == nullptr)
-        return call.in.makeUnknown({.what = "a base class"});
-    return makeSuper(call.in, *after, call.has(1) ? call.any(1) : callerOf(call).firstArgument());
+/// Turns the doubt of a test into an unknown bool.
+template <bool (*test)(Interpreter&, const Value&, const Value&)>
+Value testing(Call& call) {
+    if (call.any(0).knownKind() == Value::Kind::Unknown)
+        return call.any(0).ofKind(Value::Kind::Bool);
+    const Value result = orUnknown(call.in, [&] { return Value::ofBool(test(call.in, call.any(0), call.any(1))); });
+    return result.isUnknown() ? result.ofKind(Value::Kind::Bool) : result;
 }
 
 Value importByName(Call& call) {
@@ -95,31 +115,21 @@ Value importByName(Call& call) {
     return call.flag(3) ? module : importModule(call.in, call.text(0).substr(0, call.text(0).find('.')), globals);
 }
 
-template <Descriptor::Role role>
-Value descriptor(Call& call) {
-    return call.in.make<Descriptor>(role, call.any(0), call.any(1));
-}
-
 constexpr Native functions[]{
-    {"isinstance", "obj class_or_tuple",
-     [](Call& call) { return Value::ofBool(isInstance(call.in, call[0], call[1])); }},
-    {"issubclass", "cls class_or_tuple", isSubclass},
-    {"callable", "obj", [](Call& call) { return Value::ofBool(call[0].isCallable()); }},
+    {"isinstance", "obj class_or_tuple /", testing<isInstance>},
+    {"issubclass", "cls class_or_tuple /", testing<isSubclass>},
+    {"callable", "obj /", [](Call& call) { return Value::ofBool(call[0].isCallable()); }},
     {"globals", "", [](Call& call) { return Value::ofDict(callerOf(call).globals()); }},
     {"locals", "", [](Call& call) { return callerOf(call).locals(); }},
-    {"vars", "object?",
-     [](Call& call) { return call.has(0) ? attributeOf(call.in, call[0], "__dict__") : callerOf(call).locals(); }},
+    {"vars", "object? /", variables},
+    {"dir", "object? /", [](Call& call) { return call.in.unmodelled("Python's 'dir'"); }},
     {"eval", "source globals? locals?", evaluate},
     {"exec", "source globals? locals? ...", execute},
     {"__import__", "name globals? locals? fromlist? ...", importByName},
-    {"getattr", "object name default?", getAttribute},
-    {"hasattr", "object name", hasAttribute},
-    {"setattr", "object name value", changeAttribute},
-    {"delattr", "object name", changeAttribute},
-    {"super", "type? object?", super},
-    {"staticmethod", "function", descriptor<Descriptor::Role::Static>},
-    {"classmethod", "function", descriptor<Descriptor::Role::OfClass>},
-    {"property", "fget? fset? fdel? doc?", descriptor<Descriptor::Role::Property>},
+    {"getattr", "object name default? /", getAttribute},
+    {"hasattr", "object name /", hasAttribute},
+    {"setattr", "object name value /", changeAttribute},
+    {"delattr", "object name /", changeAttribute},
 };
 
 } // namespace

@@ -1,5 +1,5 @@
-#include "python/object/native.hpp"
-#include "python/stdlib/library.hpp"
+// The methods of `str`, most of which `bytes` has too.
+#include "python/builtins/builtins.hpp"
 #include "text/words.hpp"
 
 #include <algorithm>
@@ -15,13 +15,34 @@ enum class Side : std::uint8_t { Left, Right, Both };
 
 /// For what counts or classifies characters.
 const std::string& asciiOf(Call& call) {
-    if (!isAscii(call.self.asStr()))
+    if (call.self.isStr() && !isAscii(call.self.asStr()))
         giveUp(call.in, "a string that is not ASCII");
     return call.self.asStr();
 }
 
 Value str(Call& call, std::string_view text) {
-    return call.in.makeStr(std::string(text));
+    return call.self.isBytes() ? call.in.makeBytes(std::string(text)) : call.in.makeStr(std::string(text));
+}
+
+/// What a search looks for, which in bytes may be a number.
+std::string needleOf(Call& call) {
+    if (!call.self.isBytes() || !call[0].isInteger())
+        return call.text(0);
+    if (call.integer(0) < 0 || call.integer(0) > 255)
+        call.in.raise("ValueError", "a byte must be from 0 to 255");
+    return std::string(1, static_cast<char>(call.integer(0)));
+}
+
+/// The part between the arguments `start` and `end`. Nothing where `start` lies behind it.
+std::optional<std::string_view> windowOf(Call& call) {
+    if (!call.hasValue(1) && !call.hasValue(2))
+        return call.self.asStr();
+    const std::string_view text = asciiOf(call);
+    const auto size = static_cast<std::int64_t>(text.size());
+    const Range within = Slice(call.any(1), call.any(2), Value()).positions(call.in, size);
+    if (within.at(0) > within.stop() || (call.hasValue(1) && call.integer(1) > size))
+        return std::nullopt;
+    return text.substr(static_cast<std::size_t>(within.at(0)), static_cast<std::size_t>(within.count()));
 }
 
 template <Side side>
@@ -35,12 +56,13 @@ Value strip(Call& call) {
 
 template <Side side>
 Value hasAffix(Call& call) {
-    const std::string& text = call.self.asStr();
-    const bool isTuple = call[0].kind() == Value::Kind::Tuple;
-    const std::vector<Value> affixes = isTuple ? call[0].items() : std::vector{(call.text(0), call[0])};
-    return Value::ofBool(std::ranges::any_of(affixes, [&](const Value& affix) {
-        return known(affix).isStr() &&
-               (side == Side::Left ? text.starts_with(affix.asStr()) : text.ends_with(affix.asStr()));
+    const auto text = windowOf(call);
+    const std::vector<Value> affixes = call[0].kind() == Value::Kind::Tuple ? call[0].items() : std::vector{call[0]};
+    return Value::ofBool(std::ranges::any_of(affixes, [&](const Value& given) {
+        const Value affix = known(given).asBase();
+        if (affix.kind() != call.self.kind())
+            call.refuse(0, "a string, or a tuple of strings");
+        return text && (side == Side::Left ? text->starts_with(affix.asStr()) : text->ends_with(affix.asStr()));
     }));
 }
 
@@ -72,12 +94,12 @@ std::vector<std::string> cut(Interpreter& in, std::string_view text, std::string
     }
 }
 
-Value listOf(Interpreter& in, std::vector<std::string> parts) {
+Value listOf(Call& call, const std::vector<std::string>& parts) {
     std::vector<Value> items;
     items.reserve(parts.size());
-    for (std::string& part : parts)
-        items.push_back(in.makeStr(std::move(part)));
-    return in.makeList(std::move(items));
+    for (const std::string& part : parts)
+        items.push_back(str(call, part));
+    return call.in.makeList(std::move(items));
 }
 
 const std::string& separatorOf(Call& call) {
@@ -97,16 +119,20 @@ Value splitText(Call& call) {
         std::ranges::reverse(parts);
         std::ranges::transform(parts, parts.begin(), turned);
     }
-    return listOf(call.in, std::move(parts));
+    return listOf(call, parts);
 }
 
 Value splitLines(Call& call) {
-    if (asciiOf(call).find_first_of("\r\f\v") != nowhere)
-        giveUp(call.in, "a rare line end");
-    auto lines = cut(call.in, call.self.asStr(), "\n", -1);
-    if (lines.back().empty())
-        lines.pop_back();
-    return listOf(call.in, std::move(lines));
+    const std::string_view ends = call.self.isBytes() ? "\n\r" : "\n\r\f\v\x1c\x1d\x1e";
+    std::vector<std::string> lines;
+    for (std::string_view rest = asciiOf(call); !rest.empty();) {
+        const std::size_t end = std::min(rest.find_first_of(ends), rest.size());
+        const std::size_t next = std::min(end + (rest.substr(end).starts_with("\r\n") ? 2 : 1), rest.size());
+        lines.emplace_back(rest.substr(0, call.flag(0) ? next : end));
+        call.in.reserve(lines.size(), 0);
+        rest.remove_prefix(next);
+    }
+    return listOf(call, lines);
 }
 
 template <Side side>
@@ -117,28 +143,39 @@ Value partition(Call& call) {
     if (at != nowhere)
         return call.in.makeTuple(
             {str(call, text.substr(0, at)), call[0], str(call, text.substr(at + separator.size()))});
-    const Value empty = call.in.intern("");
+    const Value empty = str(call, "");
     return call.in.makeTuple({side == Side::Left ? call.self : empty, empty, side == Side::Left ? empty : call.self});
 }
 
 Value join(Call& call) {
     std::string result;
     std::string_view separator;
-    for (const Value& item : collect(call.in, call[0])) {
-        if (!known(item).isStr())
+    for (const Value& given : collect(call.in, call[0])) {
+        const Value item = known(given).asBase();
+        if (call.self.isBytes() && item.object() != nullptr)
+            giveUp(call.in, "bytes that are joined from " + item.brief());
+        if (item.kind() != call.self.kind())
             call.in.raise("TypeError", fmt::format("join() needs strings, not {}", item.brief()));
         result.append(separator).append(item.asStr());
         call.in.checkStringSize(result.size());
         separator = call.self.asStr();
     }
-    return call.in.makeStr(std::move(result));
+    return str(call, result);
 }
 
 Value replace(Call& call) {
-    if (call.text(0).empty())
-        giveUp(call.in, "the replacement of an empty string");
     const std::string& replacement = call.text(1);
     std::string result;
+    if (call.text(0).empty()) {
+        const std::string& text = asciiOf(call);
+        const std::size_t most =
+            call.has(2) && call.integer(2) >= 0 ? static_cast<std::size_t>(call.integer(2)) : SIZE_MAX;
+        for (std::size_t at = 0; at <= text.size(); ++at) {
+            result.append(at < most ? replacement : "").append(text, at, 1);
+            call.in.checkStringSize(result.size());
+        }
+        return str(call, result);
+    }
     std::string_view separator;
     for (const auto& part : cut(call.in, call.self.asStr(), call.text(0),
                                 call.has(2) ? std::max<std::int64_t>(call.integer(2), -1) : -1)) {
@@ -146,22 +183,28 @@ Value replace(Call& call) {
         call.in.checkStringSize(result.size());
         separator = replacement;
     }
-    return call.in.makeStr(std::move(result));
+    return str(call, result);
 }
 
 Value count(Call& call) {
-    if (call.text(0).empty())
-        return Value::ofInt(static_cast<std::int64_t>(characterCount(call.self.asStr())) + 1);
-    return Value::ofInt(static_cast<std::int64_t>(cut(call.in, call.self.asStr(), call.text(0), -1).size()) - 1);
+    const std::string needle = needleOf(call);
+    const auto text = windowOf(call);
+    if (!text)
+        return Value::ofInt(0);
+    if (needle.empty())
+        return Value::ofCount((call.self.isStr() ? characterCount(*text) : text->size()) + 1);
+    return Value::ofCount(cut(call.in, *text, needle, -1).size() - 1);
 }
 
 template <Side side, bool mustExist>
 Value find(Call& call) {
-    const std::string& text = asciiOf(call);
-    const std::size_t at = side == Side::Left ? text.find(call.text(0)) : text.rfind(call.text(0));
+    const std::string needle = needleOf(call);
+    const char* start = asciiOf(call).data();
+    const auto text = windowOf(call);
+    const std::size_t at = !text ? nowhere : side == Side::Left ? text->find(needle) : text->rfind(needle);
     if (at == nowhere && mustExist)
         call.in.raise("ValueError", fmt::format("{} is not in the string", call[0].brief()));
-    return Value::ofInt(at == nowhere ? -1 : static_cast<std::int64_t>(at));
+    return Value::ofInt(at == nowhere || !text ? -1 : text->data() + at - start);
 }
 
 template <bool firstIsUpper, bool restIsUpper>
@@ -170,7 +213,7 @@ Value recased(Call& call) {
     for (std::size_t at = 0; at < text.size(); ++at)
         text[at] =
             static_cast<char>((at == 0 ? firstIsUpper : restIsUpper) ? std::toupper(text[at]) : std::tolower(text[at]));
-    return call.in.makeStr(std::move(text));
+    return str(call, text);
 }
 
 Value titled(Call& call) {
@@ -178,14 +221,35 @@ Value titled(Call& call) {
     for (std::size_t at = 0; at < text.size(); ++at)
         text[at] = static_cast<char>(at > 0 && std::isalpha(text[at - 1]) != 0 ? std::tolower(text[at])
                                                                                : std::toupper(text[at]));
-    return call.in.makeStr(std::move(text));
+    return str(call, text);
 }
 
-/// ASCII is the same as text and as bytes.
+/// Strings are kept in UTF-8.
 std::string recoded(Call& call) {
-    if (call.has(0) && !isOneOf(lowerCase(call.text(0)), "ascii utf8 utf-8"))
+    const std::string encoding = !call.has(0) ? "utf-8" : call[0].isStr() ? lowerCase(call[0].asStr()) : "";
+    const bool staysAsItIs = isAscii(call.self.asStr()) || (call.self.isStr() && encoding != "ascii");
+    if (!isOneOf(encoding, "ascii utf8 utf-8") || !staysAsItIs)
         giveUp(call.in, "a rare encoding");
-    return asciiOf(call);
+    return call.self.asStr();
+}
+
+Value swapCase(Call& call) {
+    std::string text = asciiOf(call);
+    for (char& c : text)
+        c = static_cast<char>(std::isupper(static_cast<unsigned char>(c)) != 0 ? std::tolower(c) : std::toupper(c));
+    return str(call, text);
+}
+
+Value isTitle(Call& call) {
+    return Value::ofBool(titled(call).asStr() == call.self.asStr() &&
+                         std::ranges::any_of(call.self.asStr(), ::isupper));
+}
+
+Value hexadecimal(Call& call) {
+    std::string text;
+    for (const char c : call.self.asStr())
+        text += fmt::format("{:02x}", static_cast<unsigned char>(c));
+    return call.in.makeStr(std::move(text));
 }
 
 Value allAre(Call& call, int (*fits)(int)) {
@@ -203,7 +267,7 @@ Value isDigits(Call& call) {
 std::size_t paddingOf(Call& call) {
     const auto width = static_cast<std::size_t>(std::max<std::int64_t>(call.integer(0), 0));
     call.in.checkStringSize(width);
-    return width - std::min(width, characterCount(call.self.asStr()));
+    return width - std::min(width, call.self.isStr() ? characterCount(call.self.asStr()) : call.self.asStr().size());
 }
 
 template <Side side>
@@ -214,72 +278,73 @@ Value padded(Call& call) {
     const std::size_t gap = paddingOf(call);
     const std::size_t centred = gap / 2 + (gap & static_cast<std::size_t>(call.integer(0)) & 1U);
     const std::size_t before = side == Side::Left ? 0 : side == Side::Right ? gap : centred;
-    return call.in.makeStr(std::string(before, fill) + call.self.asStr() + std::string(gap - before, fill));
+    return str(call, std::string(before, fill) + call.self.asStr() + std::string(gap - before, fill));
 }
 
 Value zeroFilled(Call& call) {
     std::string text = call.self.asStr();
-    return call.in.makeStr(text.insert(text.starts_with('-') || text.starts_with('+') ? 1 : 0, paddingOf(call), '0'));
+    return str(call, text.insert(text.starts_with('-') || text.starts_with('+') ? 1 : 0, paddingOf(call), '0'));
 }
 
 Value format(Call& call) {
     if (call.arguments.open)
         giveUp(call.in, "the arguments of format()");
-    return call.in.makeStr(braceFormatted(call.in, call.self.asStr(), call.arguments));
+    const Value text = orUnknown(call.in, [&] {
+        return call.in.makeStr(braceFormatted(call.in, call.self.asStr(), call.rest, call.arguments.keywords));
+    });
+    return text.isUnknown() ? text.ofKind(Value::Kind::Str) : text;
 }
 
+/// The first two are of bytes alone, and the last four of strings alone.
 constexpr Native methods[]{
-    {"format", "* **", format},
-    {"startswith", "prefix ...", hasAffix<Side::Left>},
-    {"endswith", "suffix ...", hasAffix<Side::Right>},
-    {"join", "iterable", join},
+    {"decode", "encoding? errors?", [](Call& call) { return call.in.makeStr(recoded(call)); }},
+    {"hex", "...", hexadecimal},
+    {"startswith", "prefix start? end? /", hasAffix<Side::Left>},
+    {"endswith", "suffix start? end? /", hasAffix<Side::Right>},
+    {"join", "iterable /", join},
     {"split", "sep? maxsplit?", splitText<Side::Left>},
     {"rsplit", "sep? maxsplit?", splitText<Side::Right>},
-    {"splitlines", "...", splitLines},
-    {"partition", "sep", partition<Side::Left>},
-    {"rpartition", "sep", partition<Side::Right>},
-    {"strip", "chars?", strip<Side::Both>},
-    {"lstrip", "chars?", strip<Side::Left>},
-    {"rstrip", "chars?", strip<Side::Right>},
-    {"removeprefix", "prefix", removeAffix<Side::Left>},
-    {"removesuffix", "suffix", removeAffix<Side::Right>},
+    {"splitlines", "keepends?", splitLines},
+    {"partition", "sep /", partition<Side::Left>},
+    {"rpartition", "sep /", partition<Side::Right>},
+    {"strip", "chars? /", strip<Side::Both>},
+    {"lstrip", "chars? /", strip<Side::Left>},
+    {"rstrip", "chars? /", strip<Side::Right>},
+    {"removeprefix", "prefix /", removeAffix<Side::Left>},
+    {"removesuffix", "suffix /", removeAffix<Side::Right>},
     {"replace", "old new count?", replace},
-    {"count", "sub ...", count},
-    {"find", "sub ...", find<Side::Left, false>},
-    {"rfind", "sub ...", find<Side::Right, false>},
-    {"index", "sub ...", find<Side::Left, true>},
-    {"rindex", "sub ...", find<Side::Right, true>},
+    {"count", "sub start? end? /", count},
+    {"find", "sub start? end? /", find<Side::Left, false>},
+    {"rfind", "sub start? end? /", find<Side::Right, false>},
+    {"index", "sub start? end? /", find<Side::Left, true>},
+    {"rindex", "sub start? end? /", find<Side::Right, true>},
     {"lower", "", recased<false, false>},
     {"upper", "", recased<true, true>},
     {"capitalize", "", recased<true, false>},
     {"isdigit", "", isDigits},
-    {"isdecimal", "", isDigits},
-    {"isnumeric", "", isDigits},
+    {"isascii", "", [](Call& call) { return Value::ofBool(isAscii(call.self.asStr())); }},
+    {"istitle", "", isTitle},
+    {"swapcase", "", swapCase},
     {"isalpha", "", [](Call& call) { return allAre(call, ::isalpha); }},
     {"isalnum", "", [](Call& call) { return allAre(call, ::isalnum); }},
     {"isspace", "", [](Call& call) { return allAre(call, ::isspace); }},
     {"islower", "", [](Call& call) { return hasCase(call, ::islower, ::isupper); }},
     {"isupper", "", [](Call& call) { return hasCase(call, ::isupper, ::islower); }},
-    {"ljust", "width fillchar?", padded<Side::Left>},
-    {"rjust", "width fillchar?", padded<Side::Right>},
-    {"center", "width fillchar?", padded<Side::Both>},
-    {"zfill", "width", zeroFilled},
+    {"ljust", "width fillchar? /", padded<Side::Left>},
+    {"rjust", "width fillchar? /", padded<Side::Right>},
+    {"center", "width fillchar? /", padded<Side::Both>},
+    {"zfill", "width /", zeroFilled},
     {"title", "", titled},
+    {"format", "*args **", format},
+    {"isdecimal", "", isDigits},
+    {"isnumeric", "", isDigits},
     {"encode", "encoding? errors?", [](Call& call) { return call.in.makeBytes(recoded(call)); }},
-};
-
-constexpr Native ofBytes[]{
-    {"decode", "encoding? errors?", [](Call& call) { return call.in.makeStr(recoded(call)); }},
 };
 
 } // namespace
 
-std::span<const Native> stringMethods() {
-    return methods;
-}
-
-std::span<const Native> bytesMethods() {
-    return ofBytes;
+std::span<const Native> stringMethods(Type type) {
+    return type == Type::Str ? std::span(methods).subspan(2) : std::span(methods).first(std::size(methods) - 4);
 }
 
 } // namespace lint::python

@@ -1,5 +1,4 @@
 #include "python/eval/frame.hpp"
-#include "python/object/classes.hpp"
 
 #include <algorithm>
 
@@ -11,18 +10,31 @@ constexpr int maxUnknownRounds = 8;
 /// After this many ways out on unknown conditions, a `while` loop counts as one whose end is not known.
 constexpr std::size_t maxParkedInLoop = 4;
 
+/// The blocks of a loop or an `if`, as a suspended generator remembers them.
+constexpr std::size_t inBody = 0;
+constexpr std::size_t inElse = 1;
+
 } // namespace
 
-Frame::Flow Frame::fork(const Unknown& why, const Branch& first, const Branch& second) {
+void Frame::dropRaise(const Thrown&) {
+    ++in_.doubts;
+    ++in_.doubtfulRaises;
+}
+
+std::optional<Frame::Flow> Frame::runDoubtful(Branch branch) {
+    try {
+        return branch();
+    } catch (const Thrown& thrown) {
+        dropRaise(thrown);
+        return std::nullopt;
+    }
+}
+
+Frame::Flow Frame::fork(const Unknown& why, Branch first, Branch second) {
     const Scoped condition(condition_, &why);
     const std::size_t mark = parked_.size();
     auto world = std::make_unique<World>(in_);
-    std::optional<Flow> flow;
-    try {
-        flow = first();
-    } catch (const Thrown&) {
-        ++in_.doubts;
-    }
+    const auto flow = runDoubtful(first);
     world->swap();
     if (flow)
         parked_.push_back({std::move(world), *flow, result_, &why});
@@ -30,16 +42,29 @@ Frame::Flow Frame::fork(const Unknown& why, const Branch& first, const Branch& s
     return joining(Flow::Next, mark, second);
 }
 
-Value Frame::choose(const Unknown& why, const std::function<Value()>& first, const std::function<Value()>& second) {
+void Frame::perhaps(const Unknown& why, FunctionRef<void()> work) {
+    const auto first = [&] {
+        work();
+        return Flow::Next;
+    };
+    fork(why, first, [] { return Flow::Next; });
+}
+
+Value Frame::choose(const Unknown& why, FunctionRef<Value()> first, FunctionRef<Value()> second) {
     std::optional<Value> one;
     std::optional<Value> other;
-    fork(
-        why, [&] { return one = first(), Flow::Next; }, [&] { return other = second(), Flow::Next; });
+    const auto keeping = [](std::optional<Value>& result, FunctionRef<Value()> work) {
+        return [&result, work] {
+            result = work();
+            return Flow::Next;
+        };
+    };
+    fork(why, keeping(one, first), keeping(other, second));
     return one && other ? either(in_, *one, *other, why) : one.value_or(other.value_or(Value()));
 }
 
 /// Runs the body, and then takes in the worlds from `mark` on that wait for `target`.
-Frame::Flow Frame::joining(Flow target, std::size_t mark, const Branch& body) {
+Frame::Flow Frame::joining(Flow target, std::size_t mark, Branch body) {
     const auto waiting = [&] {
         const auto first = parked_.begin() + static_cast<std::ptrdiff_t>(std::min(mark, parked_.size()));
         return std::find_if(first, parked_.end(), [&](const Parked& parked) { return parked.flow == target; });
@@ -47,10 +72,10 @@ Frame::Flow Frame::joining(Flow target, std::size_t mark, const Branch& body) {
     std::optional<Flow> flow;
     try {
         flow = body();
-    } catch (const Thrown&) {
+    } catch (const Thrown& thrown) {
         if (waiting() == parked_.end())
             throw;
-        ++in_.doubts;
+        dropRaise(thrown);
     }
     for (auto place = waiting(); place != parked_.end(); place = waiting()) {
         Parked parked = std::move(*place);
@@ -74,11 +99,13 @@ Frame::Flow Frame::joining(Flow target, std::size_t mark, const Branch& body) {
 }
 
 Frame::Flow Frame::branch(const Node& node) {
-    const Value truth = truthOf(in_, eval(node[0]));
+    const syntax::Guarded statement(node);
+    const Value truth = isResuming() ? Value::ofBool(restoreIndex() == inBody)
+                                     : test(operand(statement.condition, &statement.condition));
     if (!truth.isUnknown())
-        return block(node.children[truth.asInt() != 0 ? 1 : 2]);
+        return truth.asInt() != 0 ? part(inBody, &statement.body) : part(inElse, statement.otherwise);
     return fork(
-        truth.whyUnknown(), [&] { return block(&node[1]); }, [&] { return block(node.children[2]); });
+        truth.whyUnknown(), [&] { return block(&statement.body); }, [&] { return block(statement.otherwise); });
 }
 
 /// One pass through a loop's body. Gives Continue to go on, and Next to go to what follows the loop.
@@ -102,16 +129,11 @@ Frame::Flow Frame::round(const Node& body) {
 }
 
 /// Runs a round any number of times. Afterwards, the state covers every point at which the loop may end by itself.
-Frame::Flow Frame::repeatUnknown(const Unknown& why, const Branch& once) {
+void Frame::repeatUnknown(const Unknown& why, Branch once) {
     const Scoped condition(condition_, &why);
     for (int count = 0; count < maxUnknownRounds; ++count) {
         auto before = std::make_unique<World>(in_);
-        std::optional<Flow> flow;
-        try {
-            flow = once();
-        } catch (const Thrown&) {
-            ++in_.doubts;
-        }
+        const auto flow = runDoubtful(once);
         if (flow != Flow::Continue) {
             before->swap();
             if (flow)
@@ -123,156 +145,61 @@ Frame::Flow Frame::repeatUnknown(const Unknown& why, const Branch& once) {
         if (hasSettled)
             break;
     }
-    return Flow::Continue;
 }
 
 Frame::Flow Frame::forLoop(const Node& node) {
-    const Value iterable = eval(node[1]);
+    const syntax::ForLoop loop(node);
+    if (isResuming() && restoreIndex() == inElse)
+        return part(inElse, loop.otherwise);
+    Value source = isResuming() ? restore() : operand(loop.iterable, &loop.iterable);
+    if (loop.body.suspends && !isResuming())
+        source = iteratorOf(in_, source);
     const auto roundWith = [&](const Value& item) {
-        assign(node[0], item, node[1].span);
-        return round(node[2]);
+        assign(loop.target, item, loop.iterable.span);
+        return round(loop.body);
     };
     return joining(Flow::Next, parked_.size(), [&] {
-        Flow flow = Flow::Continue;
-        in_.now.span = node[1].span;
-        const auto rest =
-            forEach(in_, iterable, [&](const Value& item) { return (flow = roundWith(item)) == Flow::Continue; });
-        if (rest && flow == Flow::Continue)
+        Flow flow = isResuming() ? round(loop.body) : Flow::Continue;
+        const auto consume = [&](const Value& item) {
+            flow = roundWith(item);
+            return flow == Flow::Continue;
+        };
+        in_.now.span = loop.iterable.span;
+        if (const auto rest = flow == Flow::Continue ? forEach(in_, source, consume) : std::nullopt)
             repeatUnknown(rest->whyUnknown(), [&] { return roundWith(*rest); });
-        return flow == Flow::Continue ? block(node.children[3]) : flow;
+        if (flow == Flow::Suspend) {
+            save(source);
+            saveIndex(inBody);
+        }
+        return flow == Flow::Continue ? part(inElse, loop.otherwise) : flow;
     });
 }
 
 Frame::Flow Frame::whileLoop(const Node& node) {
+    const syntax::Guarded loop(node);
+    if (isResuming() && restoreIndex() == inElse)
+        return part(inElse, loop.otherwise);
     const std::size_t mark = parked_.size();
+    const auto roundAndTest = [&] {
+        const Flow flow = round(loop.body);
+        if (flow == Flow::Continue)
+            eval(loop.condition);
+        return flow;
+    };
     return joining(Flow::Next, mark, [&] {
-        for (Value truth = truthOf(in_, eval(node[0])); truth.truth() != false; truth = truthOf(in_, eval(node[0]))) {
-            if (truth.isUnknown() || parked_.size() > mark + maxParkedInLoop) {
-                repeatUnknown(truth.isUnknown() ? truth.whyUnknown() : *parked_.back().why, [&] {
-                    const Flow flow = round(node[1]);
-                    return flow == Flow::Continue ? (eval(node[0]), flow) : flow;
-                });
-                break;
-            }
-            if (const Flow flow = round(node[1]); flow != Flow::Continue)
+        while (true) {
+            const Value truth = isResuming() ? Value::ofBool(true) : test(operand(loop.condition, &loop.condition));
+            if (truth.isUnknown() || (truth.asInt() != 0 && parked_.size() > mark + maxParkedInLoop))
+                repeatUnknown(truth.isUnknown() ? truth.whyUnknown() : *parked_.back().why, roundAndTest);
+            if (truth.truth() != true || parked_.size() > mark + maxParkedInLoop)
+                return part(inElse, loop.otherwise);
+            const Flow flow = round(loop.body);
+            if (flow == Flow::Suspend)
+                saveIndex(inBody);
+            if (flow != Flow::Continue)
                 return flow;
         }
-        return block(node.children[2]);
     });
-}
-
-Frame::Flow Frame::runHandler(const Node& handler, const Value& exception, const Thrown* thrown) {
-    const Scoped handled(handled_, thrown);
-    if (handler.children[1] != nullptr)
-        store(handler[1], exception, handler.span);
-    return block(&handler[2]);
-}
-
-Frame::Flow Frame::handle(const Node& node, const Thrown& thrown, std::size_t index) {
-    const Interpreter::Level level(in_, Interpreter::Level::Of::Code);
-    if (index == node.children.size())
-        throw thrown;
-    const Node& handler = node[index];
-    const Value fits = handler.children[0] == nullptr ? Value::ofBool(true) : orUnknown(in_, [&] {
-        return Value::ofBool(isInstance(in_, thrown.exception, eval(handler[0])));
-    });
-    const Branch here = [&] { return runHandler(handler, thrown.exception, &thrown); };
-    const Branch further = [&] { return handle(node, thrown, index + 1); };
-    return fits.isUnknown() ? fork(fits.whyUnknown(), here, further) : fits.asInt() != 0 ? here() : further();
-}
-
-Frame::Flow Frame::tryAndHandle(const Node& node) {
-    const std::size_t mark = parked_.size();
-    const std::size_t doubts = in_.doubts;
-    auto before = std::make_unique<World>(in_);
-    Flow flow = Flow::Next;
-    std::optional<Thrown> caught;
-    try {
-        const Scoped guard(in_.now.handlers, in_.now.handlers + 1);
-        flow = block(&node[0]);
-    } catch (Thrown& thrown) {
-        caught = std::move(thrown);
-    }
-    const Branch goOn = [&] {
-        return caught ? handle(node, *caught, 3) : flow == Flow::Next ? block(node.children[1]) : flow;
-    };
-    if (in_.doubts == doubts) {
-        before.reset();
-        return goOn();
-    }
-    // Unknown code in the body may have raised at any point, so each handler may run too.
-    in_.now.span = node[3].span;
-    const Value exception = in_.unknown(Unknown::Cause::Environment, "whether an exception is raised");
-    const Unknown& why = exception.whyUnknown();
-    const Value result = result_;
-    return joining(Flow::Next, mark, [&] {
-        for (const Node* handler : node.from(3)) {
-            const Scoped condition(condition_, &why);
-            auto without = std::make_unique<World>(in_);
-            std::optional<Flow> handled;
-            try {
-                before->merge(why);
-                handled = runHandler(*handler, exception, nullptr);
-            } catch (const Thrown&) {
-                ++in_.doubts;
-            }
-            without->swap();
-            if (handled)
-                parked_.push_back({std::move(without), *handled, result_, &why});
-        }
-        before.reset();
-        result_ = result;
-        return goOn();
-    });
-}
-
-Frame::Flow Frame::tryStatement(const Node& node) {
-    const auto guarded = [&] { return node.children.size() > 3 ? tryAndHandle(node) : block(&node[0]); };
-    if (node.children[2] == nullptr)
-        return guarded();
-    Flow flow = Flow::Next;
-    std::optional<Thrown> caught;
-    try {
-        flow = guarded();
-    } catch (Thrown& thrown) {
-        caught = std::move(thrown);
-    }
-    const Value result = result_;
-    if (const Flow last = block(&node[2]); last != Flow::Next)
-        return last;
-    if (caught)
-        throw std::move(*caught);
-    result_ = result;
-    return flow;
-}
-
-Frame::Flow Frame::with(const Node& node) {
-    const Value manager = eval(node[0]);
-    in_.now.span = node[0].span;
-    const auto callMethod = [&](std::string_view name, std::vector<Value> values) {
-        return invoke(in_, attributeOf(in_, manager, name), std::move(values));
-    };
-    const Value entered = callMethod("__enter__", {});
-    if (node.children[1] != nullptr)
-        assign(node[1], entered, node[0].span);
-    Flow flow = Flow::Next;
-    try {
-        const Scoped guard(in_.now.handlers, in_.now.handlers + 1);
-        flow = block(&node[2]);
-    } catch (const Thrown& thrown) {
-        const Value detail = in_.unmodelled("the details of an exception");
-        const Value swallows = truthOf(in_, callMethod("__exit__", {detail, thrown.exception, detail}));
-        const bool isFile = manager.isUnknown() && manager.whyUnknown().cause == Unknown::Cause::File;
-        if (swallows.truth() == false || isFile)
-            throw;
-        if (swallows.isUnknown())
-            abandon(in_, node[2], globals_, swallows);
-        return Flow::Next;
-    }
-    const Value result = result_;
-    callMethod("__exit__", {Value(), Value(), Value()});
-    result_ = result;
-    return flow;
 }
 
 } // namespace lint::python

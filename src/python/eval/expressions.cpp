@@ -1,6 +1,7 @@
 #include "python/eval/frame.hpp"
+#include "python/object/classes.hpp"
+#include "python/object/exceptions.hpp"
 #include "python/object/functions.hpp"
-#include "python/object/native.hpp"
 #include "text/words.hpp"
 
 #include <algorithm>
@@ -8,10 +9,12 @@
 
 namespace lint::python {
 
-using syntax::Display;
 using syntax::Kind;
+using syntax::leftOf;
+using syntax::operandOf;
+using syntax::rightOf;
 
-Value Frame::eval(const Node& node) {
+Value Frame::evalInFull(const Node& node) {
     in_.charge();
     switch (node.kind) {
     case Kind::Str:
@@ -32,17 +35,20 @@ Value Frame::eval(const Node& node) {
     return result.origin().valid() ? result : result.at(node.span);
 }
 
+/// The operands come first, and then the operation is the one under way.
+Value Frame::operand(const Node& node, const Node* child) {
+    const Value value = child != nullptr ? eval(*child) : Value();
+    in_.now.span = node.span;
+    return value;
+}
+
 Value Frame::dispatch(const Node& node) {
-    // The operands come first, and then the operation is the one under way.
-    const auto operand = [&](std::size_t index) {
-        const Value value = node.children[index] != nullptr ? eval(node[index]) : Value();
-        in_.now.span = node.span;
-        return value;
-    };
     in_.now.span = node.span;
     switch (node.kind) {
     case Kind::Bytes:
         return Value::ofText(*node.text, node.span, Value::Kind::Bytes);
+    case Kind::Ellipsis:
+        return in_.ellipsis();
     case Kind::FString:
         return fString(node);
     case Kind::Tuple:
@@ -52,36 +58,34 @@ Value Frame::dispatch(const Node& node) {
     case Kind::Dict:
         return dictionary(node);
     case Kind::Attribute:
-        return attributeOf(in_, operand(0), node.text->text);
+        return attributeOf(in_, operand(node, &operandOf(node)), *node.text);
     case Kind::Subscript: {
-        const Value object = operand(0);
-        return itemOf(in_, object, operand(1));
+        const Value object = eval(operandOf(node));
+        return itemOf(in_, object, operand(node, &syntax::indexOf(node)));
     }
     case Kind::Slice: {
-        const Value start = operand(0);
-        const Value stop = operand(1);
-        return in_.make<Slice>(start, stop, operand(2));
+        std::array<Value, 3> bounds;
+        std::ranges::transform(node.children, bounds.begin(), [&](const Node* bound) { return operand(node, bound); });
+        return in_.make<Slice>(bounds[0], bounds[1], bounds[2]);
     }
     case Kind::Call:
         return call(node);
     case Kind::Unary:
-        return unary(in_, static_cast<char>(node.op), operand(0)).at(node.span);
+        return unary(in_, static_cast<char>(node.op), operand(node, &operandOf(node))).at(node.span);
     case Kind::Binary:
-        return operation(node, operand(0));
+        return operation(node, eval(leftOf(node)));
     case Kind::And:
     case Kind::Or:
         return logical(node);
-    case Kind::Not: {
-        const Value truth = truthOf(in_, operand(0));
-        return truth.isUnknown() ? truth : Value::ofBool(truth.asInt() == 0);
-    }
+    case Kind::Not:
+        return negation(node);
     case Kind::Compare:
-        return comparison(node, 1, operand(0));
+        return comparison(node, 1, eval(leftOf(node)));
     case Kind::Conditional:
         return conditional(node);
     case Kind::Walrus: {
-        const Value value = operand(1);
-        store(node[0], value, node[1].span);
+        const Value value = operand(node, &rightOf(node));
+        store(leftOf(node), value, rightOf(node).span);
         return value;
     }
     case Kind::Yield:
@@ -104,26 +108,28 @@ Variables& Frame::holder(const Node& name) const {
 }
 
 Value Frame::load(const Node& name) {
-    if (const Dict::Entry* entry = name.binding.inClass ? classBody_->findKey(Value::ofText(*name.text)) : nullptr)
+    if (const Dict::Entry* entry = name.binding.inClass ? classBody_->find(*name.text) : nullptr)
         return entry->value;
     if (name.binding.slot == syntax::Binding::global)
         return loadGlobal(name);
     const Value& value = holder(name).items()[name.binding.slot];
     if (value.isUnbound())
-        in_.raise("UnboundLocalError",
+        in_.raise(name.binding.depth == 0 ? "UnboundLocalError" : "NameError",
                   fmt::format("the local variable {} is read before it is assigned", inQuotes(name.text->text)),
                   name.span);
     return value;
 }
 
 Value Frame::loadGlobal(const Node& name) {
-    if (const Dict::Entry* entry = globals_.findKey(Value::ofText(*name.text))) {
+    if (const Dict::Entry* entry = globals_.find(*name.text)) {
         in_.doubts += entry->value.isUnknown() && entry->value.whyUnknown().mayBeUnset ? 1 : 0;
         return entry->value;
     }
     in_.now.span = name.span;
-    if (const auto builtin = in_.builtin(name.text->text))
+    if (const auto builtin = in_.builtin(*name.text))
         return builtin->at(name.span);
+    if (Class* type = name.text->text == "__class__" ? enclosingClass() : nullptr)
+        return Value::ofObject(*type);
     if (globals_.open() == nullptr)
         return undefined(name);
     ++in_.doubts;
@@ -132,7 +138,7 @@ Value Frame::loadGlobal(const Node& name) {
 
 Value Frame::undefined(const Node& name) {
     Raised raised{"NameError", fmt::format("the name {} is not defined", inQuotes(name.text->text)), name.span,
-                  in_.now.calls, name.text->text};
+                  in_.keepCalls(), name.text->text};
     if (in_.now.handlers == 0) {
         const Value visible = locals();
         for (const Dict* names : {visible.dict(), &globals_}) {
@@ -165,11 +171,13 @@ Value Frame::locals() {
     return result;
 }
 
+Class* Frame::enclosingClass() const {
+    return classCell_ != nullptr ? classCell_->content : nullptr;
+}
+
 Value Frame::firstArgument() const {
     const bool isInCall = function_ != nullptr && variables_->outer() == function_->closure();
-    return isInCall && function_->node().children.size() > 1 && !variables_->items()[0].isUnbound()
-               ? variables_->items()[0]
-               : Value();
+    return isInCall && function_->node().children.size() > 1 ? variables_->items().front() : Value::unbound();
 }
 
 Value Frame::display(const Node& node) {
@@ -181,7 +189,7 @@ Value Frame::display(const Node& node) {
             items.push_back(evalOrRecover(*item));
             continue;
         }
-        const auto rest = forEach(in_, eval((*item)[0]), [&](const Value& value) {
+        const auto rest = forEach(in_, eval(operandOf(*item)), [&](const Value& value) {
             items.push_back(value);
             in_.reserve(items.size(), 0);
             return true;
@@ -198,10 +206,12 @@ Value Frame::display(const Node& node) {
 
 /// One slip in a long literal should not hide the rest of it.
 Value Frame::evalOrRecover(const Node& node) {
+    if (variables_ != nullptr)
+        return eval(node);
     try {
         return eval(node);
     } catch (Thrown& thrown) {
-        if (!in_.isCertain() || variables_ != nullptr)
+        if (!in_.isCertain())
             throw;
         const Value unknown =
             in_.makeUnknown({Unknown::Cause::EarlierError, "code that raises " + thrown.raised.type, node.span});
@@ -222,8 +232,8 @@ Value Frame::dictionary(const Node& node) {
         in_.now.span = keyNode != nullptr ? keyNode->span : node[at + 1].span;
         if (keyNode != nullptr)
             dict.set(in_, {key, value, keyNode->span, node[at + 1].span}, true);
-        else if (value.isDict() || value.isUnknown() || value.object() != nullptr)
-            dict.update(in_, value.object() != nullptr ? in_.unmodelled("the keys of " + value.brief()) : value);
+        else if (const auto mapping = asMapping(in_, value))
+            dict.update(in_, *mapping);
         else
             in_.raise("TypeError", fmt::format("'**' needs a dict, not a '{}'", value.typeName()));
     }
@@ -246,197 +256,73 @@ Value Frame::fString(const Node& node) {
         });
         gap = outcome.isUnknown() ? outcome : gap;
     }
-    return gap ? Value::ofUnknown(gap->whyUnknown()) : in_.makeStr(std::move(text), node.span);
-}
-
-void Frame::addKeywords(Arguments& arguments, const Value& mapping) {
-    if (!mapping.isDict()) {
-        if (!mapping.isUnknown() && mapping.object() == nullptr)
-            in_.raise("TypeError", fmt::format("'**' needs a dict, not a '{}'", mapping.typeName()));
-        arguments.open = true;
-        return;
-    }
-    arguments.open = arguments.open || mapping.asDict().open() != nullptr;
-    const auto earlier = static_cast<std::ptrdiff_t>(arguments.keywords.size());
-    for (const Dict::Entry& entry : mapping.asDict().entries()) {
-        in_.charge(1 + static_cast<std::size_t>(earlier) / 8);
-        if (!entry.key.isStr())
-            in_.raise("TypeError", fmt::format("'**' needs strings as keys, not {}", entry.key.brief()));
-        const auto isSame = [&](const Arguments::Keyword& keyword) { return keyword.name == entry.key.asStr(); };
-        if (std::any_of(arguments.keywords.begin(), arguments.keywords.begin() + earlier, isSame))
-            in_.raise("TypeError", fmt::format("the call gets two values for {}", entry.key.brief()));
-        arguments.keywords.push_back({entry.key.asStr(), entry.value, entry.keySpan, entry.valueSpan});
-    }
-}
-
-Arguments Frame::arguments(std::span<Node* const> nodes, Span span) {
-    Arguments result;
-    result.span = span;
-    bool hasGap = false; // The places of further positional arguments are not known.
-    for (const Node* node : nodes) {
-        const bool isWrapped =
-            node->kind == Kind::Keyword || node->kind == Kind::Starred || node->kind == Kind::DoubleStarred;
-        const Value value = eval(isWrapped ? (*node)[0] : *node);
-        in_.now.span = node->span;
-        if (node->kind == Kind::Keyword) {
-            const auto end =
-                std::min(node->span.end, node->span.begin + static_cast<std::uint32_t>(node->text->text.size()));
-            result.keywords.push_back(
-                {node->text->text, value, {node->span.file, node->span.begin, end}, (*node)[0].span});
-        } else if (node->kind == Kind::DoubleStarred) {
-            addKeywords(result, value);
-        } else if (!hasGap && node->kind == Kind::Starred) {
-            hasGap = forEach(in_, value, [&](const Value& item) {
-                         in_.reserve(result.positional.size(), 0);
-                         result.positional.push_back(item);
-                         return true;
-                     }).has_value();
-        } else if (!hasGap) {
-            result.positional.push_back(value);
-        }
-    }
-    result.open = result.open || hasGap;
-    in_.now.span = span;
-    return result;
-}
-
-Value Frame::call(const Node& node) {
-    const Node& callee = node[0];
-    if (callee.kind != Kind::Attribute) {
-        const Value function = eval(callee);
-        return invoke(in_, function, arguments(node.from(1), node.span));
-    }
-    const Value object = eval(callee[0]);
-    if (const Native* method = findMethod(object.kind(), callee.text->text))
-        return runNative(in_, *method, object, arguments(node.from(1), node.span));
-    in_.now.span = callee.span;
-    const Value function = attributeOf(in_, object, callee.text->text);
-    const Arguments given = arguments(node.from(1), node.span);
-    if (object.isUnknown() && (object.sequence() != nullptr || object.dict() != nullptr))
-        return ++in_.doubts, object; // The methods of a lost container leave their arguments alone.
-    if (function.isUnknown() && object.isDict())
-        escape(in_, object, function.whyUnknown());
-    return invoke(in_, function, given);
+    return gap ? gap->ofKind(Value::Kind::Str) : in_.makeStr(std::move(text), node.span);
 }
 
 Value Frame::operation(const Node& node, const Value& left) {
-    const Operation operation{node.opAs<Operator>(), left, eval(node[1]), node[0].span, node[1].span, node.span};
+    const Operation operation{node.opAs<Operator>(), left,     eval(rightOf(node)), leftOf(node).span,
+                              rightOf(node).span,    node.span};
     in_.now.span = node.span;
     return node.kind == Kind::Augment ? augmented(in_, operation) : binary(in_, operation);
 }
 
+Value Frame::test(const Value& value, bool isRequired) {
+    const Value truth = value.isBool() ? value : truthOf(in_, value);
+    if (truth.trace() != 0 && in_.tracer != nullptr)
+        in_.tracer->decided(truth, isRequired);
+    return truth;
+}
+
 Value Frame::logical(const Node& node) {
-    const Value left = eval(node[0]);
-    const Value truth = truthOf(in_, left);
+    const Value left = eval(leftOf(node));
+    const Value truth = test(left);
     const bool stopsAt = node.kind == Kind::Or;
     if (!truth.isUnknown())
-        return (truth.asInt() != 0) == stopsAt ? left : eval(node[1]);
+        return (truth.asInt() != 0) == stopsAt ? left : eval(rightOf(node));
+    // Where an unknown bool ends the test, its value is known after all.
+    const Value stopping = left.knownKind() == Value::Kind::Bool ? Value::ofBool(stopsAt) : left;
     return choose(
-        truth.whyUnknown(), [&] { return eval(node[1]); }, [&] { return left; });
+        truth.whyUnknown(), [&] { return eval(rightOf(node)); }, [&] { return stopping; });
+}
+
+Value Frame::negation(const Node& node) {
+    const Value truth = truthOf(in_, operand(node, &operandOf(node)));
+    return truth.isUnknown() ? truth : compare(in_, syntax::Comparison::Equal, truth, Value::ofBool(false));
 }
 
 Value Frame::comparison(const Node& node, std::size_t index, const Value& left) {
-    Value before = left;
-    std::optional<Value> doubt;
-    for (; index < node.children.size(); ++index) {
-        const Value right = eval(node[index][0]);
-        in_.now.span = node.span;
-        const Value result = compare(in_, node[index].opAs<syntax::Comparison>(), before, right);
-        if (result.truth() == false)
-            return result;
-        doubt = result.isUnknown() ? result : doubt;
-        before = right;
-    }
-    return doubt.value_or(Value::ofBool(true));
+    const Interpreter::Level level(in_, Interpreter::Level::Of::Code);
+    const Value right = operand(node, &operandOf(node[index]));
+    const Value result = compare(in_, node[index].opAs<syntax::Comparison>(), left, right).at(node.span);
+    if (index + 1 == node.children.size())
+        return result;
+    const Value truth = test(result);
+    const auto rest = [&] { return comparison(node, index + 1, right); };
+    if (!truth.isUnknown())
+        return truth.asInt() != 0 ? rest() : result;
+    return choose(truth.whyUnknown(), rest, [] { return Value::ofBool(false); });
 }
 
 Value Frame::conditional(const Node& node) {
-    const Value truth = truthOf(in_, eval(node[1]));
+    const syntax::Choice choice(node);
+    const Value truth = test(eval(choice.condition));
     if (!truth.isUnknown())
-        return eval(node[truth.asInt() != 0 ? 0 : 2]);
+        return eval(truth.asInt() != 0 ? choice.then : choice.otherwise);
     return choose(
-        truth.whyUnknown(), [&] { return eval(node[0]); }, [&] { return eval(node[2]); });
+        truth.whyUnknown(), [&] { return eval(choice.then); }, [&] { return eval(choice.otherwise); });
 }
 
 Value Frame::closure(const Node& node) {
     std::vector<Value> defaults;
-    for (const Node* parameter : node.from(1))
-        defaults.push_back(parameter->children[1] != nullptr ? eval((*parameter)[1]) : Value::unbound());
+    defaults.reserve(node.children.size() - 1);
+    for (const Node* parameter : node.from(1)) {
+        const Node* given = syntax::Parameter(*parameter).defaultValue;
+        defaults.push_back(given != nullptr ? eval(*given) : Value::unbound());
+    }
     in_.reserve(0, defaults.size());
-    return in_.make<Function>(node, globals_, variables_, std::move(defaults)).at(node.span);
-}
-
-/// Runs the clauses from `index` on, and says whether more items are wanted.
-bool Frame::clauses(const Node& node, std::size_t index, const Value& first, const std::function<bool()>& emit) {
-    if (index == node.children.size())
-        return emit();
-    const Interpreter::Level level(in_, Interpreter::Level::Of::Code);
-    const Node& clause = node[index];
-    bool wantsMore = true;
-    const auto inner = [&] { return wantsMore = clauses(node, index + 1, first, emit); };
-    std::optional<Value> doubt;
-    if (clause.kind == Kind::ForClause) {
-        const Value iterable = index == 2 ? first : eval(clause[1]);
-        in_.now.span = clause[1].span;
-        doubt =
-            forEach(in_, iterable, [&](const Value& item) { return assign(clause[0], item, clause[1].span), inner(); });
-        if (doubt)
-            assign(clause[0], *doubt, clause[1].span);
-    } else if (const Value truth = truthOf(in_, eval(clause)); truth.isUnknown()) {
-        doubt = truth;
-    } else if (truth.asInt() != 0) {
-        inner();
-    }
-    if (doubt && wantsMore) {
-        rest_ = rest_ ? rest_ : doubt;
-        fork(
-            doubt->whyUnknown(), [&] { return inner(), Flow::Next; }, [] { return Flow::Next; });
-    }
-    return wantsMore;
-}
-
-/// Returns an unknown value where the items are not exactly those that were emitted before `rest_` was set.
-std::optional<Value> Frame::runComprehension(const Node& node, const Value& first, const std::function<bool()>& emit) {
-    const Scoped variables(variables_, &in_.makeVariables(node.scope->locals.size(), variables_));
-    const Scoped rest(rest_, std::optional<Value>());
-    clauses(node, 2, first, emit);
-    return rest_;
-}
-
-Value Frame::comprehension(const Node& node) {
-    const Value first = eval(node[2][1]);
-    in_.now.span = node.span;
-    const auto display = node.opAs<Display>();
-    if (display == Display::Generator) {
-        const auto produce = [&in = in_, &globals = globals_, variables = variables_, &node,
-                              first](const Consumer& consume) {
-            Frame frame(in, globals, variables);
-            const auto rest = frame.runComprehension(node, first, [&] {
-                const Value item = frame.eval(node[0]);
-                return frame.rest_ || consume(item);
-            });
-            return rest ? std::optional(aliasOf(in, rest->whyUnknown(), {first})) : std::nullopt;
-        };
-        return in_.make<Iterator>(in_, produce, std::vector{first});
-    }
-    const Value result = display == Display::Dict  ? in_.makeDict({})
-                         : display == Display::Set ? in_.makeSet({})
-                                                   : in_.makeList({});
-    const auto rest = runComprehension(node, first, [&] {
-        const Value item = eval(node[0]);
-        if (display == Display::Dict)
-            result.dict()->set(in_, {item, eval(node[1]), node[0].span, node[1].span});
-        else if (display == Display::Set)
-            result.sequence()->insertOnce(in_, item);
-        else
-            result.sequence()->append(in_, item);
-        return true;
-    });
-    if (rest && display == Display::Dict)
-        result.dict()->markOpen(in_, rest->whyUnknown());
-    else if (rest)
-        result.sequence()->lose(in_, rest->whyUnknown());
-    return result;
+    const Value function = in_.make<Function>(in_, node, globals_, variables_, std::move(defaults));
+    function.as<Function>()->owner = classCell_;
+    return function.at(node.span);
 }
 
 } // namespace lint::python

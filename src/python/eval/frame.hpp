@@ -1,19 +1,27 @@
 #pragma once
 
 #include "python/branch/world.hpp"
+#include "python/object/iterables.hpp"
 #include "python/object/operations.hpp"
+#include "syntax/parts.hpp"
 
 namespace lint::python {
 
 class Function;
+struct ClassCell;
+struct Resumption;
 
 /// The slots of one call or comprehension.
-class Variables : public Sequence {
+class Variables final : public Sequence {
 public:
-    Variables(const Interpreter& in, std::size_t count, Variables* outer)
-        : Sequence(std::vector(count, Value::unbound())), outer_(outer) {
+    Variables(Interpreter& in, std::size_t count, Variables* outer) : Sequence(in.borrow()), in_(in), outer_(outer) {
+        items_.resize(count, Value::unbound());
         in.adoptAge(*this);
     }
+    Variables(const Variables&) = delete;
+    Variables& operator=(const Variables&) = delete;
+    ~Variables() override { in_.giveBack(std::move(items_)); }
+
     Variables* outer() const { return outer_; }
     void set(Interpreter& in, std::size_t slot, const Value& value) {
         in.touch(*this);
@@ -21,6 +29,7 @@ public:
     }
 
 private:
+    Interpreter& in_;
     Variables* outer_;
 };
 
@@ -29,6 +38,10 @@ private:
 /// Both branches of an unknown condition run, one after the other. The state after the first is parked as a `World`
 /// until control reaches the place where that branch went on, and is merged there. So paths never multiply, and an
 /// exception gets past such a place only if every branch raises one.
+///
+/// A `yield` leaves the frame like a `return`, and each statement around it saves its place on the way out. To resume,
+/// a new frame walks down the same statements, and each restores its place. A generator is therefore plain data, which
+/// a branch can undo.
 class Frame {
 public:
     using Node = syntax::Node;
@@ -36,12 +49,21 @@ public:
     Frame(Interpreter& in, Dict& globals, Variables* variables)
         : in_(in), globals_(globals), variables_(variables), current_(in.now.frame, this) {}
 
-    Value eval(const Node& node);
+    Value eval(const Node& node) {
+        const bool isLocal = node.kind == syntax::Kind::Name && node.binding.depth == 0 && !node.binding.inClass &&
+                             node.binding.slot != syntax::Binding::global;
+        if (!isLocal)
+            return evalInFull(node);
+        const Value& value = variables_->items()[node.binding.slot];
+        return value.origin().valid() ? value : evalInFull(node);
+    }
     /// While a config is loading, this goes on after a statement that fails.
     void runModule(const Node& body);
     Value runFunction(const Function& function);
-    /// Returns an unknown value where further items may follow.
-    std::optional<Value> runGenerator(const Function& function, const Consumer& consume);
+    /// Runs a generator up to its next `yield`.
+    Step resume(const Function& function, Resumption& resumption);
+    /// The next item of a generator expression. `iterators` has one for each `for` that is under way.
+    Step nextOf(const Node& comprehension, std::vector<Value>& iterators);
 
     Dict& globals() const { return globals_; }
     /// What `locals()` gives.
@@ -49,14 +71,16 @@ public:
     /// Null outside a function.
     const Function* function() const { return function_; }
     Value firstArgument() const;
+    /// What `__class__` is here. Null outside a class.
+    Class* enclosingClass() const;
     /// The unknown condition on which it depends whether the code gets here. Null where there is none.
     const Unknown* doubt() const {
         return condition_ != nullptr ? condition_ : parked_.empty() ? nullptr : parked_.back().why;
     }
 
 private:
-    enum class Flow : std::uint8_t { Next, Break, Continue, Return };
-    using Branch = std::function<Flow()>;
+    enum class Flow : std::uint8_t { Next, Break, Continue, Return, Suspend };
+    using Branch = FunctionRef<Flow()>;
     struct Parked {
         std::unique_ptr<World> world;
         Flow flow;
@@ -65,7 +89,9 @@ private:
     };
 
     // expressions.cpp
+    Value evalInFull(const Node& node);
     Value dispatch(const Node& node);
+    Value operand(const Node& node, const Node* child);
     Value load(const Node& name);
     Value loadGlobal(const Node& name);
     Value undefined(const Node& name);
@@ -73,26 +99,49 @@ private:
     Value dictionary(const Node& node);
     Value evalOrRecover(const Node& node);
     Value fString(const Node& node);
-    Value call(const Node& node);
-    Arguments arguments(std::span<Node* const> nodes, Span span);
-    void addKeywords(Arguments& arguments, const Value& mapping);
     Value operation(const Node& node, const Value& left);
+    /// The truth by which the code takes its way.
+    Value test(const Value& value, bool isRequired = false);
     Value logical(const Node& node);
+    Value negation(const Node& node);
     Value comparison(const Node& node, std::size_t index, const Value& left);
     Value conditional(const Node& node);
     Value closure(const Node& node);
+
+    // calls.cpp
+    Value call(const Node& node);
+    void addArguments(Arguments& arguments, std::span<Node* const> nodes);
+    void addKeywords(Arguments& arguments, const Value& given);
+
+    // comprehensions.cpp
     Value comprehension(const Node& node);
-    std::optional<Value> runComprehension(const Node& node, const Value& first, const std::function<bool()>& emit);
-    bool clauses(const Node& node, std::size_t index, const Value& first, const std::function<bool()>& emit);
+    /// Sets `doubt` where the items are not exactly those that are emitted.
+    void runClauses(std::span<Node* const> clauses, const Value* iterable, FunctionRef<void()> emit,
+                    std::optional<Value>& doubt);
+
+    // generator.cpp
+    /// Works through the `yield`s of a simple statement before it runs. False where one has suspended the generator.
+    bool passYields(const Node& statement);
+    std::optional<Value> suspendAt(const Node& yield);
+    std::optional<Value> delegate(const Node& yield);
     Value yield(const Node& node);
-    void emit(const Value& item);
+    void drain(const Value& item, const Unknown& why);
+    bool isResuming() const { return isResuming_; }
+    void save(const Value& value);
+    Value restore();
+    void saveIndex(std::size_t index) { save(Value::ofCount(index)); }
+    std::size_t restoreIndex() { return static_cast<std::size_t>(restore().asInt()); }
+    /// Runs one of the blocks of a statement, and saves which it is if it suspends.
+    Flow part(std::size_t which, const Node* body);
 
     // statements.cpp
     Flow run(const Node& node);
+    Flow runSimple(const Node& node);
     Flow block(const Node* node);
     void assign(const Node& target, const Value& value, Span valueSpan);
     void unpack(const Node& target, const Value& value, Span valueSpan);
     void store(const Node& name, const Value& value, Span valueSpan);
+    void unbind(const Node& name);
     void augment(const Node& node);
     void remove(const Node& target);
     void define(const Node& node);
@@ -104,19 +153,30 @@ private:
     Variables& holder(const Node& name) const;
 
     // control_flow.cpp
-    Flow fork(const Unknown& why, const Branch& first, const Branch& second);
-    Value choose(const Unknown& why, const std::function<Value()>& first, const std::function<Value()>& second);
-    Flow joining(Flow target, std::size_t mark, const Branch& body);
+    /// Nothing where the branch ends in an exception, which is then only a possible one.
+    std::optional<Flow> runDoubtful(Branch branch);
+    void dropRaise(const Thrown& thrown);
+    Flow fork(const Unknown& why, Branch first, Branch second);
+    /// Runs the work in one branch, and nothing in the other.
+    void perhaps(const Unknown& why, FunctionRef<void()> work);
+    Value choose(const Unknown& why, FunctionRef<Value()> first, FunctionRef<Value()> second);
+    Flow joining(Flow target, std::size_t mark, Branch body);
     Flow branch(const Node& node);
     Flow round(const Node& body);
-    Flow repeatUnknown(const Unknown& why, const Branch& once);
+    void repeatUnknown(const Unknown& why, Branch once);
     Flow forLoop(const Node& node);
     Flow whileLoop(const Node& node);
-    Flow tryStatement(const Node& node);
-    Flow tryAndHandle(const Node& node);
-    Flow handle(const Node& node, const Thrown& thrown, std::size_t index);
-    Flow runHandler(const Node& handler, const Value& exception, const Thrown* thrown);
-    Flow with(const Node& node);
+
+    // handlers.cpp
+    Flow tryStatement(const syntax::TryBlock& statement);
+    Flow tryAndHandle(const syntax::TryBlock& statement);
+    Flow handlePerhaps(const syntax::TryBlock& statement, World& before, std::size_t mark, Branch goOn);
+    Flow handle(const syntax::TryBlock& statement, const Thrown& thrown, std::size_t index);
+    Flow runHandler(const syntax::TryBlock& statement, std::size_t index, const Value& exception, const Thrown* thrown);
+    /// Runs the work in each world from `mark` on, which has left the block early.
+    void inParkedWorlds(std::size_t mark, FunctionRef<void()> work);
+    Flow with(const syntax::WithBlock& statement);
+    Value enter(const syntax::WithBlock& statement);
 
     // patterns.cpp
     Flow match(const Node& node, const Value& subject, std::size_t index);
@@ -133,10 +193,9 @@ private:
     const Function* function_ = nullptr;
     std::vector<Parked> parked_;
     Value result_;
-    const Thrown* handled_ = nullptr;   ///< What a bare `raise` raises again.
-    const Consumer* consume_ = nullptr; ///< Of a generator.
-    /// Set once a generator or comprehension has made an item that may not exist, or may have left one out.
-    std::optional<Value> rest_;
+    ClassCell* classCell_ = nullptr;
+    Resumption* resumption_ = nullptr;   ///< Of a generator.
+    bool isResuming_ = false;            ///< On the way down to the `yield` at which it stopped.
     const Unknown* condition_ = nullptr; ///< The innermost unknown condition under which the code is running.
 };
 

@@ -1,10 +1,9 @@
 #include "python/eval/interpreter.hpp"
 
+#include "python/builtins/builtins.hpp"
 #include "python/eval/frame.hpp"
 #include "python/object/classes.hpp"
-#include "python/object/native.hpp"
-#include "python/stdlib/library.hpp"
-#include "python/value/limits.hpp"
+#include "python/object/exceptions.hpp"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -13,15 +12,15 @@
 namespace lint::python {
 namespace {
 
-class HostFunction : public Object {
+class HostFunction final : public Object {
 public:
     HostFunction(std::string name, NativeFunction function) : name_(std::move(name)), function_(std::move(function)) {}
     std::string typeName() const override { return "function"; }
     std::string repr() const override { return name_; }
     bool isCallable() const override { return true; }
     std::optional<Value> call(Interpreter& in, const Arguments& arguments) override { return function_(in, arguments); }
-    std::optional<Value> attribute(Interpreter& in, std::string_view name, Span) override {
-        return in.unmodelled(fmt::format("{}.{}", name_, name));
+    std::optional<Value> attribute(Interpreter& in, Name name, Span) override {
+        return name == "__name__" ? in.intern(name_) : in.unmodelled(fmt::format("{}.{}", name_, name.text()));
     }
 
 private:
@@ -39,17 +38,24 @@ struct Interpreter::Heap {
     std::deque<Variables> variables;
     std::deque<CallSite> calls;
     std::vector<std::unique_ptr<Object>> objects;
-    std::unordered_map<std::string_view, Value> builtins;
+    Dict* builtins = nullptr; ///< Those that have been asked for.
+    Value ellipsis;
+    Value notImplemented;
     std::map<std::tuple<const syntax::Text*, Span, bool>, syntax::Module> parsedStrings;
 };
 
-Interpreter::Interpreter() : heap_(std::make_unique<Heap>()), stepLimit_(limits::stepsOfOneRun) {}
+Interpreter::Interpreter()
+    : heap_(std::make_unique<Heap>()), members_(cachedMembers), stepLimit_(limits::stepsOfOneRun) {
+    spare_.reserve(limits::callDepth);
+    heap_->builtins = makeNamespace(UINT32_MAX).dict();
+}
+
 Interpreter::~Interpreter() = default;
 
 Value Interpreter::makeUnknown(Unknown why) {
     // Not `allocate`: the answer to an exceeded limit is an unknown value.
     bytes_ += sizeof why + why.what.size();
-    why.where = why.where.orElse(now.span);
+    why.where = why.where.orElse(placeInFile());
     const Unknown& kept = heap_->unknowns.emplace_back(std::move(why));
     return Value::ofUnknown(kept, kept.where);
 }
@@ -101,7 +107,7 @@ Value Interpreter::makeSet(const std::vector<Value>& items, Span origin) {
 
 Value Interpreter::makeDict(std::vector<Dict::Entry> entries, Span origin) {
     allocate(sizeof(Dict));
-    Dict& dict = heap_->dicts.emplace_back(origin.orElse(now.span), now.calls);
+    Dict& dict = heap_->dicts.emplace_back(origin.orElse(placeInFile()), keepCalls());
     adoptAge(dict);
     dict.reserve(entries.size());
     for (const Dict::Entry& entry : entries)
@@ -120,10 +126,12 @@ Value Interpreter::makeDictLike(const Value& original) {
     return copy.at(original.origin());
 }
 
-Value Interpreter::makeNamespace() {
-    const Value result = makeDict({});
-    result.dict()->isNamespace_ = true;
-    return result;
+Value Interpreter::makeNamespace(std::uint32_t age) {
+    bytes_ += sizeof(Dict); // Not `allocate`, as exceptions have attributes.
+    Dict& dict = heap_->dicts.emplace_back(now.span, nullptr);
+    dict.isNamespace_ = true;
+    dict.stamp_ = age;
+    return Value::ofDict(dict, now.span);
 }
 
 Value Interpreter::makeFunction(std::string name, NativeFunction function) {
@@ -141,21 +149,66 @@ Variables& Interpreter::makeVariables(std::size_t count, Variables* outer) {
     return heap_->variables.emplace_back(*this, count, outer);
 }
 
-const CallSite* Interpreter::enterCall(std::string_view function) {
+Interpreter::InCall::InCall(Interpreter& interpreter, std::string_view function)
+    : interpreter_(interpreter), span_(interpreter.now.span), calls_(interpreter.now.calls) {
+    Position& now = interpreter.now;
     if (now.callDepth >= limits::callDepth)
-        exceed(fmt::format("calls are nested more than {} deep", limits::callDepth));
-    allocate(sizeof(CallSite));
+        interpreter.exceed(fmt::format("calls are nested more than {} deep", limits::callDepth));
     // A call by RETURNN itself is not written anywhere.
-    return now.frame == nullptr ? now.calls : &heap_->calls.emplace_back(CallSite{now.span, function, now.calls});
+    if (now.frame != nullptr)
+        now.calls = &interpreter.heap_->calls.emplace_back(CallSite{now.span, function, now.calls});
+    ++now.callDepth;
 }
 
-std::optional<Value> Interpreter::builtin(std::string_view name) {
-    if (const auto found = heap_->builtins.find(name); found != heap_->builtins.end())
-        return found->second;
+Interpreter::InCall::~InCall() {
+    Position& now = interpreter_.now;
+    if (now.calls != calls_ && interpreter_.heap_->calls.size() > interpreter_.keptCalls_)
+        interpreter_.heap_->calls.pop_back();
+    now.span = span_;
+    now.calls = calls_;
+    --now.callDepth;
+}
+
+const CallSite* Interpreter::keepCalls() {
+    bytes_ += (heap_->calls.size() - keptCalls_) * sizeof(CallSite);
+    keptCalls_ = heap_->calls.size();
+    return now.calls;
+}
+
+Span Interpreter::placeInFile() const {
+    Span place = now.span;
+    for (const CallSite* call = now.calls; !place.valid() && call != nullptr; call = call->caller)
+        place = call->span;
+    return place;
+}
+
+std::optional<Value> Interpreter::builtin(Name name) {
+    Dict& builtins = *heap_->builtins;
+    if (const Dict::Entry* entry = builtins.find(name))
+        return entry->value;
     const auto made = makeBuiltin(*this, name);
+    // Not `set`: no branch is to undo this.
     if (made)
-        heap_->builtins.emplace(arena_.intern(name)->text, *made);
+        builtins.entries_.push_back({intern(name), *made});
     return made;
+}
+
+Class& Interpreter::makeType(Type which) {
+    Class& made = makeBuiltinType(*this, which);
+    types_.at(static_cast<std::size_t>(which)) = &made;
+    return made;
+}
+
+Value Interpreter::ellipsis() {
+    if (heap_->ellipsis.isNone())
+        heap_->ellipsis = make<Instance>(*this, type(Type::Ellipsis));
+    return heap_->ellipsis.at(now.span);
+}
+
+Value Interpreter::notImplemented() {
+    if (heap_->notImplemented.isNone())
+        heap_->notImplemented = make<Instance>(*this, type(Type::NotImplemented));
+    return heap_->notImplemented;
 }
 
 void Interpreter::raise(std::string_view type, std::string message, Span where) {
@@ -163,12 +216,8 @@ void Interpreter::raise(std::string_view type, std::string message, Span where) 
 }
 
 void Interpreter::raise(Raised raised) {
-    raised.where = raised.where.orElse(now.span);
-    raised.calls = now.calls;
-    placeInUserCode(raised);
-    charge(100); // Unwinding is slow.
     const Value exception = makeException(*this, raised.type);
-    throw Thrown{exception, std::move(raised)};
+    throwException(*this, exception, std::move(raised));
 }
 
 void Interpreter::noteFault(Raised raised) {
@@ -188,7 +237,7 @@ void Interpreter::noteLimit(LimitHit hit) {
 }
 
 Outcome Interpreter::attempt(Span where, const std::function<Value()>& work) {
-    const Scoped position(now, Position{where.orElse(now.span), nullptr, nullptr, now.callDepth, 0});
+    const Scoped position(now, Position{where.orElse(now.span), nullptr, nullptr, now.callDepth});
     const Scoped loading(isLoading_, false);
     if (runs_ == 0)
         startRun();
@@ -235,6 +284,7 @@ const syntax::Node& Interpreter::parseString(std::string_view code, bool isExpre
     }
     if (module.error && module.error->isLimit)
         exceed(module.error->message);
+    doubts += module.error ? 1 : 0; // It may be one of the subclasses, such as IndentationError.
     if (module.error)
         raise("SyntaxError", module.error->message);
     return *module.body;
@@ -278,24 +328,20 @@ void Interpreter::checkStringSize(std::size_t bytes) {
         exceed(fmt::format("a string is longer than {} MiB", limits::stringBytes >> 20U));
 }
 
-void Interpreter::exceed(std::string message) const {
-    throw LimitHit{std::move(message), now.span, now.calls};
+void Interpreter::exceed(std::string message) {
+    throw LimitHit{std::move(message), placeInFile(), keepCalls()};
 }
 
-void Interpreter::exceedSteps() const {
+void Interpreter::exceedSteps() {
     if (stepLimit_ == limits::stepsInAll)
         exceed(fmt::format("the config takes more than {} evaluation steps in all", limits::stepsInAll));
     exceed(fmt::format("one statement or call takes more than {} evaluation steps", limits::stepsOfOneRun));
 }
 
-Interpreter::Level::Level(Interpreter& interpreter, Of what)
-    : depth_(what == Of::Code ? interpreter.codeDepth_ : interpreter.valueDepth_) {
-    const std::size_t limit = what == Of::Code ? limits::evaluationDepth : limits::valueDepth;
-    interpreter.charge();
-    if (depth_ >= limit)
-        interpreter.exceed(fmt::format("{} nested more than {} levels deep",
-                                       what == Of::Code ? "the running code is" : "a value is", limit));
-    ++depth_;
+void Interpreter::exceedDepth(Level::Of what) {
+    const bool isCode = what == Level::Of::Code;
+    exceed(fmt::format("{} nested more than {} levels deep", isCode ? "the running code is" : "a value is",
+                       isCode ? limits::evaluationDepth : limits::valueDepth));
 }
 
 } // namespace lint::python

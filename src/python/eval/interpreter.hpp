@@ -1,14 +1,18 @@
 #pragma once
 
+#include "python/value/limits.hpp"
 #include "python/value/value.hpp"
 #include "syntax/parse.hpp"
+#include "text/failure.hpp"
 
+#include <array>
 #include <functional>
 #include <memory>
 
 namespace lint::python {
 
 class Importer;
+class Tracer;
 class Variables;
 class World;
 
@@ -21,23 +25,34 @@ struct Raised {
     std::string missing;                 ///< The name, key or keyword that was not found, if that is the cause.
     std::vector<std::string> candidates; ///< What was there instead.
     std::string help;
+    std::string_view rule;     ///< Set by a library's model that knows better than the type what is wrong.
+    std::string subject;       ///< The operation's name, where the message starts with it.
+    bool isDeliberate = false; ///< From a `raise` or an `assert`.
+    std::string text;          ///< All that such a statement says, where it is known.
+    /// Further places that explain it, such as where a size was written.
+    std::vector<std::pair<Span, std::string>> labels;
 };
 
 /// A bound of limits.hpp that the code went past.
-struct LimitHit {
+struct LimitHit : lint::LimitHit {
+    LimitHit(std::string what, Span where, const CallSite* calls = nullptr)
+        : lint::LimitHit(what), message(std::move(what)), where(where), calls(calls) {}
     std::string message;
     Span where;
-    const CallSite* calls = nullptr;
+    const CallSite* calls;
 };
 
-/// The C++ exception that carries a Python exception.
-struct Thrown {
+/// Carries a Python exception.
+struct Thrown : lint::Refused {
+    Thrown(Value exception, Raised raised)
+        : lint::Refused(raised.type), exception(exception), raised(std::move(raised)) {}
     Value exception;
     Raised raised;
 };
 
-/// The C++ exception with which a native function gives up. Its result is then this unknown value.
-struct NotKnown {
+/// With this a native function gives up. Its result is then this unknown value.
+struct NotKnown : lint::NotKnown {
+    explicit NotKnown(Value value) : lint::NotKnown(value.whyUnknown().what), value(value) {}
     Value value;
 };
 
@@ -45,6 +60,42 @@ struct NotKnown {
 struct Outcome {
     Value value;
     std::optional<Raised> raised;
+};
+
+/// Python's own classes, other than exceptions. Those up to `Dict` stand in the order of `Value::Kind`.
+enum class Type : std::uint8_t {
+    Object,
+    None,
+    Bool,
+    Int,
+    Float,
+    Str,
+    Bytes,
+    Tuple,
+    List,
+    Set,
+    Dict,
+    FrozenSet,
+    Type,
+    Range,
+    Slice,
+    Function,
+    Method,
+    BuiltinFunction,
+    Partial,
+    Module,
+    Generator,
+    Iterator,
+    DictKeys,
+    DictValues,
+    DictItems,
+    Property,
+    StaticMethod,
+    ClassMethod,
+    Super,
+    Ellipsis,
+    NotImplemented,
+    Count,
 };
 
 using NativeFunction = std::function<Value(Interpreter&, const Arguments&)>;
@@ -69,7 +120,9 @@ public:
     Value makeDict(std::vector<Dict::Entry> entries, Span origin = {});
     /// An empty dict that counts as made where the original was, and is as open.
     Value makeDictLike(const Value& original);
-    Value makeNamespace();
+    Value makeNamespace() { return makeNamespace(age()); }
+    /// One that is made late, and counts as having been there since `age`.
+    Value makeNamespace(std::uint32_t age);
     Value makeFunction(std::string name, NativeFunction function);
     Value adopt(std::unique_ptr<Object> object, Span origin = {});
     template <typename T, typename... Parts>
@@ -102,12 +155,20 @@ public:
     void noteFault(Raised raised);
     void noteLimit(LimitHit hit);
 
-    std::optional<Value> builtin(std::string_view name);
+    std::optional<Value> builtin(Name name);
+    Class& type(Type which) {
+        Class* made = types_[static_cast<std::size_t>(which)];
+        return made != nullptr ? *made : makeType(which);
+    }
+    Value ellipsis();
+    Value notImplemented();
     syntax::Arena& arena() { return arena_; }
     /// The tree of a string that is evaluated or executed. Raises SyntaxError.
     const syntax::Node& parseString(std::string_view code, bool isExpression);
     /// Null where every import is unknown.
     Importer* importer = nullptr;
+    /// Null where no number has a trace.
+    Tracer* tracer = nullptr;
 
     /// Where the code that is running stands.
     struct Position {
@@ -115,18 +176,58 @@ public:
         const CallSite* calls = nullptr;
         class Frame* frame = nullptr;
         std::size_t callDepth = 0;
-        std::size_t handlers = 0; ///< The `try` and `with` blocks that may catch an exception.
+        std::size_t handlers = 0;        ///< The `try` and `with` blocks that may catch an exception.
+        const Thrown* handled = nullptr; ///< The exception whose handler is running.
     };
     Position now;
     /// Counts the operations that may have raised an exception without our knowing.
     std::size_t doubts = 0;
     /// Whether an exception at this point would certainly end the loading.
     bool isCertain() const { return isLoading_ && now.handlers == 0 && worlds_.empty(); }
-    const CallSite* enterCall(std::string_view function);
+    /// Counts the exceptions that were raised under an unknown condition, and so were not followed.
+    std::size_t doubtfulRaises = 0;
+    /// The operation under way or, in code that is part of the linter, the call that led there.
+    Span placeInFile() const;
+    /// `now.calls`, for keeping beyond the call under way.
+    const CallSite* keepCalls();
+
+    /// Counts as a call for as long as it lives.
+    class InCall {
+    public:
+        InCall(Interpreter& interpreter, std::string_view function);
+        InCall(const InCall&) = delete;
+        InCall& operator=(const InCall&) = delete;
+        ~InCall();
+
+    private:
+        Interpreter& interpreter_;
+        Span span_;
+        const CallSite* calls_;
+    };
+
+    /// Where a class's attribute was last found, or that it was not.
+    struct CachedMember {
+        const Class* type = nullptr;
+        std::size_t hash = 0;
+        std::size_t version = 0;
+        Value value;
+    };
+    CachedMember& cachedMember(const Class& type, Name name) {
+        return members_[(name.hash ^ (reinterpret_cast<std::uintptr_t>(&type) >> 5U)) % cachedMembers];
+    }
+    std::size_t classVersion() const { return classVersion_; }
+    void makeClassBody(Dict& members) { members.isNamespace_ = members.isOfClass_ = true; }
+
+    /// An empty vector that has room already, since allocating one for each call would take longer than the call.
+    std::vector<Value> borrow();
+    void giveBack(std::vector<Value>&& values);
+
     Variables& makeVariables(std::size_t count, Variables* outer);
+    std::uint32_t age() const { return lastWorld_; }
     void adoptAge(Mutable& fresh) const { fresh.stamp_ = lastWorld_; }
     /// Must come before each change of a container.
     void touch(Mutable& changed) {
+        classVersion_ += changed.isOfClass_ ? 1 : 0;
         if (changed.stamp_ != lastWorld_)
             tellWorlds(changed);
     }
@@ -139,7 +240,7 @@ public:
     /// Accounts for a container that grows to `total` by `added` items.
     void reserve(std::size_t total, std::size_t added);
     void checkStringSize(std::size_t bytes);
-    [[noreturn]] void exceed(std::string message) const;
+    [[noreturn]] void exceed(std::string message);
     /// Gives the next piece of work its own allowance of steps.
     void startRun();
     std::size_t steps() const { return steps_; }
@@ -148,7 +249,13 @@ public:
     class Level {
     public:
         enum class Of : std::uint8_t { Code, Value };
-        Level(Interpreter& interpreter, Of what);
+        Level(Interpreter& interpreter, Of what)
+            : depth_(what == Of::Code ? interpreter.codeDepth_ : interpreter.valueDepth_) {
+            interpreter.charge();
+            if (depth_ >= (what == Of::Code ? limits::evaluationDepth : limits::valueDepth))
+                interpreter.exceedDepth(what);
+            ++depth_;
+        }
         Level(const Level&) = delete;
         Level& operator=(const Level&) = delete;
         ~Level() { --depth_; }
@@ -160,13 +267,21 @@ public:
 private:
     friend class World;
     struct Heap;
+    static constexpr std::size_t cachedMembers = 2048;
 
+    Class& makeType(Type which);
+    [[noreturn]] void exceedDepth(Level::Of what);
     void allocate(std::size_t bytes);
     void tellWorlds(Mutable& changed);
-    [[noreturn]] void exceedSteps() const;
+    [[noreturn]] void exceedSteps();
 
     syntax::Arena arena_;
+    std::vector<std::vector<Value>> spare_; ///< Before the heap, whose variables give their room back.
     std::unique_ptr<Heap> heap_;
+    std::array<Class*, static_cast<std::size_t>(Type::Count)> types_{};
+    std::vector<CachedMember> members_;
+    std::size_t classVersion_ = 1;
+    std::size_t keptCalls_ = 0; ///< The number of call sites that must outlive their calls.
     std::vector<World*> worlds_;
     std::uint32_t lastWorld_ = 0;
     std::vector<Raised> faults_;
@@ -179,6 +294,21 @@ private:
     std::size_t runs_ = 0; ///< Those under way.
     bool isLoading_ = false;
 };
+
+inline std::vector<Value> Interpreter::borrow() {
+    if (spare_.empty())
+        return {};
+    std::vector<Value> values = std::move(spare_.back());
+    spare_.pop_back();
+    return values;
+}
+
+inline void Interpreter::giveBack(std::vector<Value>&& values) {
+    constexpr std::size_t mostRoom = 256;
+    values.clear();
+    if (values.capacity() <= mostRoom && spare_.size() < spare_.capacity())
+        spare_.push_back(std::move(values));
+}
 
 /// Gives a variable another value for as long as it lives.
 template <typename T>

@@ -23,23 +23,26 @@ Frame::Flow Frame::match(const Node& node, const Value& subject, std::size_t ind
     const Interpreter::Level level(in_, Interpreter::Level::Of::Code);
     if (index == node.children.size())
         return Flow::Next;
-    const Node& option = node[index];
-    const Value fits = orUnknown(in_, [&] { return Value::ofBool(matches(option[0], subject)); });
-    const Branch further = [&] { return match(node, subject, index + 1); };
-    const Branch body = [&] { return block(&option[2]); };
-    const auto guard = [&] {
-        return option.children[1] != nullptr ? truthOf(in_, eval(option[1])) : Value::ofBool(true);
-    };
+    const syntax::MatchCase option(node[index]);
+    const Value fits = orUnknown(in_, [&] { return Value::ofBool(matches(option.pattern, subject)); });
+    const auto further = [&] { return match(node, subject, index + 1); };
+    const auto body = [&] { return part(index, &option.body); };
+    const auto guard = [&] { return option.guard != nullptr ? test(eval(*option.guard)) : Value::ofBool(true); };
     if (!fits.isUnknown()) {
         const Value truth = fits.asInt() != 0 ? guard() : fits;
-        return truth.isUnknown() ? fork(truth.whyUnknown(), body, further) : truth.asInt() != 0 ? body() : further();
+        if (truth.isUnknown())
+            return fork(truth.whyUnknown(), body, further);
+        return truth.asInt() != 0 ? body() : further();
     }
     std::vector<const Node*> names;
-    capturesOf(&option[0], names);
+    capturesOf(&option.pattern, names);
     for (const Node* name : names)
         store(*name, aliasOf(in_, fits.whyUnknown(), {subject}), name->span);
-    return fork(
-        fits.whyUnknown(), [&] { return guard(), body(); }, further);
+    const auto guardedBody = [&] {
+        guard();
+        return body();
+    };
+    return fork(fits.whyUnknown(), guardedBody, further);
 }
 
 /// Throws `NotKnown`.
@@ -72,6 +75,9 @@ bool Frame::matches(const Node& pattern, const Value& subject) {
 }
 
 bool Frame::matchesSequence(const Node& pattern, const Value& subject) {
+    if (subject.object() != nullptr && subject.instance() != nullptr &&
+        !subject.instance()->itsClass().member("__getitem__").isUnbound())
+        giveUp(in_, "whether " + subject.brief() + " is a sequence");
     if (!subject.isListOrTuple() && subject.as<Range>() == nullptr)
         return false;
     const std::vector<Value> items = collect(in_, subject);
@@ -113,7 +119,7 @@ bool Frame::matchesClass(const Node& pattern, const Value& subject) {
         std::optional<Value> value = subject; // As in `str(name)`.
         if (part.kind == Kind::Keyword) {
             value = findAttribute(in_, subject, part.text->text);
-        } else if (subject.object() != nullptr) {
+        } else if (eval(pattern[0]).as<Class>() == nullptr || eval(pattern[0]).as<Class>()->native() == nullptr) {
             const Value name = itemOf(in_, attributeOf(in_, subject, "__match_args__"),
                                       Value::ofInt(static_cast<std::int64_t>(at) - 1));
             value = known(name).isStr() ? findAttribute(in_, subject, name.asStr()) : std::nullopt;

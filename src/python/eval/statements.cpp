@@ -1,9 +1,8 @@
 #include "python/eval/frame.hpp"
 #include "python/import/importer.hpp"
 #include "python/object/classes.hpp"
+#include "python/object/exceptions.hpp"
 #include "python/object/functions.hpp"
-#include "python/stdlib/library.hpp"
-#include "syntax/annotation.hpp"
 #include "text/words.hpp"
 
 #include <algorithm>
@@ -11,24 +10,41 @@
 
 namespace lint::python {
 
+using syntax::indexOf;
 using syntax::Kind;
+using syntax::operandOf;
 
 namespace {
 
-/// Sets `__annotations__` to the names that would be the fields of a dataclass. Their types are not evaluated.
+/// Sets `__annotations__`. Types are not evaluated, so each is an unknown value that says only what it means to a
+/// dataclass.
 void noteAnnotations(Interpreter& in, const syntax::Node& body, Dict& members) {
+    static constexpr std::array meanings{"", "an annotation", "a ClassVar", "an InitVar", "a KW_ONLY"};
     const Value names = in.makeDict({});
-    const Value type = in.unmodelled("an annotation");
     for (const syntax::Node* statement : body.children) {
-        if (statement->kind != Kind::Assign && statement->kind != Kind::Declare)
+        if ((statement->kind != Kind::Assign && statement->kind != Kind::Declare) || statement->op == 0)
             continue;
-        const syntax::Node& target = *statement->children.back();
-        if (statement->opAs<syntax::Annotation>() == syntax::Annotation::Special)
-            names.dict()->markOpen(in, type.whyUnknown());
-        else if (statement->opAs<syntax::Annotation>() == syntax::Annotation::Field && target.kind == Kind::Name)
-            names.dict()->set(in, target.text->text, type);
+        if (const syntax::Node& target = *statement->children.back(); target.kind == Kind::Name)
+            names.dict()->set(
+                in, {Value::ofText(*target.text, target.span), in.unmodelled(meanings.at(statement->op)), target.span});
     }
-    members.set(in, "__annotations__", names);
+    if (!names.asDict().entries().empty())
+        members.set(in, "__annotations__", names);
+}
+
+/// A tuple or list of the first items, or an unknown value.
+Value itemsToUnpack(Interpreter& in, const Value& value, std::size_t most) {
+    if (value.isUnknown() || (value.isListOrTuple() && value.instance() == nullptr))
+        return value.ofAnyKind();
+    if (value.as<Iterator>() == nullptr)
+        return in.makeTuple(collect(in, value));
+    std::vector<Value> items;
+    const auto rest = forEach(in, value, [&](const Value& item) {
+        items.push_back(item);
+        in.reserve(items.size(), 0);
+        return items.size() < most;
+    });
+    return rest ? aliasOf(in, rest->whyUnknown(), std::move(items)) : in.makeTuple(std::move(items));
 }
 
 } // namespace
@@ -61,7 +77,8 @@ void Frame::runModule(const Node& body) {
 
 Value Frame::runFunction(const Function& function) {
     function_ = &function;
-    const Node& body = function.node()[0];
+    classCell_ = function.owner;
+    const Node& body = syntax::bodyOf(function.node());
     if (body.kind != Kind::Block)
         return eval(body);
     joining(Flow::Return, 0, [&] {
@@ -75,8 +92,11 @@ Value Frame::runFunction(const Function& function) {
 Frame::Flow Frame::block(const Node* node) {
     if (node == nullptr || node->kind != Kind::Block)
         return node == nullptr ? Flow::Next : run(*node);
-    for (const Node* statement : node->children) {
-        if (const Flow flow = run(*statement); flow != Flow::Next)
+    for (std::size_t at = isResuming() ? restoreIndex() : 0; at < node->children.size(); ++at) {
+        const Flow flow = run((*node)[at]);
+        if (flow == Flow::Suspend)
+            saveIndex(at);
+        if (flow != Flow::Next)
             return flow;
     }
     return Flow::Next;
@@ -86,10 +106,34 @@ Frame::Flow Frame::run(const Node& node) {
     in_.now.span = node.span;
     const Interpreter::Level level(in_, Interpreter::Level::Of::Code);
     switch (node.kind) {
+    case Kind::If:
+        return branch(node);
+    case Kind::While:
+        return whileLoop(node);
+    case Kind::For:
+        return forLoop(node);
+    case Kind::Try:
+        return tryStatement(syntax::TryBlock(node));
+    case Kind::With:
+        return with(syntax::WithBlock(node));
+    case Kind::Match:
+        if (isResuming()) {
+            const std::size_t option = restoreIndex();
+            return part(option, &syntax::MatchCase(node[option]).body);
+        }
+        return match(node, eval(operandOf(node)), 1);
+    default:
+        return !node.suspends || passYields(node) ? runSimple(node) : Flow::Suspend;
+    }
+}
+
+Frame::Flow Frame::runSimple(const Node& node) {
+    switch (node.kind) {
     case Kind::Assign: {
-        const Value value = eval(node[0]);
+        const Node& source = operandOf(node);
+        const Value value = eval(source);
         for (const Node* target : node.from(1))
-            assign(*target, value, node[0].span);
+            assign(*target, value, source.span);
         break;
     }
     case Kind::Augment:
@@ -99,7 +143,7 @@ Frame::Flow Frame::run(const Node& node) {
         define(node);
         break;
     case Kind::Delete:
-        remove(node[0]);
+        remove(operandOf(node));
         break;
     case Kind::Assert:
         check(node);
@@ -113,24 +157,12 @@ Frame::Flow Frame::run(const Node& node) {
     case Kind::Raise:
         raise(node);
     case Kind::Return:
-        result_ = node.children[0] != nullptr ? eval(node[0]) : Value();
+        result_ = node.children.front() != nullptr ? eval(operandOf(node)) : Value();
         return Flow::Return;
     case Kind::Break:
         return Flow::Break;
     case Kind::Continue:
         return Flow::Continue;
-    case Kind::If:
-        return branch(node);
-    case Kind::While:
-        return whileLoop(node);
-    case Kind::For:
-        return forLoop(node);
-    case Kind::Try:
-        return tryStatement(node);
-    case Kind::With:
-        return with(node);
-    case Kind::Match:
-        return match(node, eval(node[0]), 1);
     case Kind::Pass:
     case Kind::Declare:
     case Kind::Global:
@@ -154,13 +186,13 @@ void Frame::assign(const Node& target, const Value& value, Span valueSpan) {
         return store(target, value, valueSpan);
     if (target.kind == Kind::Tuple || target.kind == Kind::List)
         return unpack(target, value, valueSpan);
-    const Value object = eval(target[0]);
-    const Value key = target.kind == Kind::Subscript ? eval(target[1]) : Value();
+    const Value object = eval(operandOf(target));
+    const Value key = target.kind == Kind::Subscript ? eval(indexOf(target)) : Value();
     in_.now.span = target.span;
     if (target.kind == Kind::Subscript)
-        setItem(in_, object, {key, value, target[1].span, valueSpan});
+        setItem(in_, object, {key, value, indexOf(target).span, valueSpan});
     else
-        setAttribute(in_, object, target.text->text, value);
+        setAttribute(in_, object, *target.text, value);
 }
 
 void Frame::unpack(const Node& target, const Value& value, Span valueSpan) {
@@ -168,12 +200,12 @@ void Frame::unpack(const Node& target, const Value& value, Span valueSpan) {
     const auto& names = target.children;
     const auto star =
         std::find_if(names.begin(), names.end(), [](const Node* name) { return name->kind == Kind::Starred; });
-    const Value all = value.isListOrTuple() || value.isUnknown()
-                          ? value
-                          : orUnknown(in_, [&] { return in_.makeTuple(collect(in_, value)); });
+    const Value all =
+        orUnknown(in_, [&] { return itemsToUnpack(in_, value, star == names.end() ? names.size() + 1 : SIZE_MAX); });
     if (all.isUnknown()) {
+        ++in_.doubts;
         for (const Node* name : names)
-            assign(name->kind == Kind::Starred ? (*name)[0] : *name, all, valueSpan);
+            assign(name->kind == Kind::Starred ? operandOf(*name) : *name, all, valueSpan);
         return;
     }
     // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a target may be an item of the list.
@@ -190,22 +222,22 @@ void Frame::unpack(const Node& target, const Value& value, Span valueSpan) {
             continue;
         }
         const auto end = item + static_cast<std::ptrdiff_t>(items.size() - fixed);
-        assign((*name)[0], in_.makeList({item, end}), valueSpan);
+        assign(operandOf(*name), in_.makeList({item, end}), valueSpan);
         item = end;
     }
 }
 
 void Frame::augment(const Node& node) {
-    const Node& target = node[0];
+    const Node& target = syntax::leftOf(node);
     if (target.kind == Kind::Name)
         return store(target, operation(node, eval(target)), node.span);
-    const Value object = eval(target[0]);
-    const Value key = target.kind == Kind::Subscript ? eval(target[1]) : Value();
+    const Value object = eval(operandOf(target));
+    const Value key = target.kind == Kind::Subscript ? eval(indexOf(target)) : Value();
     in_.now.span = target.span;
     if (target.kind == Kind::Subscript)
-        setItem(in_, object, {key, operation(node, itemOf(in_, object, key)), target[1].span, node.span});
+        setItem(in_, object, {key, operation(node, itemOf(in_, object, key)), indexOf(target).span, node.span});
     else
-        setAttribute(in_, object, target.text->text, operation(node, attributeOf(in_, object, target.text->text)));
+        setAttribute(in_, object, *target.text, operation(node, attributeOf(in_, object, *target.text)));
 }
 
 void Frame::remove(const Node& target) {
@@ -214,69 +246,63 @@ void Frame::remove(const Node& target) {
             remove(*item);
         return;
     }
-    const Value object = eval(target.kind == Kind::Name ? target : target[0]);
-    const Value key = target.kind == Kind::Subscript ? eval(target[1]) : Value::ofText(*target.text);
+    const Value object = eval(target.kind == Kind::Name ? target : operandOf(target));
+    const Value key = target.kind == Kind::Subscript ? eval(indexOf(target)) : Value::ofText(*target.text);
     in_.now.span = target.span;
     if (target.kind == Kind::Subscript)
-        deleteItem(in_, object, key);
-    else if (const auto* instance = object.as<Instance>(); instance != nullptr && target.kind == Kind::Attribute)
-        instance->attributes().erase(in_, key);
-    else if (target.kind == Kind::Name && (target.binding.inClass || target.binding.slot == syntax::Binding::global))
-        (target.binding.inClass ? *classBody_ : globals_).erase(in_, key);
-    else if (target.kind == Kind::Name)
-        store(target, Value::unbound(), {});
+        return deleteItem(in_, object, key);
+    if (target.kind == Kind::Attribute)
+        return setAttribute(in_, object, *target.text, Value::unbound());
+    const Dict& home = target.binding.inClass ? *classBody_ : globals_;
+    const bool isInDict = target.binding.inClass || target.binding.slot == syntax::Binding::global;
+    if (isInDict && home.findKey(key) == nullptr && home.open() == nullptr)
+        undefined(target);
+    unbind(target);
+}
+
+void Frame::unbind(const Node& name) {
+    if (name.binding.inClass || name.binding.slot == syntax::Binding::global)
+        (name.binding.inClass ? *classBody_ : globals_).erase(in_, Value::ofText(*name.text));
+    else
+        store(name, Value::unbound(), {});
 }
 
 void Frame::define(const Node& node) {
+    const syntax::Definition definition(node);
     std::vector<Value> decorators;
-    for (const Node* decorator : node.from(2))
+    for (const Node* decorator : definition.decorators)
         decorators.push_back(eval(*decorator));
-    Value value = (node[1].kind == Kind::Class ? makeClass(node[1]) : closure(node[1])).at(node[0].span);
+    const Node& defined = definition.defined;
+    Value value = (defined.kind == Kind::Class ? makeClass(defined) : closure(defined)).at(definition.name.span);
     for (std::size_t index = decorators.size(); index-- > 0;) {
-        in_.now.span = node[index + 2].span;
+        in_.now.span = definition.decorators[index]->span;
         value = invoke(in_, decorators[index], {value});
     }
-    store(node[0], value, node[0].span);
+    store(definition.name, value, definition.name.span);
 }
 
 Value Frame::makeClass(const Node& node) {
-    const Arguments given = arguments(node.from(1), node.span);
-    std::vector<Class*> bases;
-    bool isForeign = given.open || !given.keywords.empty();
-    for (const Value& base : given.positional) {
-        if (base.as<Class>() != nullptr)
-            bases.push_back(base.as<Class>());
-        else
-            isForeign = isForeign || !base.isIdentical(in_.builtin("object").value_or(Value()));
-    }
-    std::size_t ancestors = 0;
-    for (const Class* base : bases)
-        ancestors += base->ancestry();
-    in_.charge(ancestors * ancestors / 16); // Ordering them takes that long.
-    Frame body(in_, globals_, variables_);
-    Dict& members = *(body.classBody_ = in_.makeNamespace().dict());
-    body.block(&node[0]);
-    noteAnnotations(in_, node[0], members);
-    for (const std::string_view hook : {"__new__", "__setattr__", "__getattribute__", "__init_subclass__"})
-        isForeign = isForeign || members.find(hook) != nullptr;
-    const Unknown why{.what = fmt::format("the class {}, whose base is not modelled", inQuotes(node.text->text)),
-                      .where = node.span};
-    const Value result = in_.make<Class>(node.text->text, bases, members,
-                                         isForeign ? std::optional(in_.makeUnknown(why)) : std::nullopt);
-    for (const Dict::Entry& entry : members.entries()) {
-        const auto* descriptor = entry.value.as<Descriptor>();
-        auto* method = (descriptor != nullptr ? descriptor->function : entry.value).as<Function>();
-        if (method != nullptr && method->owner == nullptr)
-            method->owner = result.as<Class>();
-    }
-    return result;
+    Arguments bases{.span = node.span};
+    addArguments(bases, node.from(1));
+    return buildClass(in_, Value::ofText(*node.text), bases, [&](Dict& members) {
+        const Value cell = in_.make<ClassCell>();
+        Frame body(in_, globals_, variables_);
+        body.classBody_ = &members;
+        body.classCell_ = cell.as<ClassCell>();
+        if (const Dict::Entry* module = globals_.find("__name__"))
+            members.set(in_, "__module__", module->value);
+        body.block(&syntax::bodyOf(node));
+        noteAnnotations(in_, syntax::bodyOf(node), members);
+        members.set(in_, "__classcell__", cell);
+    });
 }
 
 void Frame::import(const Node& node) {
     for (const Node* alias : node.children) {
         in_.now.span = alias->span;
         const Value module = importModule(in_, alias->text->text, globals_);
-        store((*alias)[0], alias->op != 0 ? module : importModule(in_, (*alias)[0].text->text, globals_), alias->span);
+        store(operandOf(*alias), alias->op != 0 ? module : importModule(in_, operandOf(*alias).text->text, globals_),
+              alias->span);
     }
 }
 
@@ -285,38 +311,41 @@ void Frame::importFrom(const Node& node) {
     if (node.children.empty())
         return importAll(in_, module, globals_);
     for (const Node* alias : node.children) {
-        in_.now.span = alias->op != 0 ? alias->span : (*alias)[0].span;
-        store((*alias)[0], importName(in_, module, alias->text->text).at(alias->span), alias->span);
+        in_.now.span = alias->op != 0 ? alias->span : operandOf(*alias).span;
+        store(operandOf(*alias), importName(in_, module, alias->text->text).at(alias->span), alias->span);
     }
 }
 
 void Frame::check(const Node& node) {
-    const Value truth = truthOf(in_, eval(node[0]));
+    const Node& condition = syntax::leftOf(node);
+    const Value truth = test(operand(condition, &condition), true);
     in_.doubts += truth.isUnknown() ? 1 : 0;
     if (truth.truth() != false)
         return;
-    const Value message = node.children[1] != nullptr ? eval(node[1]) : Value();
-    in_.raise("AssertionError", message.isStr() ? "the assertion fails with " + message.brief() : "the assertion fails",
-              node[0].span);
+    const Node* written = node.children.back();
+    const Value message = written != nullptr ? eval(*written) : Value();
+    const Value exception = makeException(in_, "AssertionError");
+    exception.instance()->slots().set(in_, "args",
+                                      in_.makeTuple(written != nullptr ? std::vector{message} : std::vector<Value>()));
+    Raised raised{"AssertionError", "the assertion fails", condition.span};
+    raised.isDeliberate = true;
+    if (message.isStr()) {
+        raised.text = message.asStr();
+        raised.message = node.span.valid() ? "the assertion fails with " + message.brief() : message.asStr();
+    }
+    throwException(in_, exception, std::move(raised));
 }
 
 void Frame::raise(const Node& node) {
-    if (node.children[0] == nullptr && handled_ != nullptr)
-        throw *handled_;
-    Value exception = node.children[0] != nullptr ? eval(node[0]) : in_.unmodelled("an exception that is raised again");
-    in_.now.span = node.span;
-    if (exception.as<Class>() != nullptr)
-        exception = invoke(in_, exception, Arguments{});
-    const auto* instance = exception.as<Instance>();
-    Raised raised{instance != nullptr ? instance->typeName() : "an exception", "the config raises it", node.span,
-                  in_.now.calls};
-    if (const Dict::Entry* given = instance != nullptr ? instance->attributes().find("args") : nullptr) {
-        if (given->value.isListOrTuple() && !given->value.items().empty() && given->value.items()[0].isStr())
-            raised.message = node.span.valid() ? given->value.items()[0].brief() : given->value.items()[0].asStr();
-    }
-    placeInUserCode(raised);
-    in_.charge(100); // Unwinding is slow.
-    throw Thrown{exception, std::move(raised)};
+    const Node* written = node.children.front();
+    if (written == nullptr && in_.now.handled != nullptr)
+        throw *in_.now.handled;
+    const Value exception = written != nullptr ? eval(*written) : in_.unmodelled("an exception that is raised again");
+    const Value cause = operand(node, node.children.back());
+    if (exception.instance() != nullptr && exception.as<Class>() == nullptr && node.children.back() != nullptr)
+        exception.instance()->slots().set(in_, "cause",
+                                          cause.as<Class>() != nullptr ? invoke(in_, cause, Arguments{}) : cause);
+    raiseValue(in_, exception);
 }
 
 } // namespace lint::python

@@ -33,14 +33,14 @@ std::vector<std::string> Module::names() const {
     return result;
 }
 
-std::optional<Value> Module::attribute(Interpreter& in, std::string_view name, Span) {
+std::optional<Value> Module::attribute(Interpreter& in, Name name, Span) {
     if (const Dict::Entry* entry = members_.find(name))
         return entry->value;
     if (name == "__dict__" && !provider_)
         return Value::ofDict(members_);
-    if (name.starts_with("__"))
-        return name == "__name__" ? in.intern(name_) : in.unmodelled(fmt::format("{}.{}", name_, name));
-    if (const auto found = provided_.find(name); found != provided_.end())
+    if (name.starts_with("__") && (name != "__version__" || !provider_))
+        return name == "__name__" ? in.intern(name_) : in.unmodelled(fmt::format("{}.{}", name_, name.text()));
+    if (const auto found = provided_.find(name.text()); found != provided_.end())
         return found->second.at(in.now.span);
     if (const auto made = provider_ ? provider_(in, name) : std::nullopt)
         return provided_.emplace(name, *made).first->second;
@@ -49,11 +49,15 @@ std::optional<Value> Module::attribute(Interpreter& in, std::string_view name, S
     if (const Dict::Entry* hook = members_.find("__getattr__"))
         return invoke(in, Value(hook->value), {in.intern(name)});
     // Any other code may have imported the submodule.
-    return folders.empty() ? std::nullopt : std::optional(in.importer->import(fmt::format("{}.{}", name_, name)));
+    return folders.empty() ? std::nullopt
+                           : std::optional(in.importer->import(fmt::format("{}.{}", name_, name.text())));
 }
 
-void Module::setAttribute(Interpreter& in, std::string_view name, const Value& value, Span) {
-    members_.set(in, name, value);
+void Module::setAttribute(Interpreter& in, Name name, const Value& value, Span) {
+    if (!value.isUnbound())
+        members_.set(in, name, value);
+    else if (!members_.erase(in, in.intern(name)) && !provider_ && members_.open() == nullptr)
+        raiseNoAttribute(in, self(), name);
 }
 
 std::vector<Value> Module::parts() const {
@@ -69,8 +73,10 @@ Value Importer::import(std::string_view name) {
     if (found == modules_.end()) {
         const Value module = find(std::string(name));
         // It may yet be found, once `sys.path` has grown.
-        if (module.isUnknown() && !module.whyUnknown().isPure)
-            return ++in_.doubts, module;
+        if (module.isUnknown() && !module.whyUnknown().isPure) {
+            ++in_.doubts;
+            return module;
+        }
         found = modules_.insert_or_assign(std::string(name), module).first;
     }
     in_.doubts += found->second.isUnknown() ? 1 : 0;
@@ -198,9 +204,7 @@ void Importer::run(const ParsedFile& file) {
             in_, in_.makeUnknown({Unknown::Cause::EarlierError, "a file with a syntax error"}).whyUnknown());
         return;
     }
-    const Scoped position(in_.now, in_.now);
-    in_.now.calls = in_.enterCall("import");
-    ++in_.now.callDepth;
+    const Interpreter::InCall inCall(in_, "import");
     Frame(in_, *file.globals, nullptr).runModule(*file.syntax.body);
 }
 
@@ -212,8 +216,10 @@ Value importModule(Interpreter& in, std::string_view name, const Dict& globals) 
     std::string_view package = entry != nullptr && entry->value.isStr() ? std::string_view(entry->value.asStr()) : "";
     for (std::size_t level = 1; level < dots; ++level)
         package = parentOf(package);
-    if (package.empty())
-        return ++in.doubts, notFound(in, name);
+    if (package.empty()) {
+        ++in.doubts;
+        return notFound(in, name);
+    }
     return in.importer->import(dots == name.size() ? std::string(package)
                                                    : fmt::format("{}.{}", package, name.substr(dots)));
 }

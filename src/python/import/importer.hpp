@@ -8,7 +8,7 @@
 
 namespace lint::python {
 
-class Module : public Object {
+class Module final : public Object {
 public:
     /// Makes a name on first use. It gives nothing for a name that the module certainly lacks.
     using Provider = std::function<std::optional<Value>(Interpreter&, std::string_view)>;
@@ -26,10 +26,11 @@ public:
     /// Where the submodules of a package are.
     std::vector<std::string> folders;
 
+    Class* type(Interpreter& in) const override { return &in.type(Type::Module); }
     std::string typeName() const override { return "module"; }
     std::string repr() const override { return "the module " + name_; }
-    std::optional<Value> attribute(Interpreter& in, std::string_view name, Span where) override;
-    void setAttribute(Interpreter& in, std::string_view name, const Value& value, Span where) override;
+    std::optional<Value> attribute(Interpreter& in, Name name, Span where) override;
+    void setAttribute(Interpreter& in, Name name, const Value& value, Span where) override;
     std::vector<Value> parts() const override;
 
 private:

@@ -1,4 +1,6 @@
 #include "python/branch/world.hpp"
+#include "python/object/classes.hpp"
+#include "python/object/exceptions.hpp"
 #include "python/object/iterables.hpp"
 #include "python/object/native.hpp"
 #include "syntax/literals.hpp"
@@ -48,13 +50,29 @@ Value textItem(Interpreter& in, const Value& object, const Value& index) {
 
 Value sequenceItem(Interpreter& in, const Value& object, const Value& index) {
     const auto* slice = index.as<Slice>();
+    const std::int64_t size = sizeOf(object);
+    const Range chosen = slice != nullptr
+                             ? slice->positions(in, size)
+                             : Range(positionOf(in, index, size, object.kind() == Kind::List ? "list" : "tuple"), 1, 1);
+    if (sizeOf(object) != size)
+        giveUp(in, "a list that its index changes");
     if (slice == nullptr)
-        return object.items()[static_cast<std::size_t>(positionOf(in, index, sizeOf(object), object.typeName()))];
-    const Range chosen = slice->positions(in, sizeOf(object));
+        return object.items()[static_cast<std::size_t>(chosen.at(0))];
     std::vector<Value> items;
     for (std::int64_t at = 0; at < chosen.count(); ++at)
         items.push_back(object.items()[static_cast<std::size_t>(chosen.at(at))]);
     return in.makeSequence(object.kind(), std::move(items));
+}
+
+void replaceScattered(Interpreter& in, Sequence& list, const Range& chosen, const std::vector<Value>* added) {
+    if (added != nullptr && static_cast<std::int64_t>(added->size()) != chosen.count())
+        in.raise("ValueError", fmt::format("{} cannot replace {}", counted(added->size(), "item"), chosen.count()));
+    auto& items = list.edit(in);
+    in.charge(items.size() / 8);
+    for (std::int64_t at = 0; at < chosen.count(); ++at)
+        items[static_cast<std::size_t>(chosen.at(at))] =
+            added != nullptr ? (*added)[static_cast<std::size_t>(at)] : Value::unbound();
+    std::erase_if(items, [](const Value& item) { return item.isUnbound(); });
 }
 
 /// Without a replacement, the items are deleted.
@@ -63,10 +81,13 @@ void replaceItems(Interpreter& in, const Value& list, const Value& index, const 
     std::vector<Value> added;
     if (replacement)
         added = slice != nullptr ? collect(in, *replacement) : std::vector{*replacement};
-    if (slice != nullptr && !slice->isContiguous())
-        giveUp(in, "a change to a slice with a step");
-    const Range chosen = slice != nullptr ? slice->positions(in, sizeOf(list))
-                                          : Range(positionOf(in, index, sizeOf(list), "list"), 1, 1);
+    const std::int64_t size = sizeOf(list);
+    const Range chosen =
+        slice != nullptr ? slice->positions(in, size) : Range(positionOf(in, index, size, "list"), 1, 1);
+    if (sizeOf(list) != size)
+        giveUp(in, "a list that its index changes");
+    if (chosen.step() != 1)
+        return replaceScattered(in, *list.sequence(), chosen, replacement ? &added : nullptr);
     auto& items = list.sequence()->edit(in);
     if (static_cast<std::int64_t>(added.size()) == chosen.count()) {
         std::copy(added.begin(), added.end(), items.begin() + chosen.at(0));
@@ -84,8 +105,38 @@ void changeList(Interpreter& in, const Value& list, const Value& index, const st
     try {
         replaceItems(in, list, index, replacement);
     } catch (const NotKnown& gap) {
+        ++in.doubts;
         list.sequence()->lose(in, gap.value.whyUnknown());
     }
+}
+
+/// The item at an index that the data decides, which is any of them.
+std::optional<Value> anyItem(Interpreter& in, const Value& sequence, const Value& index) {
+    constexpr std::size_t most = 64;
+    if (!index.isUnknown() || index.whyUnknown().cause != Unknown::Cause::Data || index.knownKind() != Kind::Int ||
+        sequence.items().empty() || sequence.items().size() > most)
+        return std::nullopt;
+    Value result = sequence.items().front();
+    for (const Value& item : sequence.items())
+        result = either(in, result, item, index.whyUnknown());
+    return result;
+}
+
+Value dictItem(Interpreter& in, const Value& dict, const Value& key) {
+    if (const auto found = lookUpKey(in, dict, key))
+        return *found;
+    if (const auto made = callSpecial(in, dict.asWhole(), "__missing__", {key}))
+        return *made;
+    raiseKeyError(in, dict.asDict(), key);
+}
+
+/// Whether the class has a special method of its own making, which comes before what the built-in type does.
+bool overrides(const Value& object, Name method) {
+    const Instance* instance = object.instance();
+    if (instance == nullptr)
+        return false;
+    const Value member = instance->itsClass().member(method);
+    return !member.isUnbound() && (object.container() == nullptr || member.as<NativeMethod>() == nullptr);
 }
 
 } // namespace
@@ -99,119 +150,149 @@ std::size_t characterCount(std::string_view text) {
         std::count_if(text.begin(), text.end(), [](unsigned char c) { return (c & 0xC0U) != 0x80; }));
 }
 
-std::optional<Value> findAttribute(Interpreter& in, const Value& object, std::string_view name) {
-    if (object.isUnknown()) {
-        ++in.doubts;
-        if (changesReceiver(name))
-            escape(in, object, object.whyUnknown());
-        return object;
-    }
-    if (object.object() != nullptr)
-        return object.object()->attribute(in, name, in.now.span);
-    if (const Native* method = findMethod(object.kind(), name))
-        return in.make<Builtin>(*method, object);
-    if (name == "__class__")
-        return typeOf(in, object);
-    // A number may be one of NumPy's, and a dict one from `collections`.
-    if (object.isNumber() || name.starts_with("__") || isUnmodelledMethod(object.kind(), name))
-        return aliasOf(in, in.makeUnknown({.what = fmt::format("{}.{}", object.typeName(), name)}).whyUnknown(),
-                       {object});
-    return std::nullopt;
-}
-
-Value attributeOf(Interpreter& in, const Value& object, std::string_view name) {
-    if (const auto result = findAttribute(in, object, name))
-        return *result;
-    Raised raised{"AttributeError",
-                  fmt::format("{} has no attribute {}",
-                              object.object() != nullptr ? object.brief() : inQuotes(object.typeName()),
-                              inQuotes(name))};
-    raised.missing = name;
-    for (const Native& method : methodsOf(object.kind()))
-        raised.candidates.emplace_back(method.name);
-    in.raise(std::move(raised));
-}
-
-void setAttribute(Interpreter& in, const Value& object, std::string_view name, const Value& value) {
-    if (object.object() != nullptr)
-        object.object()->setAttribute(in, name, value, in.now.span);
-    else if (object.isUnknown())
-        escape(in, object, object.whyUnknown());
-    else if (!object.isDict())
-        in.raise("AttributeError",
-                 fmt::format("the attribute {} cannot be set on a '{}'", inQuotes(name), object.typeName()));
-}
-
 std::optional<Value> lookUpKey(Interpreter& in, const Value& dict, const Value& key) {
-    if (const auto unknown = key.isStr() ? std::nullopt : unknownPart(in, key))
-        return ++in.doubts, aliasOf(in, unknown->whyUnknown(), {dict});
-    requireHashable(in, key);
-    if (const Dict::Entry* entry = dict.asDict().findKey(key))
-        return entry->value;
-    if (const Unknown* gap = dict.asDict().open())
-        return ++in.doubts, Value::ofUnknown(*gap);
-    return std::nullopt;
+    try {
+        if (const auto unknown = key.isStr() ? std::nullopt : unknownPart(in, key)) {
+            ++in.doubts;
+            return aliasOf(in, unknown->whyUnknown(), {dict});
+        }
+        if (!key.isStr())
+            requireHashable(in, key);
+        if (const Dict::Entry* entry = dict.asDict().findKey(key))
+            return entry->value;
+    } catch (const NotKnown& gap) {
+        ++in.doubts;
+        return aliasOf(in, gap.value.whyUnknown(), {dict});
+    }
+    const Unknown* gap = dict.asDict().open();
+    in.doubts += gap != nullptr ? 1 : 0;
+    return gap != nullptr ? std::optional(Value::ofUnknown(*gap)) : std::nullopt;
 }
 
 void raiseKeyError(Interpreter& in, const Dict& dict, const Value& key) {
     Raised raised{"KeyError", fmt::format("the dict has no key {}", key.brief())};
-    for (const Dict::Entry& entry : dict.entries()) {
-        if (key.isStr() && entry.key.isStr() && in.now.handlers == 0)
-            raised.candidates.push_back(entry.key.asStr());
+    constexpr std::size_t cheap = 100;
+    if (key.isStr() && (in.now.handlers == 0 || dict.entries().size() < cheap)) {
+        for (const Dict::Entry& entry : dict.entries()) {
+            if (entry.key.isStr())
+                raised.candidates.push_back(entry.key.asStr());
+        }
     }
     if (key.isStr())
         raised.missing = key.asStr();
-    in.raise(std::move(raised));
+    const Value exception = makeException(in, "KeyError");
+    exception.instance()->slots().set(in, "args", in.makeTuple({key}));
+    throwException(in, exception, std::move(raised));
 }
 
 Value itemOf(Interpreter& in, const Value& object, const Value& index) {
-    if (object.isUnknown())
-        return ++in.doubts, object;
-    if (object.isDict()) {
-        const auto found = lookUpKey(in, object, index);
-        if (!found)
-            raiseKeyError(in, object.asDict(), index);
-        return *found;
+    if (object.isUnknown()) {
+        ++in.doubts;
+        return object.ofAnyKind();
     }
+    if (overrides(object, "__getitem__"))
+        return callSpecial(in, object, "__getitem__", {index}).value_or(Value());
+    if (object.isDict())
+        return dictItem(in, object, index);
     try {
         if (object.object() != nullptr)
             return object.object()->item(in, index);
+        if (const auto any = object.isListOrTuple() ? anyItem(in, object, index) : std::nullopt)
+            return *any;
         if (object.isListOrTuple())
             return sequenceItem(in, object, index);
-        if (object.isStr() || object.kind() == Kind::Bytes)
+        if (object.isStr() || object.isBytes())
             return textItem(in, object, index);
     } catch (const NotKnown& gap) {
-        return ++in.doubts, aliasOf(in, gap.value.whyUnknown(), {object});
+        ++in.doubts;
+        return aliasOf(in, gap.value.whyUnknown(), {object});
     }
     in.raise("TypeError", fmt::format("a '{}' cannot be indexed", object.typeName()));
 }
 
 void setItem(Interpreter& in, const Value& object, const Dict::Entry& entry) {
-    if (object.isUnknown())
+    if (object.isUnknown()) {
+        ++in.doubts;
         escape(in, object, object.whyUnknown());
-    else if (object.isDict())
+    } else if (overrides(object, "__setitem__")) {
+        callSpecial(in, object, "__setitem__", {entry.key, entry.value});
+    } else if (object.isDict()) {
         object.dict()->set(in, entry);
-    else if (object.object() != nullptr)
+    } else if (object.object() != nullptr) {
         object.object()->setItem(in, entry.key, entry.value);
-    else
+    } else {
         changeList(in, object, entry.key, entry.value);
+    }
 }
 
 void deleteItem(Interpreter& in, const Value& object, const Value& index) {
-    if (object.isUnknown() || object.object() != nullptr)
+    if (classOf(in, object) == nullptr || object.isUnknown()) {
+        ++in.doubts;
         escape(in, object, in.unmodelled("a deleted item").whyUnknown());
-    else if (!object.isDict())
+    } else if (overrides(object, "__delitem__")) {
+        callSpecial(in, object, "__delitem__", {index});
+    } else if (object.instance() != nullptr && object.container() == nullptr) {
+        ++in.doubts; // It is an AttributeError where the class has `__setitem__`.
+        in.raise("TypeError", fmt::format("the items of a '{}' cannot be deleted", object.typeName()));
+    } else if (!object.isDict()) {
         changeList(in, object, index, std::nullopt);
-    else if (const auto unknown = unknownPart(in, index))
-        object.dict()->lose(in, unknown->whyUnknown());
-    else if (!object.dict()->erase(in, index) && object.asDict().open() == nullptr)
+    } else if (const auto found = lookUpKey(in, object, index); !found) {
         raiseKeyError(in, object.asDict(), index);
+    } else if (const Value done = orUnknown(in,
+                                            [&] {
+                                                return Value::ofBool(object.dict()->erase(
+                                                    in, known(unknownPart(in, index).value_or(index))));
+                                            });
+               done.isUnknown()) {
+        object.dict()->lose(in, done.whyUnknown());
+    }
+}
+
+Value indexValue(Interpreter& in, const Value& value) {
+    const Value plain = value.asBase();
+    if (plain.instance() == nullptr)
+        return plain;
+    const auto result = callSpecial(in, plain, "__index__");
+    if (result && !known(*result).isInteger())
+        in.raise("TypeError", fmt::format("__index__() must return an integer, not {}", result->brief()));
+    return result.value_or(plain);
+}
+
+std::optional<Value> asMapping(Interpreter& in, const Value& value) {
+    if (value.isUnknown() || (value.isDict() && !overrides(value, "__iter__")))
+        return value;
+    if (classOf(in, value) == nullptr)
+        return in.unmodelled("the keys of " + value.brief());
+    const auto keys = value.instance() != nullptr
+                          ? unless(in, "AttributeError", [&] { return findAttribute(in, value, "keys"); })
+                          : std::nullopt;
+    if (!keys)
+        return std::nullopt;
+    const Value result = in.makeDict({});
+    const auto rest = forEach(in, invoke(in, *keys, Arguments{}), [&](const Value& key) {
+        const Value item = itemOf(in, value, key);
+        result.dict()->set(in, {key, item, key.origin(), item.origin()});
+        return true;
+    });
+    if (rest)
+        result.dict()->markOpen(in, rest->whyUnknown());
+    return result;
 }
 
 Value lengthOf(Interpreter& in, const Value& value) {
+    if (overrides(value, "__len__") && !value.isUnknown()) {
+        const Value result = callSpecial(in, value, "__len__").value_or(Value()).asBase();
+        if (result.isUnknown())
+            return result.ofKind(Kind::Int);
+        if (!result.isInteger() || result.asInt() < 0)
+            in.raise(result.isInteger() ? "ValueError" : "TypeError",
+                     fmt::format("__len__() must return a count, not {}", result.brief()));
+        return result.isInt() ? result : Value::ofInt(result.asInt());
+    }
     switch (value.kind()) {
     case Kind::Unknown:
-        return Value::ofUnknown(value.whyUnknown());
+        ++in.doubts;
+        return value.ofKind(Kind::Int);
     case Kind::Str:
     case Kind::Bytes:
         in.charge(value.asStr().size() / 64);
@@ -220,7 +301,7 @@ Value lengthOf(Interpreter& in, const Value& value) {
     case Kind::Set:
         for (const Value& item : value.items()) {
             if (item.isUnknown())
-                return item;
+                return item.ofKind(Kind::Int);
         }
         [[fallthrough]];
     case Kind::Tuple:
@@ -228,65 +309,12 @@ Value lengthOf(Interpreter& in, const Value& value) {
         return Value::ofInt(sizeOf(value));
     case Kind::Dict:
         if (const Unknown* gap = value.asDict().open())
-            return Value::ofUnknown(*gap);
+            return Value::ofUnknown(*gap).ofKind(Kind::Int);
         return Value::ofInt(static_cast<std::int64_t>(value.asDict().entries().size()));
     case Kind::Object:
         return value.object()->length(in);
     default:
         in.raise("TypeError", fmt::format("a '{}' has no length", value.typeName()));
-    }
-}
-
-std::optional<Value> forEach(Interpreter& in, const Value& iterable, const Consumer& consume) {
-    if (iterable.sequence() != nullptr) {
-        for (std::size_t at = 0; at < iterable.items().size() && !iterable.isUnknown(); ++at) {
-            in.charge();
-            if (!consume(Value(iterable.items()[at])))
-                return std::nullopt;
-        }
-        return iterable.isUnknown() ? std::optional(iterable) : std::nullopt;
-    }
-    if (iterable.isUnknown())
-        return ++in.doubts, iterable;
-    if (iterable.isDict())
-        return DictView(iterable, DictView::Part::Keys).iterate(in, consume);
-    if (iterable.object() != nullptr)
-        return iterable.object()->iterate(in, consume);
-    if (iterable.kind() == Kind::Bytes)
-        return in.unmodelled("the items of bytes");
-    if (!iterable.isStr())
-        in.raise("TypeError", fmt::format("a '{}' has no items to run over", iterable.typeName()));
-    const std::string_view text = iterable.asStr();
-    for (std::size_t at = 0; at < text.size();) {
-        const std::size_t begin = at;
-        syntax::decodeUtf8(text, at);
-        in.charge();
-        if (!consume(in.intern(text.substr(begin, at - begin)).at(iterable.origin())))
-            break;
-    }
-    return std::nullopt;
-}
-
-std::vector<Value> collect(Interpreter& in, const Value& iterable) {
-    if (iterable.isListOrTuple())
-        return in.charge(iterable.items().size() / 8), iterable.items();
-    std::vector<Value> items;
-    const auto rest = forEach(in, iterable, [&](const Value& item) {
-        items.push_back(item);
-        in.reserve(items.size(), 0);
-        return true;
-    });
-    if (!rest)
-        return items;
-    items.push_back(*rest);
-    throw NotKnown{aliasOf(in, rest->whyUnknown(), std::move(items))};
-}
-
-void extend(Interpreter& in, Sequence& list, const Value& iterable) {
-    const Value source = iterable.sequence() == &list ? in.makeTuple(list.items()) : iterable;
-    if (const auto rest = forEach(in, source, [&](const Value& item) { return list.append(in, item), true; })) {
-        list.append(in, *rest);
-        list.lose(in, rest->whyUnknown());
     }
 }
 

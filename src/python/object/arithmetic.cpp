@@ -1,4 +1,5 @@
 #include "python/branch/world.hpp"
+#include "python/builtins/builtins.hpp"
 #include "python/object/operations.hpp"
 #include "python/value/limits.hpp"
 
@@ -13,7 +14,8 @@ using Kind = Value::Kind;
 Value bigInteger(Interpreter& in, double bits = 64) {
     if (bits > static_cast<double>(limits::integerBits))
         in.exceed(fmt::format("an integer has more than {} bits", limits::integerBits));
-    return in.unmodelled("an integer beyond 64 bits");
+    ++in.doubts;
+    return in.unmodelled("an integer beyond 64 bits").ofKind(Kind::Int);
 }
 
 [[noreturn]] void divisionByZero(Interpreter& in) {
@@ -26,7 +28,9 @@ std::optional<Value> floatOperation(Interpreter& in, Operator op, double a, doub
         divisionByZero(in);
     const auto remainder = [&] {
         const double rest = std::fmod(a, b);
-        return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+        if (rest == 0)
+            return std::copysign(0.0, b);
+        return (rest < 0) != (b < 0) ? rest + b : rest;
     };
     switch (op) {
     case Operator::Add:
@@ -42,8 +46,9 @@ std::optional<Value> floatOperation(Interpreter& in, Operator op, double a, doub
     case Operator::Mod:
         return Value::ofFloat(remainder());
     case Operator::Pow:
-        return std::isfinite(std::pow(a, b)) ? Value::ofFloat(std::pow(a, b))
-                                             : in.unmodelled("a power that is no finite real number");
+        if (!std::isfinite(std::pow(a, b)))
+            giveUp(in, "a power that is no finite real number");
+        return Value::ofFloat(std::pow(a, b));
     default:
         return std::nullopt;
     }
@@ -75,7 +80,7 @@ Value division(Interpreter& in, Operator op, std::int64_t a, std::int64_t b) {
     if (b == 0)
         divisionByZero(in);
     if (b == -1)
-        return op == Operator::Mod ? Value::ofInt(0) : unary(in, '-', Value::ofInt(a));
+        return op == Operator::Mod ? Value::ofInt(0) : a == INT64_MIN ? bigInteger(in) : Value::ofInt(-a);
     const bool roundsDown = a % b != 0 && (a < 0) != (b < 0);
     return Value::ofInt(op == Operator::Mod ? a % b + (roundsDown ? b : 0) : a / b - (roundsDown ? 1 : 0));
 }
@@ -141,22 +146,28 @@ std::optional<Value> setOperation(Interpreter& in, Operator op, const Value& lef
     if (op != Operator::Or && op != Operator::And && op != Operator::Sub && op != Operator::Xor)
         return std::nullopt;
     std::vector<Value> items;
-    for (const Value& item : left.items()) {
+    for (const Value& item : std::vector(left.items())) {
         if (op == Operator::Or || right.sequence()->position(known(item)).has_value() == (op == Operator::And))
             items.push_back(item);
     }
-    for (const Value& item : right.items()) {
+    for (const Value& item : std::vector(right.items())) {
         if (op == Operator::Or || (!left.sequence()->position(known(item)) && op == Operator::Xor))
             items.push_back(item);
     }
-    return in.makeSet(items);
+    const Value result = in.makeSet(items);
+    result.sequence()->isFrozen = left.sequence()->isFrozen;
+    return result;
 }
 
 std::optional<Value> containerOperation(Interpreter& in, Operator op, const Value& left, const Value& right) {
-    if (op == Operator::Mul && right.isInteger() && (isText(left) || left.isListOrTuple()))
-        return repeated(in, left, right.asInt());
-    if (op == Operator::Mul && left.isInteger() && (isText(right) || right.isListOrTuple()))
-        return repeated(in, right, left.asInt());
+    if (op == Operator::Mul) {
+        const bool repeatsLeft = isText(left) || left.isListOrTuple();
+        const Value& what = repeatsLeft ? left : right;
+        if (!isText(what) && !what.isListOrTuple())
+            return std::nullopt;
+        const Value times = indexValue(in, repeatsLeft ? right : left);
+        return times.isInteger() ? std::optional(repeated(in, what, times.asInt())) : std::nullopt;
+    }
     if (left.kind() != right.kind())
         return std::nullopt;
     if (op == Operator::Add && isText(left)) {
@@ -178,85 +189,67 @@ std::optional<Value> containerOperation(Interpreter& in, Operator op, const Valu
     return left.kind() == Kind::Set ? setOperation(in, op, left, right) : std::nullopt;
 }
 
-std::optional<Value> apply(Interpreter& in, const Operation& operation) {
-    const Value& left = operation.left;
-    const Value& right = operation.right;
-    if (left.isInteger() && right.isInteger())
-        return integerOperation(in, operation.op, left, right);
-    if (left.isNumber() && right.isNumber())
-        return floatOperation(in, operation.op, left.asFloat(), right.asFloat());
-    if (left.isUnknown() || right.isUnknown()) {
-        ++in.doubts;
-        const Value& unknown = left.isUnknown() ? left : right;
-        const bool sharesItems = left.sequence() != nullptr || right.sequence() != nullptr;
-        return sharesItems ? aliasOf(in, unknown.whyUnknown(), {left, right}) : unknown;
-    }
-    if (operation.op == Operator::Mod && isText(left))
-        return left.isStr() ? in.makeStr(percentFormatted(in, left.asStr(), right)) : in.unmodelled("formatted bytes");
-    for (Object* object : {left.object(), right.object()}) {
-        if (const auto result = object != nullptr ? object->binary(in, operation) : std::nullopt)
-            return result;
-    }
-    return containerOperation(in, operation.op, left, right);
+std::optional<Value> numberOperation(Interpreter& in, Operator op, const Value& left, const Value& right) {
+    const auto result = left.isInteger() && right.isInteger() ? integerOperation(in, op, left, right)
+                                                              : floatOperation(in, op, left.asFloat(), right.asFloat());
+    if ((left.trace() == 0 && right.trace() == 0) || !result || !result->isNumber() || in.tracer == nullptr)
+        return result;
+    return result->traced(in.tracer->computed(op, left, right));
 }
 
 } // namespace
 
-Value binary(Interpreter& in, const Operation& operation) {
-    return orUnknown(in, [&] {
-        const auto result = apply(in, operation);
-        if (!result)
-            in.raise("TypeError",
-                     fmt::format("'{}' cannot combine '{}' and '{}'", spelling(operation.op), operation.left.typeName(),
-                                 operation.right.typeName()),
-                     operation.span);
-        return result->at(operation.span);
-    });
+std::optional<Value> plainBinary(Interpreter& in, const Operation& operation) {
+    if (operation.left.isNumber() && operation.right.isNumber())
+        return numberOperation(in, operation.op, operation.left, operation.right);
+    const Value left = known(operation.left).asBase();
+    if (operation.op == Operator::Mod && left.isStr())
+        return in.makeStr(percentFormatted(in, left.asStr(), operation.right));
+    if (operation.op == Operator::Mod && left.isBytes())
+        giveUp(in, "formatted bytes");
+    const Value right = known(operation.right).asBase();
+    if (left.isNumber() && right.isNumber())
+        return numberOperation(in, operation.op, left, right);
+    return containerOperation(in, operation.op, left, right);
 }
 
-Value binary(Interpreter& in, Operator op, const Value& left, const Value& right) {
-    return binary(in, {op, left, right, left.origin(), right.origin(), in.now.span});
-}
-
-Value augmented(Interpreter& in, const Operation& operation) {
+std::optional<Value> plainInPlace(Interpreter& in, const Operation& operation) {
     const Value& left = operation.left;
     if (left.kind() == Kind::List && operation.op == Operator::Add) {
-        extend(in, *left.sequence(), operation.right);
+        // An array or a tensor on the right makes the sum its own.
+        if (operation.right.object() != nullptr && operation.right.object()->type(in) == nullptr)
+            left.container()->lose(
+                in, in.unmodelled("a list to which " + operation.right.brief() + " is added").whyUnknown());
+        else
+            extend(in, *left.sequence(), operation.right);
         return left;
     }
-    if (left.isDict() && operation.op == Operator::Or)
-        return invoke(in, attributeOf(in, left, "update"), {operation.right}), left;
-    if (left.object() != nullptr && operation.op == Operator::Add) {
-        if (const auto method = left.object()->attribute(in, "__iadd__", operation.span);
-            method && method->isCallable())
-            return invoke(in, *method, {operation.right});
+    if (left.isDict() && operation.op == Operator::Or) {
+        updateDict(in, *left.dict(), operation.right);
+        return left;
     }
+    if (left.kind() != Kind::List && (left.kind() != Kind::Set || left.sequence()->isFrozen))
+        return std::nullopt;
     const Value result = binary(in, operation);
-    if (left.kind() != Kind::List && left.kind() != Kind::Set)
+    if (result.isUnknown())
+        left.container()->lose(in, result.whyUnknown());
+    if (result.kind() != left.kind())
         return result;
-    if (result.kind() == left.kind())
-        left.sequence()->edit(in) = result.items();
-    else if (result.isUnknown())
-        left.sequence()->lose(in, result.whyUnknown());
-    return result.kind() == left.kind() ? left : result;
+    left.sequence()->edit(in) = result.items();
+    return left;
 }
 
-Value unary(Interpreter& in, char sign, const Value& operand) {
-    if (operand.isUnknown())
-        return operand;
-    if (operand.isInteger()) {
-        const std::int64_t number = operand.asInt();
-        if (sign == '-' && number == INT64_MIN)
-            return bigInteger(in);
-        return Value::ofInt(sign == '-' ? -number : sign == '~' ? ~number : number);
-    }
-    if (operand.isFloat() && sign != '~')
-        return Value::ofFloat(sign == '-' ? -operand.asFloat() : operand.asFloat());
-    if (operand.object() != nullptr && sign != '-')
-        return in.unmodelled(fmt::format("'{}' on {}", sign, operand.brief()));
-    if (const auto result = operand.object() != nullptr ? operand.object()->negate(in, in.now.span) : std::nullopt)
-        return *result;
-    in.raise("TypeError", fmt::format("'{}' cannot stand before '{}'", sign, operand.typeName()));
+Value roundedTo(Interpreter& in, Tracer::Rounding rounding, const Value& number) {
+    using enum Tracer::Rounding;
+    if (number.isInteger())
+        return number.isInt() ? number : binary(in, Operator::Add, number, Value::ofInt(0));
+    const double real = number.asFloat();
+    const Value result = truncated(in, rounding == Down      ? std::floor(real)
+                                       : rounding == Up      ? std::ceil(real)
+                                       : rounding == Nearest ? std::nearbyint(real)
+                                                             : real);
+    const bool isTraced = number.trace() != 0 && result.isInt() && in.tracer != nullptr;
+    return isTraced ? result.traced(in.tracer->rounded(rounding, number)) : result;
 }
 
 Value truncated(Interpreter& in, double number) {

@@ -2,286 +2,354 @@
 
 #include "python/branch/world.hpp"
 #include "python/object/functions.hpp"
-#include "python/object/operations.hpp"
+#include "python/object/native.hpp"
 #include "text/words.hpp"
 
 #include <algorithm>
-#include <array>
 #include <fmt/core.h>
 
 namespace lint::python {
 namespace {
 
-/// What a member of a class gives when it is read through the class, or through `self`.
-Value bound(Interpreter& in, const Value& member, Class& type, const std::optional<Value>& self) {
-    const auto bind = [&](const Value& function, const Value& first) {
-        return in.make<BoundFunction>(function, Arguments{{first}});
-    };
-    if (const auto* descriptor = member.as<Descriptor>()) {
-        if (descriptor->role == Descriptor::Role::Property)
-            return self ? invoke(in, descriptor->function, {*self}) : member;
-        return descriptor->role == Descriptor::Role::Static ? descriptor->function
-                                                            : bind(descriptor->function, Value::ofObject(type));
-    }
-    if (const auto* instance = member.as<Instance>(); instance != nullptr && instance->type().member("__get__"))
-        return in.makeUnknown({.what = "a descriptor"});
-    const bool mayBeMethod =
-        member.as<Function>() != nullptr || (member.isUnknown() && member.whyUnknown().aliases != nullptr);
-    return self && mayBeMethod ? bind(member, *self) : member;
-}
-
-class Super : public Object {
+/// `list[int]`, or `Base[T]`.
+class GenericAlias final : public PartialObject {
 public:
-    Super(const Class& after, Value self) : after_(after), self_(self) {}
-    std::string typeName() const override { return "super"; }
+    GenericAlias(Value origin, Value index) : origin_(origin), index_(index) {}
 
-    std::optional<Value> attribute(Interpreter& in, std::string_view name, Span) override {
-        const auto* instance = self_.as<Instance>();
-        Class* type = instance != nullptr ? &instance->type() : self_.as<Class>();
-        if (const auto member = type != nullptr ? type->member(name, &after_) : std::nullopt)
-            return bound(in, *member, *type, instance != nullptr ? std::optional(self_) : std::nullopt);
-        if (name != "__init__")
-            escape(in, self_, in.unmodelled("a method of a built-in base class").whyUnknown());
-        return in.unmodelled(fmt::format("the base class's '{}'", name));
+    std::string typeName() const override { return "GenericAlias"; }
+    bool isCallable() const override { return true; }
+    std::optional<Value> call(Interpreter& in, const Arguments& arguments) override {
+        return invoke(in, origin_, arguments);
+    }
+    std::optional<bool> equals(const Value&) const override { return std::nullopt; }
+    Value item(Interpreter& in, const Value& index) override { return makeGenericAlias(in, origin_, index); }
+
+    std::optional<Value> attribute(Interpreter& in, Name name, Span where) override {
+        if (name == "__origin__")
+            return origin_;
+        if (name == "__args__")
+            return index_.kind() == Value::Kind::Tuple ? index_ : in.makeTuple({index_});
+        if (name == "__mro_entries__")
+            return in.makeFunction("__mro_entries__", [origin = origin_](Interpreter& interpreter, const Arguments&) {
+                return interpreter.makeTuple({origin});
+            });
+        return name.starts_with("__") ? PartialObject::attribute(in, name, where) : findAttribute(in, origin_, name);
     }
 
 private:
-    const Class& after_;
-    Value self_;
+    Value origin_;
+    Value index_;
 };
 
-/// Each base, and the exceptions that derive from it directly.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 14> exceptionTree{{
-    {"", "BaseException"},
-    {"BaseException", "Exception GeneratorExit KeyboardInterrupt SystemExit BaseExceptionGroup"},
-    {"Exception",
-     "ArithmeticError AssertionError AttributeError BufferError EOFError ExceptionGroup ImportError LookupError "
-     "MemoryError NameError OSError ReferenceError RuntimeError StopAsyncIteration StopIteration SyntaxError "
-     "SystemError TypeError ValueError Warning"},
-    {"ArithmeticError", "FloatingPointError OverflowError ZeroDivisionError"},
-    {"ImportError", "ModuleNotFoundError"},
-    {"LookupError", "IndexError KeyError"},
-    {"NameError", "UnboundLocalError"},
-    {"OSError", "BlockingIOError ChildProcessError ConnectionError FileExistsError FileNotFoundError InterruptedError "
-                "IsADirectoryError NotADirectoryError PermissionError ProcessLookupError TimeoutError"},
-    {"ConnectionError", "BrokenPipeError ConnectionAbortedError ConnectionRefusedError ConnectionResetError"},
-    {"RuntimeError", "NotImplementedError RecursionError"},
-    {"SyntaxError", "IndentationError TabError"},
-    {"ValueError", "UnicodeError"},
-    {"UnicodeError", "UnicodeDecodeError UnicodeEncodeError UnicodeTranslateError"},
-    {"Warning", "BytesWarning DeprecationWarning EncodingWarning FutureWarning ImportWarning PendingDeprecationWarning "
-                "ResourceWarning RuntimeWarning SyntaxWarning UnicodeWarning UserWarning"},
-}};
+/// `int | None`.
+class TypeUnion final : public PartialObject {
+public:
+    explicit TypeUnion(Value members) : members_(members) {}
+
+    static Value of(Interpreter& in, const Operation& operation) {
+        const auto member = [&](const Value& value) {
+            return value.isNone() ? Value::ofObject(in.type(Type::None)) : value;
+        };
+        return in.make<TypeUnion>(in.makeTuple({member(operation.left), member(operation.right)}));
+    }
+
+    std::string typeName() const override { return "UnionType"; }
+    std::optional<bool> equals(const Value&) const override { return std::nullopt; }
+    std::optional<Value> binary(Interpreter& in, const Operation& operation) override {
+        return operation.op == Operator::Or ? std::optional(of(in, operation)) : std::nullopt;
+    }
+    std::optional<bool> hasInstance(Interpreter& in, const Value& value) const override {
+        return python::isInstance(in, value, members_);
+    }
+
+private:
+    Value members_;
+};
+
+Value tupleOf(Interpreter& in, const std::vector<Class*>& classes) {
+    std::vector<Value> items;
+    items.reserve(classes.size());
+    for (Class* type : classes)
+        items.push_back(Value::ofObject(*type));
+    return in.makeTuple(std::move(items));
+}
+
+/// Tries each member of a tuple of classes. A known match decides, whatever the unknown ones are.
+bool holdsForAny(Interpreter& in, const Value& types, FunctionRef<bool(const Value&)> holds) {
+    const Interpreter::Level level(in, Interpreter::Level::Of::Value);
+    std::optional<Value> doubt;
+    for (const Value& type : types.items()) {
+        if (type.isUnknown())
+            doubt = type;
+        else if (holds(type))
+            return true;
+    }
+    return doubt && known(*doubt).isNone();
+}
+
+/// The verdict of a metaclass's `__instancecheck__` or `__subclasscheck__`.
+std::optional<bool> askMetaclass(Interpreter& in, const Value& type, Name hook, const Value& value) {
+    const Class& metaclass = type.instance()->itsClass();
+    if (metaclass.native() != nullptr || metaclass.member(hook).as<NativeMethod>() != nullptr)
+        return std::nullopt;
+    const auto verdict = callSpecial(in, type, hook, {value});
+    return verdict ? std::optional(isTrue(in, *verdict)) : std::nullopt;
+}
 
 } // namespace
 
-Class::Class(std::string name, const std::vector<Class*>& bases, Dict& members, std::optional<Value> foreign)
-    : name_(std::move(name)), order_{this}, members_(members), foreign_(foreign) {
-    // Depth first, keeping the last of each class: the same as Python's order for all but tangled hierarchies.
-    for (const Class* base : bases) {
-        for (Class* ancestor : base->order_) {
-            std::erase(order_, ancestor);
-            order_.push_back(ancestor);
-        }
-        foreign_ = foreign_ ? foreign_ : base->foreign_;
-    }
+Dict& Instance::attributes() const {
+    if (attributes_ == nullptr)
+        attributes_ = in_.makeNamespace(age_).dict();
+    return *attributes_;
 }
 
-std::optional<Value> Class::member(std::string_view name, const Class* after) const {
-    for (const Class* type : order_) {
-        if (const Dict::Entry* entry = after == nullptr ? type->members_.find(name) : nullptr)
-            return entry->value;
-        after = type == after ? nullptr : after;
-    }
-    return std::nullopt;
+Dict& Instance::slots() const {
+    if (slots_ == nullptr)
+        slots_ = in_.makeNamespace(age_).dict();
+    return *slots_;
 }
 
-bool Class::derivesFrom(const Class& base) const {
-    return std::find(order_.begin(), order_.end(), &base) != order_.end();
+Value Instance::blankCopy(Interpreter& in) const {
+    const Value copy = in.make<Instance>(in, itsClass());
+    copy.instance()->payload = payload;
+    return copy;
 }
 
-std::optional<Value> Class::call(Interpreter& in, const Arguments& arguments) {
-    if (foreign_)
-        return callUnknown(in, *foreign_, arguments);
-    const Value self = in.make<Instance>(in, *this);
-    if (isException())
-        self.as<Instance>()->attributes().set(in, "args", in.makeTuple(arguments.positional));
-    if (const auto initialise = member("__init__"))
-        invoke(in, bound(in, *initialise, *this, self), arguments);
-    else if (!isException() && (!arguments.positional.empty() || !arguments.keywords.empty()))
-        in.raise("TypeError", fmt::format("{}() takes no arguments", name_));
-    return self;
+std::string Instance::typeName() const {
+    return itsClass().name();
 }
 
-std::optional<Value> Class::attribute(Interpreter& in, std::string_view name, Span) {
-    if (name == "__name__")
-        return in.intern(name_);
-    if (name == "__dict__" && !foreign_)
-        return Value::ofDict(members_);
-    if (name == "__mro__" && !foreign_) {
-        std::vector<Value> types;
-        for (Class* type : order_)
-            types.push_back(Value::ofObject(*type));
-        types.push_back(in.builtin("object").value_or(Value()));
-        return in.makeTuple(std::move(types));
-    }
-    const auto found = member(name);
-    // A foreign base, such as Enum, may turn plain values into something else.
-    if (found && (!foreign_ || (found->object() != nullptr && name != "__init_subclass__")))
-        return bound(in, *found, *this, std::nullopt);
-    if (foreign_ || members_.open() != nullptr || name.starts_with("__") || name == "mro")
-        return foreign_.value_or(in.unmodelled(fmt::format("the '{}' of a class", name)));
-    return std::nullopt;
+void Instance::setAttribute(Interpreter& in, Name name, const Value& value, Span) {
+    plainSetAttribute(in, self(), name, value);
 }
 
-void Class::setAttribute(Interpreter& in, std::string_view name, const Value& value, Span) {
-    members_.set(in, name, value);
-}
-
-std::optional<Value> Class::binary(Interpreter& in, const Operation&) {
-    return in.unmodelled("a union of types");
-}
-
-std::optional<bool> Class::hasInstance(const Value& value) const {
-    const auto* instance = value.as<Instance>();
-    return instance != nullptr && instance->type().derivesFrom(*this);
+bool Instance::isCallable() const {
+    return !itsClass().member("__call__").isUnbound();
 }
 
 std::optional<Value> Instance::call(Interpreter& in, const Arguments& arguments) {
-    const auto method = type_.member("__call__");
-    return method ? std::optional(invoke(in, bound(in, *method, type_, self()), arguments)) : std::nullopt;
+    const Value method = itsClass().member("__call__");
+    return method.isUnbound() ? std::nullopt : std::optional(callMember(in, method, self(), arguments));
 }
 
-std::optional<Value> Instance::attribute(Interpreter& in, std::string_view name, Span) {
-    if (const Dict::Entry* entry = attributes_.find(name))
-        return entry->value;
-    if (const auto member = type_.member(name))
-        return bound(in, *member, type_, self());
-    if (name == "__dict__" || name == "__class__")
-        return name == "__dict__" ? Value::ofDict(attributes_) : Value::ofObject(type_);
-    if (attributes_.open() != nullptr)
-        return Value::ofUnknown(*attributes_.open());
-    if (name.starts_with("__") || type_.isException())
-        return in.unmodelled(fmt::format("the '{}' of an object", name));
-    return callSpecial(in, self(), "__getattr__", {in.intern(name)});
+std::optional<bool> Instance::equals(const Value& other) const {
+    if (itsClass().overriding("__eq__").isUnbound())
+        return other.object() == this;
+    return areEqual(in_, const_cast<Instance*>(this)->self(), other);
 }
 
-void Instance::setAttribute(Interpreter& in, std::string_view name, const Value& value, Span) {
-    const auto* descriptor = type_.member(name).value_or(Value()).as<Descriptor>();
-    if (descriptor != nullptr && descriptor->setter.isCallable())
-        invoke(in, descriptor->setter, {self(), value});
-    else
-        attributes_.set(in, name, value);
-}
-
-std::optional<Value> Instance::binary(Interpreter& in, const Operation& operation) {
-    static constexpr std::array names{"add", "sub",    "mul",    "matmul", "truediv", "floordiv", "mod",
-                                      "pow", "lshift", "rshift", "and",    "or",      "xor"};
-    const bool isLeft = operation.left.object() == this;
-    const std::string name =
-        fmt::format("__{}{}__", isLeft ? "" : "r", names.at(static_cast<std::size_t>(operation.op)));
-    if (type_.member("__i" + name.substr(2)) && !type_.member(name))
-        return escape(in, self(), in.unmodelled("an operator that works in place").whyUnknown()), self();
-    return callSpecial(in, self(), name, {isLeft ? operation.right : operation.left});
-}
-
-std::optional<Value> Instance::negate(Interpreter& in, Span) {
-    return callSpecial(in, self(), "__neg__", {});
-}
-
-Value Instance::item(Interpreter& in, const Value& index) {
-    if (const auto result = callSpecial(in, self(), "__getitem__", {index}))
-        return *result;
-    in.raise("TypeError", fmt::format("a '{}' cannot be indexed", typeName()));
-}
-
-void Instance::setItem(Interpreter& in, const Value& index, const Value& value) {
-    if (!callSpecial(in, self(), "__setitem__", {index, value}))
-        in.raise("TypeError", fmt::format("the items of a '{}' cannot be changed", typeName()));
-}
-
-Value Instance::length(Interpreter& in) {
-    if (const auto result = callSpecial(in, self(), "__len__", {}))
-        return *result;
-    in.raise("TypeError", fmt::format("a '{}' has no length", typeName()));
-}
-
-std::optional<Value> Instance::iterate(Interpreter& in, const Consumer& consume) {
-    const auto iterator = callSpecial(in, self(), "__iter__", {});
-    if (iterator && iterator->as<Instance>() == nullptr)
-        return forEach(in, *iterator, consume);
-    return aliasOf(in, in.unmodelled("the items of " + repr()).whyUnknown(), {self()});
-}
-
-std::optional<std::string> Instance::exactText(Interpreter& in, bool asRepr) {
-    auto text = asRepr ? std::nullopt : callSpecial(in, self(), "__str__", {});
-    text = text ? text : callSpecial(in, self(), "__repr__", {});
-    return text && known(*text).isStr() ? std::optional(text->asStr()) : std::nullopt;
+std::size_t Instance::hash() const {
+    const Value method = itsClass().overriding("__hash__");
+    if (method.isUnbound() || method.isNone())
+        return Object::hash();
+    if (!payload.isUnbound() && method.as<NativeMethod>() != nullptr)
+        return hashOf(payload);
+    const Value result = known(callMember(in_, method, const_cast<Instance*>(this)->self(), {})).asBase();
+    if (!result.isInteger())
+        in_.raise("TypeError", "__hash__() must return an integer");
+    return hashBehind(result.asInt());
 }
 
 std::optional<bool> Instance::truth() const {
-    return type_.member("__bool__") || type_.member("__len__") ? std::nullopt : std::optional(true);
+    const bool hasOwn = !itsClass().member("__bool__").isUnbound() || !itsClass().member("__len__").isUnbound();
+    return hasOwn ? std::nullopt : std::optional(true);
 }
 
-std::optional<Value> Descriptor::call(Interpreter& in, const Arguments& arguments) {
-    return isCallable() ? std::optional(invoke(in, function, arguments)) : std::nullopt;
+std::vector<Value> Instance::parts() const {
+    if (itsClass().isSealed)
+        return {};
+    std::vector<Value> result{Value::ofDict(attributes())};
+    if (slots_ != nullptr)
+        result.push_back(Value::ofDict(*slots_));
+    return result;
 }
 
-std::optional<Value> Descriptor::attribute(Interpreter& in, std::string_view name, Span where) {
-    if (name != "setter")
-        return PartialObject::attribute(in, name, where);
-    return in.makeFunction("setter", [getter = function](Interpreter& interpreter, const Arguments& arguments) {
-        return interpreter.make<Descriptor>(Role::Property, getter,
-                                            arguments.positional.empty() ? Value() : arguments.positional[0]);
-    });
-}
-
-std::optional<Value> callSpecial(Interpreter& in, const Value& object, std::string_view name,
-                                 std::vector<Value> arguments) {
-    const auto* instance = object.as<Instance>();
-    const auto method = instance != nullptr ? instance->type().member(name) : std::nullopt;
-    if (!method)
+std::optional<Value> Instance::joined(Interpreter& in, const Value& other, const Unknown&) {
+    if (other.instance() == nullptr || &other.instance()->itsClass() != &itsClass())
         return std::nullopt;
-    return invoke(in, bound(in, *method, instance->type(), object), std::move(arguments));
+    const auto result = callSpecial(in, self(), "__join__", {other});
+    return result && result->object() != nullptr ? result : std::nullopt;
 }
 
-Value makeSuper(Interpreter& in, const Class& after, const Value& self) {
-    return self.isUnknown() ? self : in.make<Super>(after, self);
+Class::Class(Interpreter& in, std::string name, Class* base, NativeClass native)
+    : Instance(in, nullptr), name_(std::move(name)), order_{this}, members_(*in.makeNamespace(0).dict()),
+      native_(std::move(native)), hasDict_(native_->hasDict) {
+    in.makeClassBody(members_);
+    if (base == nullptr)
+        return;
+    bases_ = {base};
+    order_.insert(order_.end(), base->order_.begin(), base->order_.end());
 }
 
-std::optional<Value> makeExceptionClass(Interpreter& in, std::string_view name) {
-    if (name == "IOError" || name == "EnvironmentError")
-        return in.builtin("OSError");
-    for (const auto& [base, derived] : exceptionTree) {
-        const auto names = split(derived, ' ');
-        if (std::find(names.begin(), names.end(), name) == names.end())
-            continue;
-        std::vector<Class*> bases;
-        if (const auto type = base.empty() ? std::nullopt : in.builtin(base))
-            bases.push_back(type->as<Class>());
-        return in.make<Class>(std::string(name), bases, *in.makeNamespace().dict(), std::nullopt);
+bool Class::derivesFrom(const Class& base) const {
+    return std::ranges::find(order_, &base) != order_.end();
+}
+
+Value Class::ownMember(Name name) const {
+    if (const Dict::Entry* entry = members_.find(name))
+        return entry->value;
+    if (!native_ || !native_->provide)
+        return Value::unbound();
+    if (const auto found = provided_.find(name.text()); found != provided_.end())
+        return found->second;
+    const Value made = native_->provide(in_, const_cast<Class&>(*this), name).value_or(Value::unbound()).at({});
+    provided_.emplace(name, made);
+    return made;
+}
+
+Value Class::memberAfter(const Class* after, Name name) const {
+    in_.charge(order_.size() / 8);
+    for (const Class* type : order_) {
+        if (const Value found = after == nullptr ? type->ownMember(name) : Value::unbound(); !found.isUnbound())
+            return found;
+        after = type == after ? nullptr : after;
     }
-    return std::nullopt;
+    return Value::unbound();
 }
 
-Value makeException(Interpreter& in, std::string_view type) {
-    auto* known = in.builtin(type).value_or(Value()).as<Class>();
-    return known != nullptr ? in.make<Instance>(in, *known) : makeException(in, "Exception");
+Value Class::overriding(Name name) const {
+    const Value found = member(name);
+    const auto* method = found.as<NativeMethod>();
+    return method != nullptr && &method->owner() == order_.back() ? Value::unbound() : found;
+}
+
+std::optional<Value> Class::gap(Name name) const {
+    for (const Class* type : order_) {
+        if (type->members_.open() != nullptr)
+            return Value::ofUnknown(*type->members_.open());
+        if (type->native_ && type->native_->isPartial)
+            return in_.unmodelled(fmt::format("{}.{}", type->name_, name.text()));
+    }
+    return foreign;
+}
+
+std::optional<Value> Class::call(Interpreter& in, const Arguments& arguments) {
+    if (foreign)
+        return callUnknown(in, *foreign, arguments);
+    if (itsClass().native() != nullptr)
+        return construct(in, arguments);
+    return Instance::call(in, arguments);
+}
+
+Value Class::construct(Interpreter& in, const Arguments& arguments) {
+    if (native_ && native_->constructor != nullptr)
+        return runNative(in, *native_->constructor, self(), arguments);
+    const Value create = member("__new__");
+    const bool isPlain = create.isIdentical(order_.back()->member("__new__"));
+    const Value result = isPlain ? makeInstance(in, *this)
+                                 : invokeOn(in, bindMember(in, create, Value::unbound(), *this), self(), arguments);
+    const Class* made = result.isUnknown() ? nullptr : classOf(in, result);
+    if (made == nullptr || !made->derivesFrom(*this))
+        return result;
+    const Value initialise = made->overriding("__init__");
+    if (initialise.isUnbound()) {
+        if (isPlain && (!arguments.positional.empty() || !arguments.keywords.empty()))
+            in.raise("TypeError", fmt::format("{}() takes no arguments", name_));
+        return result;
+    }
+    const Value returned = callMember(in, initialise, result, arguments);
+    if (!returned.isNone() && !returned.isUnknown())
+        in.raise("TypeError", fmt::format("{}.__init__() must return None, not {}", name_, returned.brief()));
+    return result;
+}
+
+std::optional<Value> Class::attribute(Interpreter& in, Name name, Span) {
+    return itsClass().native() != nullptr ? ownAttribute(in, name) : lookUpAttribute(in, self(), itsClass(), name);
+}
+
+std::optional<Value> Class::ownAttribute(Interpreter& in, Name name) {
+    if (name.starts_with("__")) {
+        if (name == "__name__")
+            return in.intern(name_);
+        if (name == "__class__" && !foreign)
+            return Value::ofObject(itsClass());
+        if (name == "__dict__" && !foreign && !native_)
+            return Value::ofDict(members_);
+        if ((name == "__mro__" || name == "__bases__") && !foreign)
+            return tupleOf(in, name == "__mro__" ? order_ : bases_);
+        if (name == "__qualname__" || name == "__dict__" || (name == "__module__" && native_))
+            return in.unmodelled(fmt::format("the '{}' of a class", name.text()))
+                .ofKind(name == "__dict__" ? Value::Kind::Unknown : Value::Kind::Str);
+    }
+    const Value ofMetaclass = itsClass().member(name);
+    if (isDataDescriptor(ofMetaclass))
+        return bindMember(in, ofMetaclass, self(), itsClass());
+    // A foreign base may turn plain values into something else, as Enum does.
+    if (const Value found = member(name); !found.isUnbound() && (!foreign || found.as<Function>() != nullptr))
+        return bindMember(in, found, Value::unbound(), *this);
+    if (!ofMetaclass.isUnbound() && !foreign)
+        return bindMember(in, ofMetaclass, self(), itsClass());
+    const auto unknown = gap(name);
+    in.doubts += unknown ? 1 : 0;
+    return unknown;
+}
+
+std::optional<Value> Class::binary(Interpreter& in, const Operation& operation) {
+    const auto isType = [](const Value& value) { return value.isNone() || value.object() != nullptr; };
+    const bool isUnion = operation.op == Operator::Or && isType(operation.left) && isType(operation.right);
+    return isUnion ? std::optional(TypeUnion::of(in, operation)) : std::nullopt;
+}
+
+Value Class::item(Interpreter& in, const Value& index) {
+    if (const auto hook = ownAttribute(in, "__class_getitem__"))
+        return invoke(in, *hook, {index});
+    if (this == &in.type(Type::Type))
+        return makeGenericAlias(in, self(), index);
+    in.raise("TypeError", fmt::format("the class {} cannot be indexed", inQuotes(name_)));
+}
+
+Value makeGenericAlias(Interpreter& in, const Value& origin, const Value& index) {
+    return in.make<GenericAlias>(origin, index);
+}
+
+Class* classOf(Interpreter& in, const Value& value) {
+    if (const Instance* instance = value.instance())
+        return &instance->itsClass();
+    if (value.object() != nullptr)
+        return value.object()->type(in);
+    const Value::Kind kind = value.knownKind();
+    if (kind == Value::Kind::Unknown)
+        return nullptr;
+    return &in.type(kind == Value::Kind::Set && value.sequence()->isFrozen ? Type::FrozenSet : static_cast<Type>(kind));
 }
 
 bool isInstance(Interpreter& in, const Value& value, const Value& types) {
-    const Interpreter::Level level(in, Interpreter::Level::Of::Value);
-    known(value);
-    if (types.kind() == Value::Kind::Tuple) {
-        std::vector<Value> ordered = types.items(); // A known match decides, whatever the unknown types are.
-        std::stable_partition(ordered.begin(), ordered.end(), [](const Value& type) { return !type.isUnknown(); });
-        return std::any_of(ordered.begin(), ordered.end(),
-                           [&](const Value& type) { return isInstance(in, value, type); });
+    if (types.kind() == Value::Kind::Tuple)
+        return holdsForAny(in, types, [&](const Value& type) { return isInstance(in, value, type); });
+    const Class* actual = classOf(in, value);
+    if (actual == nullptr)
+        known(value);
+    if (const auto* wanted = known(types).as<Class>()) {
+        if (actual == wanted)
+            return true;
+        if (const auto verdict = askMetaclass(in, types, "__instancecheck__", value))
+            return *verdict;
+        return actual != nullptr ? actual->derivesFrom(*wanted) : wanted == &in.type(Type::Object);
     }
-    const auto result = known(types).object() != nullptr ? types.object()->hasInstance(value) : std::nullopt;
+    if (types.object() == nullptr)
+        in.raise("TypeError", fmt::format("isinstance() needs a class, not {}", types.brief()));
+    if (const auto verdict = callSpecial(in, types, "__instancecheck__", {value}))
+        return isTrue(in, *verdict);
+    const auto result = types.object()->hasInstance(in, value);
     if (!result)
         giveUp(in, fmt::format("whether {} is an instance of {}", value.brief(), types.brief()));
     return *result;
+}
+
+bool isSubclass(Interpreter& in, const Value& type, const Value& types) {
+    if (types.kind() == Value::Kind::Tuple)
+        return holdsForAny(in, types, [&](const Value& each) { return isSubclass(in, type, each); });
+    const auto* derived = known(type).as<Class>();
+    const auto* base = known(types).as<Class>();
+    for (const Value& value : {type, types}) {
+        if (value.as<Class>() == nullptr && classOf(in, value) != nullptr &&
+            (value.instance() == nullptr || value.isIdentical(type)))
+            in.raise("TypeError", fmt::format("issubclass() needs classes, not {}", value.brief()));
+    }
+    if (derived == nullptr || base == nullptr || (derived->foreign && !derived->derivesFrom(*base)))
+        giveUp(in, "the bases of " + type.brief());
+    return askMetaclass(in, types, "__subclasscheck__", type).value_or(derived->derivesFrom(*base));
 }
 
 } // namespace lint::python

@@ -1,95 +1,176 @@
 #pragma once
 
-#include "python/object/iterables.hpp"
+#include "python/eval/interpreter.hpp"
+
+#include <map>
 
 namespace lint::python {
 
-/// A class that the code defines, or a built-in exception.
-class Class : public Object {
+struct Native;
+
+/// An object that behaves as its class says. A native class with content of its own, such as `Dim`, derives from this.
+class Instance : public Object {
 public:
-    /// `foreign` is set where a base class is not modelled, so that the instances are unknown.
-    Class(std::string name, const std::vector<Class*>& bases, Dict& members, std::optional<Value> foreign);
+    Instance(Interpreter& in, Class& type) : Instance(in, &type) {}
+
+    Class& itsClass() const { return type_ != nullptr ? *type_ : in_.type(Type::Type); }
+    void setClass(Class& type) { type_ = &type; }
+    /// `__dict__`.
+    Dict& attributes() const;
+    const Dict* attributesIfAny() const { return attributes_; }
+    /// The values of its `__slots__`.
+    Dict& slots() const;
+    /// A new object with the same class and native content, and without attributes.
+    virtual Value blankCopy(Interpreter& in) const;
+
+    /// The number or string that it is, where its class derives from `int`, `float`, `str` or `bytes`.
+    Value payload = Value::unbound();
+
+    Class* type(Interpreter&) const override { return &itsClass(); }
+    std::string typeName() const override;
+    void setAttribute(Interpreter& in, Name name, const Value& value, Span where) override;
+    bool isCallable() const override;
+    std::optional<Value> call(Interpreter& in, const Arguments& arguments) override;
+    /// These two run `__eq__` and `__hash__`, and throw `NotKnown`.
+    std::optional<bool> equals(const Value& other) const override;
+    std::size_t hash() const override;
+    std::optional<bool> truth() const override;
+    std::vector<Value> parts() const override;
+    /// A class can offer this through a method `__join__(self, other)`, which must change nothing.
+    std::optional<Value> joined(Interpreter& in, const Value& other, const Unknown& why) override;
+
+protected:
+    /// Null stands for `type`, which is its own class.
+    Instance(Interpreter& in, Class* type) : in_(in), type_(type), age_(in.age()) { isInstance_ = true; }
+
+    Interpreter& in_;
+
+private:
+    Class* type_;
+    std::uint32_t age_;
+    mutable Dict* attributes_ = nullptr;
+    mutable Dict* slots_ = nullptr;
+};
+
+/// What is written in C++ of a class.
+struct NativeClass {
+    /// Makes a member on first use.
+    std::function<std::optional<Value>(Interpreter&, Class&, Name)> provide;
+    /// Makes a plain value of a built-in type. Null where the class is called like any other.
+    const Native* constructor = nullptr;
+    bool hasDict = false;
+    bool isFinal = false;
+    bool isPartial = false; ///< It has further members, which are not modelled.
+};
+
+class Class final : public Instance {
+public:
+    /// A class that code defines. Raises TypeError where the bases do not go together.
+    Class(Interpreter& in, Class& metaclass, std::string name, std::vector<Class*> bases, Dict& members);
+    /// `base` is null for `object`.
+    Class(Interpreter& in, std::string name, Class* base, NativeClass native);
 
     const std::string& name() const { return name_; }
-    /// The number of classes that it is or derives from.
-    std::size_t ancestry() const { return order_.size(); }
-    bool isForeign() const { return foreign_.has_value(); }
-    /// From this class or a base. With `after`, the search starts behind that class.
-    std::optional<Value> member(std::string_view name, const Class* after = nullptr) const;
+    const std::vector<Class*>& bases() const { return bases_; }
+    /// The method resolution order, from this class on.
+    const std::vector<Class*>& order() const { return order_; }
+    Dict& members() const { return members_; }
+    /// Null for a class that code defines.
+    const NativeClass* native() const { return native_ ? &*native_ : nullptr; }
+    /// The first native class in its order, which decides what its instances hold.
+    Class& layout() const { return *layout_; }
     bool derivesFrom(const Class& base) const;
-    bool isException() const { return order_.back()->name_ == "BaseException"; }
+    /// Whether its instances have a `__dict__`.
+    bool hasDict() const { return hasDict_; }
 
-    std::string typeName() const override { return "type"; }
+    /// From this class or a base. Unbound where there is none.
+    Value member(Name name) const {
+        auto& cached = in_.cachedMember(*this, name);
+        if (cached.type != this || cached.hash != name.hash || cached.version != in_.classVersion()) {
+            const Value found = memberAfter(nullptr, name);
+            cached = {this, name.hash, in_.classVersion(), found};
+        }
+        return cached.value;
+    }
+    /// The search starts behind `after`.
+    Value memberAfter(const Class* after, Name name) const;
+    /// Like `member`, but unbound too where it is that of `object`.
+    Value overriding(Name name) const;
+    /// Why it may have members that are not known. Nothing where all are known.
+    std::optional<Value> gap(Name name) const;
+
+    /// Set where a base or the metaclass is not known. Nothing is known of its instances then.
+    std::optional<Value> foreign;
+    std::vector<Class*> subclasses;
+    /// No code changes its instances from outside, so they stay known where unknown code gets hold of them.
+    bool isSealed = false;
+
     std::string repr() const override { return "<class " + name_ + ">"; }
     bool isCallable() const override { return true; }
     std::optional<Value> call(Interpreter& in, const Arguments& arguments) override;
-    std::optional<Value> attribute(Interpreter& in, std::string_view name, Span where) override;
-    void setAttribute(Interpreter& in, std::string_view name, const Value& value, Span where) override;
+    std::optional<Value> attribute(Interpreter& in, Name name, Span where) override;
     std::optional<Value> binary(Interpreter& in, const Operation& operation) override;
-    std::optional<bool> hasInstance(const Value& value) const override;
-
-private:
-    std::string name_;
-    std::vector<Class*> order_; ///< The method resolution order, from this class on.
-    Dict& members_;
-    std::optional<Value> foreign_;
-};
-
-class Instance : public Object {
-public:
-    Instance(Interpreter& in, Class& type) : type_(type), attributes_(*in.makeNamespace().dict()) {}
-
-    Class& type() const { return type_; }
-    Dict& attributes() const { return attributes_; }
-
-    std::string typeName() const override { return type_.name(); }
-    bool isCallable() const override { return type_.member("__call__").has_value(); }
-    std::optional<Value> call(Interpreter& in, const Arguments& arguments) override;
-    std::optional<Value> attribute(Interpreter& in, std::string_view name, Span where) override;
-    void setAttribute(Interpreter& in, std::string_view name, const Value& value, Span where) override;
-    std::optional<Value> binary(Interpreter& in, const Operation& operation) override;
-    std::optional<Value> negate(Interpreter& in, Span where) override;
     Value item(Interpreter& in, const Value& index) override;
-    void setItem(Interpreter& in, const Value& index, const Value& value) override;
-    Value length(Interpreter& in) override;
-    std::optional<Value> iterate(Interpreter& in, const Consumer& consume) override;
-    std::optional<std::string> exactText(Interpreter& in, bool asRepr) override;
-    std::optional<bool> truth() const override;
-    std::vector<Value> parts() const override { return {Value::ofDict(attributes_)}; }
+    std::vector<Value> parts() const override { return {}; }
+
+    /// `type.__call__` and `type.__getattribute__`, which a metaclass may wrap.
+    Value construct(Interpreter& in, const Arguments& arguments);
+    std::optional<Value> ownAttribute(Interpreter& in, Name name);
 
 private:
-    Value self() { return Value::ofObject(*this); }
+    Value ownMember(Name name) const;
+    void orderBases();
+    void chooseLayout();
 
-    Class& type_;
-    Dict& attributes_;
+    std::string name_;
+    std::vector<Class*> bases_;
+    std::vector<Class*> order_;
+    Dict& members_;
+    std::optional<NativeClass> native_;
+    mutable std::map<std::string, Value, std::less<>> provided_;
+    Class* layout_ = this;
+    bool hasDict_ = true;
 };
 
-/// The result of `staticmethod`, `classmethod` or `property`.
-class Descriptor : public PartialObject {
-public:
-    enum class Role : std::uint8_t { Static, OfClass, Property };
-    Descriptor(Role role, Value function, Value setter = {}) : role(role), function(function), setter(setter) {}
-
-    std::string typeName() const override { return "descriptor"; }
-    bool isCallable() const override { return role == Role::Static; }
-    std::optional<Value> call(Interpreter& in, const Arguments& arguments) override;
-    std::optional<Value> attribute(Interpreter& in, std::string_view name, Span where) override;
-
-    Role role;
-    Value function;
-    Value setter;
-};
-
-/// Calls a method such as `__len__`. Nothing where the value is no instance of a class that defines it.
-std::optional<Value> callSpecial(Interpreter& in, const Value& object, std::string_view name,
-                                 std::vector<Value> arguments);
-/// `super(after, self)`.
-Value makeSuper(Interpreter& in, const Class& after, const Value& self);
-/// Nothing for a name that is no built-in exception.
-std::optional<Value> makeExceptionClass(Interpreter& in, std::string_view name);
-/// An instance of the built-in exception. Its arguments are unknown, as our messages are not Python's.
-Value makeException(Interpreter& in, std::string_view type);
-/// `isinstance`. Throws `NotKnown`.
+/// What `type(value)` gives. Null where that is not known.
+Class* classOf(Interpreter& in, const Value& value);
+/// `isinstance` and `issubclass`. They throw `NotKnown`.
 bool isInstance(Interpreter& in, const Value& value, const Value& types);
+bool isSubclass(Interpreter& in, const Value& type, const Value& types);
+/// What `list[int]` gives.
+Value makeGenericAlias(Interpreter& in, const Value& origin, const Value& index);
+
+// class_creation.cpp
+
+/// The place of `__class__` for the functions in one class body.
+struct ClassCell final : Object {
+    std::string typeName() const override { return "cell"; }
+    Class* content = nullptr;
+};
+
+/// The `class` statement. `runBody` fills the namespace that it is given.
+Value buildClass(Interpreter& in, const Value& name, const Arguments& bases, FunctionRef<void(Dict&)> runBody);
+/// `object.__new__`. Raises TypeError for an abstract class.
+Value makeInstance(Interpreter& in, Class& type);
+/// `type.__new__`.
+Value createClass(Interpreter& in, Class& metaclass, const Arguments& arguments);
+
+// attributes.cpp
+
+/// `object.name`, with `__getattribute__` and `__getattr__`.
+std::optional<Value> lookUpAttribute(Interpreter& in, const Value& object, Class& type, Name name);
+/// `object.__getattribute__`.
+std::optional<Value> plainAttribute(Interpreter& in, const Value& object, Class& type, Name name);
+/// `object.__setattr__`, or `object.__delattr__` where the value is unbound.
+void plainSetAttribute(Interpreter& in, const Value& object, Name name, const Value& value);
+/// What a member of a class gives when it is read through `self`, or through the class where that is unbound.
+Value bindMember(Interpreter& in, const Value& member, const Value& self, Class& type);
+/// Whether a member of a class comes before the `__dict__` of an instance.
+bool isDataDescriptor(const Value& member);
+/// Calls a member of `self`'s class as a method.
+Value callMember(Interpreter& in, const Value& member, const Value& self, const Arguments& arguments);
+/// Calls a method such as `__len__`. Nothing where the value is no `Instance`, or its class lacks the method.
+std::optional<Value> callSpecial(Interpreter& in, const Value& object, Name name,
+                                 std::initializer_list<Value> arguments = {});
 
 } // namespace lint::python

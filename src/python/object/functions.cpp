@@ -1,6 +1,9 @@
 #include "python/object/functions.hpp"
 
 #include "python/eval/frame.hpp"
+#include "python/eval/generator.hpp"
+#include "python/object/classes.hpp"
+#include "syntax/parts.hpp"
 #include "text/words.hpp"
 
 #include <algorithm>
@@ -26,7 +29,9 @@ public:
         : in_(in), function_(function), parameters_(function.node().from(1)), variables_(variables) {}
 
     void bind(const Arguments& arguments) {
-        bindPositional(arguments.positional);
+        const std::size_t placed = bindPositional(arguments.positional);
+        if (placed == parameters_.size() && arguments.keywords.empty() && !arguments.open)
+            return;
         Dict* extra = nullptr;
         if (!parameters_.empty() && passing(parameters_.size() - 1) == Passing::ExtraKeywords) {
             const Value dict = in_.makeDict({}, arguments.span);
@@ -36,20 +41,21 @@ public:
         for (const Arguments::Keyword& keyword : arguments.keywords)
             bindKeyword(keyword, extra);
         if (arguments.open)
-            leaveOpen(extra);
+            leaveOpen(extra, arguments.whyOpen);
         else
             useDefaults();
     }
 
 private:
     Passing passing(std::size_t slot) const { return parameters_[slot]->opAs<Passing>(); }
-    const std::string& name(std::size_t slot) const { return (*parameters_[slot])[0].text->text; }
+    const std::string& name(std::size_t slot) const { return syntax::Parameter(*parameters_[slot]).name.text; }
     bool isFree(std::size_t slot) const { return variables_.items()[slot].isUnbound(); }
     bool takesKeyword(std::size_t slot) const {
         return passing(slot) == Passing::Either || passing(slot) == Passing::KeywordOnly;
     }
 
-    void bindPositional(const std::vector<Value>& values) {
+    /// Gives the number of parameters that have a value now.
+    std::size_t bindPositional(const std::vector<Value>& values) {
         std::size_t slot = 0;
         for (; slot < parameters_.size() && passing(slot) <= Passing::Either; ++slot) {
             if (slot < values.size())
@@ -61,6 +67,7 @@ private:
         else if (surplus != values.end())
             in_.raise("TypeError", fmt::format("{}() takes {}, but gets {}", function_.name(),
                                                counted(slot, "positional argument"), values.size()));
+        return std::min(slot, values.size());
     }
 
     void bindKeyword(const Arguments::Keyword& keyword, Dict* extra) {
@@ -86,8 +93,10 @@ private:
         in_.raise(std::move(raised));
     }
 
-    void leaveOpen(Dict* extra) {
-        const Value unknown = in_.makeUnknown({.what = "arguments that are unpacked from an unknown value"});
+    void leaveOpen(Dict* extra, const Unknown* why) {
+        ++in_.doubts;
+        const Value unknown = in_.makeUnknown(
+            why != nullptr ? *why : Unknown{.what = "arguments that are unpacked from an unknown value"});
         if (extra != nullptr)
             extra->markOpen(in_, unknown.whyUnknown());
         for (std::size_t slot = 0; slot < parameters_.size(); ++slot) {
@@ -114,13 +123,6 @@ private:
     Variables& variables_;
 };
 
-Interpreter::Position inside(Interpreter& in, const Function& function) {
-    Interpreter::Position position = in.now;
-    position.calls = in.enterCall(function.name());
-    ++position.callDepth;
-    return position;
-}
-
 /// An unknown function may be a known one, or a wrapper of one.
 void abandonAliases(Interpreter& in, const Value& unknown) {
     std::vector<Value> pending{unknown};
@@ -132,7 +134,7 @@ void abandonAliases(Interpreter& in, const Value& unknown) {
         const Sequence* aliases = next.isUnknown() ? next.whyUnknown().aliases : next.sequence();
         if (const auto* function = next.as<Function>())
             abandon(in, function->node(), function->globals(), unknown);
-        else if (next.as<BoundFunction>() != nullptr)
+        else if (next.as<BoundFunction>() != nullptr || next.instance() != nullptr)
             escape(in, next, unknown.whyUnknown());
         else if (aliases != nullptr && seen.insert(aliases).second)
             pending.insert(pending.end(), aliases->items().begin(), aliases->items().end());
@@ -174,30 +176,55 @@ std::optional<Value> Function::call(Interpreter& in, const Arguments& arguments)
                                                                  : onStack.emplace(in, scope.locals.size(), closure_);
     Binder(in, *this, variables).bind(arguments);
     if (node_.isAsync)
-        return in.unmodelled("a coroutine");
-    if (scope.isGenerator) {
-        const auto produce = [this, &in, &variables](const Consumer& consume) {
-            const Scoped position(in.now, inside(in, *this));
-            return Frame(in, globals_, &variables).runGenerator(*this, consume);
-        };
-        return in.make<Iterator>(in, produce, valuesOf(arguments));
-    }
-    const Scoped position(in.now, inside(in, *this));
+        return aliasOf(in, {.what = "a coroutine"}, {self()});
+    if (scope.isGenerator)
+        return in.make<Generator>(in, *this, variables, valuesOf(arguments));
+    const Interpreter::InCall inCall(in, name());
     return Frame(in, globals_, &variables).runFunction(*this);
 }
 
-std::optional<Value> Function::attribute(Interpreter& in, std::string_view name, Span) {
+Dict& Function::attributes(Interpreter& in) {
+    if (attributes_ == nullptr)
+        attributes_ = in.makeNamespace(age_).dict();
+    return *attributes_;
+}
+
+Value Function::defaultsOf(Interpreter& in, bool areKeywordOnly) const {
+    std::vector<Dict::Entry> named;
+    std::vector<Value> values;
+    for (std::size_t slot = 0; slot < defaults_.size(); ++slot) {
+        const syntax::Parameter parameter(*node_.from(1)[slot]);
+        if (defaults_[slot].isUnbound() || (parameter.passing == Passing::KeywordOnly) != areKeywordOnly)
+            continue;
+        named.push_back({Value::ofText(parameter.name), defaults_[slot]});
+        values.push_back(defaults_[slot]);
+    }
+    if (values.empty())
+        return {};
+    return areKeywordOnly ? in.makeDict(std::move(named)) : in.makeTuple(std::move(values));
+}
+
+std::optional<Value> Function::attribute(Interpreter& in, Name name, Span where) {
     if (const Dict::Entry* entry = attributes_ != nullptr ? attributes_->find(name) : nullptr)
         return entry->value;
     if (name == "__name__")
         return in.intern(this->name());
-    return name.starts_with("__") ? std::optional(in.unmodelled(fmt::format("a function's '{}'", name))) : std::nullopt;
+    if (name == "__dict__" || name == "__globals__")
+        return Value::ofDict(name == "__dict__" ? attributes(in) : globals_);
+    if (name == "__defaults__" || name == "__kwdefaults__")
+        return defaultsOf(in, name == "__kwdefaults__");
+    if (const Dict::Entry* module = name == "__module__" ? globals_.find("__name__") : nullptr)
+        return module->value;
+    return Object::attribute(in, name, where);
 }
 
-void Function::setAttribute(Interpreter& in, std::string_view name, const Value& value, Span) {
-    if (attributes_ == nullptr)
-        attributes_ = in.makeNamespace().dict();
-    attributes_->set(in, name, value);
+void Function::setAttribute(Interpreter& in, Name name, const Value& value, Span) {
+    if (name == "__defaults__" || name == "__kwdefaults__")
+        std::ranges::fill(defaults_, in.unmodelled("defaults that are replaced"));
+    if (value.isUnbound() ? !attributes(in).erase(in, in.intern(name)) : name == "__globals__" || name == "__closure__")
+        in.raise("AttributeError", fmt::format("the attribute {} of a function cannot be changed", inQuotes(name)));
+    if (!value.isUnbound())
+        attributes(in).set(in, name, value);
 }
 
 Value Function::item(Interpreter& in, const Value&) {
@@ -208,6 +235,7 @@ Arguments BoundFunction::completed(const Arguments& arguments) const {
     Arguments all = bound_;
     all.span = arguments.span;
     all.open = all.open || arguments.open;
+    all.whyOpen = arguments.open ? arguments.whyOpen : all.whyOpen;
     all.positional.insert(all.positional.end(), arguments.positional.begin(), arguments.positional.end());
     for (const Arguments::Keyword& keyword : arguments.keywords) {
         if (!bound_.keywords.empty())
@@ -219,7 +247,59 @@ Arguments BoundFunction::completed(const Arguments& arguments) const {
 }
 
 std::optional<Value> BoundFunction::call(Interpreter& in, const Arguments& arguments) {
+    if (isMethod_)
+        return invokeOn(in, function_, bound_.positional.front(), arguments);
     return invoke(in, function_, completed(arguments));
+}
+
+std::optional<Value> BoundFunction::attribute(Interpreter& in, Name name, Span where) {
+    if (const Dict::Entry* entry = attributes_ != nullptr ? attributes_->find(name) : nullptr)
+        return entry->value;
+    if (name == (isMethod_ ? "__func__" : "func"))
+        return function_;
+    if (name == (isMethod_ ? "__self__" : "args"))
+        return isMethod_ ? bound_.positional.front() : in.makeTuple(bound_.positional);
+    if (name == "keywords" && !isMethod_) {
+        const Value keywords = in.makeDict({});
+        for (const Arguments::Keyword& keyword : bound_.keywords)
+            keywords.dict()->set(in, {in.intern(keyword.name), keyword.value, keyword.nameSpan, keyword.valueSpan});
+        return bound_.open ? in.unmodelled("arguments that are unpacked from an unknown value") : keywords;
+    }
+    const auto own = Object::attribute(in, name, where);
+    return own || !isMethod_ ? own : findAttribute(in, function_, name);
+}
+
+void BoundFunction::setAttribute(Interpreter& in, Name name, const Value& value, Span) {
+    if (isMethod_)
+        return plainSetAttribute(in, self(), name, value);
+    if (attributes_ == nullptr)
+        attributes_ = in.makeNamespace().dict();
+    if (value.isUnbound())
+        attributes_->erase(in, in.intern(name));
+    else
+        attributes_->set(in, name, value);
+}
+
+std::size_t BoundFunction::hash() const {
+    if (!isMethod_)
+        return Object::hash();
+    const auto address = [](const Value& value) {
+        return std::hash<const void*>{}(value.object() != nullptr ? static_cast<const void*>(value.object())
+                                                                  : value.container());
+    };
+    return (address(function_) * 31 + address(bound_.positional.front())) / alignof(std::max_align_t);
+}
+
+std::optional<bool> BoundFunction::equals(const Value& other) const {
+    const auto* method = other.as<BoundFunction>();
+    if (method == nullptr || !isMethod_ || !method->isMethod_)
+        return method == this;
+    return function_.isIdentical(method->function_) &&
+           bound_.positional.front().isIdentical(method->bound_.positional.front());
+}
+
+Value makeMethod(Interpreter& in, const Value& function, const Value& self) {
+    return in.make<BoundFunction>(function, Arguments{{self}}, true);
 }
 
 std::vector<Value> BoundFunction::parts() const {
@@ -235,10 +315,18 @@ Value callUnknown(Interpreter& in, const Value& function, const Arguments& argum
         for (const Value& value : values)
             escape(in, value, why);
     }
+    // Even harmless code may use up an iterator, and so run what is behind it, or write to a buffer.
+    for (const Value& value : values) {
+        if (value.as<Iterator>() != nullptr)
+            value.as<Iterator>()->forget(in, why);
+        const Class* type = value.instance() != nullptr ? &value.instance()->itsClass() : nullptr;
+        if (type != nullptr && (!type->member("write").isUnbound() || !type->member("__buffer__").isUnbound()))
+            escape(in, value, why);
+    }
     // The result may be a wrapper of a function, as with a decorator.
     std::erase_if(values, [](const Value& value) { return !value.isCallable(); });
     if (values.empty())
-        return function.at(in.now.span);
+        return function.ofAnyKind().at(in.now.span);
     Unknown wrapper = why;
     wrapper.isPure = false;
     return aliasOf(in, wrapper, std::move(values)).at(in.now.span);
@@ -249,7 +337,11 @@ Value invoke(Interpreter& in, const Value& function, const Arguments& arguments)
         return callUnknown(in, function, arguments);
     const Interpreter::Level level(in, Interpreter::Level::Of::Code);
     return orUnknown(in, [&] {
-        const auto result = function.object() != nullptr ? function.object()->call(in, arguments) : std::nullopt;
+        std::optional<Value> result;
+        if (function.object() != nullptr)
+            result = function.object()->call(in, arguments);
+        else if (function.isCallable())
+            result = callMember(in, function.instance()->itsClass().member("__call__"), function, arguments);
         if (!result && function.isCallable())
             in.raise("TypeError", fmt::format("{} does not take these arguments", function.brief()));
         if (!result)
@@ -260,6 +352,17 @@ Value invoke(Interpreter& in, const Value& function, const Arguments& arguments)
 
 Value invoke(Interpreter& in, const Value& function, std::vector<Value> positional) {
     return invoke(in, function, Arguments{std::move(positional), {}, in.now.span});
+}
+
+Value invokeOn(Interpreter& in, const Value& function, const Value& first, const Arguments& arguments) {
+    BorrowedArguments all(in);
+    all.positional.push_back(first);
+    all.positional.insert(all.positional.end(), arguments.positional.begin(), arguments.positional.end());
+    all.keywords = arguments.keywords;
+    all.span = arguments.span.orElse(in.now.span);
+    all.open = arguments.open;
+    all.whyOpen = arguments.whyOpen;
+    return invoke(in, function, all);
 }
 
 } // namespace lint::python

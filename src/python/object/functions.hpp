@@ -6,13 +6,13 @@
 
 namespace lint::python {
 
-class Class;
+struct ClassCell;
 
 /// A `def` or a `lambda`.
-class Function : public Object {
+class Function final : public Object {
 public:
-    Function(const syntax::Node& node, Dict& globals, Variables* closure, std::vector<Value> defaults)
-        : node_(node), globals_(globals), closure_(closure), defaults_(std::move(defaults)) {}
+    Function(Interpreter& in, const syntax::Node& node, Dict& globals, Variables* closure, std::vector<Value> defaults)
+        : node_(node), globals_(globals), closure_(closure), defaults_(std::move(defaults)), age_(in.age()) {}
 
     const syntax::Node& node() const { return node_; }
     const std::string& name() const { return node_.text->text; }
@@ -23,38 +23,49 @@ public:
     /// The present values of the outer variables that it uses.
     std::map<std::string, Value> captured() const;
     /// The class in whose body it stands, for `super()`.
-    Class* owner = nullptr;
+    ClassCell* owner = nullptr;
 
     /// Raises the TypeError that a call with these arguments would, and runs nothing.
     void checkCall(Interpreter& in, const Arguments& arguments) const;
 
+    Class* type(Interpreter& in) const override { return &in.type(Type::Function); }
     std::string typeName() const override { return "function"; }
     std::string repr() const override { return "<function " + name() + ">"; }
     bool isCallable() const override { return true; }
     std::optional<Value> call(Interpreter& in, const Arguments& arguments) override;
-    std::optional<Value> attribute(Interpreter& in, std::string_view name, Span where) override;
-    void setAttribute(Interpreter& in, std::string_view name, const Value& value, Span where) override;
+    std::optional<Value> attribute(Interpreter& in, Name name, Span where) override;
+    void setAttribute(Interpreter& in, Name name, const Value& value, Span where) override;
     Value item(Interpreter& in, const Value& index) override;
 
 private:
+    Dict& attributes(Interpreter& in);
+    Value defaultsOf(Interpreter& in, bool areKeywordOnly) const;
+
     const syntax::Node& node_;
     Dict& globals_;
     Variables* closure_;
     std::vector<Value> defaults_;
+    std::uint32_t age_;
     Dict* attributes_ = nullptr;
     int doubtfulCalls_ = 0; ///< Those under way that depend on an unknown condition.
 };
 
 /// A bound method, or a `functools.partial`.
-class BoundFunction : public PartialObject {
+class BoundFunction final : public Object {
 public:
-    BoundFunction(Value function, Arguments bound) : function_(function), bound_(std::move(bound)) {}
+    BoundFunction(Value function, Arguments bound, bool isMethod = false)
+        : function_(function), bound_(std::move(bound)), isMethod_(isMethod) {}
 
     const Value& function() const { return function_; }
     const Arguments& bound() const { return bound_; }
     /// The arguments that the function gets.
     Arguments completed(const Arguments& arguments) const;
 
+    Class* type(Interpreter& in) const override { return &in.type(isMethod_ ? Type::Method : Type::Partial); }
+    std::optional<Value> attribute(Interpreter& in, Name name, Span where) override;
+    void setAttribute(Interpreter& in, Name name, const Value& value, Span where) override;
+    std::optional<bool> equals(const Value& other) const override;
+    std::size_t hash() const override;
     std::string typeName() const override { return "function"; }
     std::string repr() const override {
         return function_.object() != nullptr && function_.as<BoundFunction>() == nullptr ? function_.brief()
@@ -67,7 +78,11 @@ public:
 private:
     Value function_;
     Arguments bound_;
+    bool isMethod_;
+    Dict* attributes_ = nullptr;
 };
+
+Value makeMethod(Interpreter& in, const Value& function, const Value& self);
 
 /// The result of calling code that is not known. Unless that is pure, the arguments escape.
 Value callUnknown(Interpreter& in, const Value& function, const Arguments& arguments);

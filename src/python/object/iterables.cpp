@@ -1,6 +1,7 @@
+// Ranges, slices and the views of a dict.
 #include "python/object/iterables.hpp"
 
-#include "python/branch/world.hpp"
+#include "python/object/classes.hpp"
 #include "python/object/operations.hpp"
 
 #include <algorithm>
@@ -11,27 +12,29 @@ namespace {
 
 __extension__ using Wide = __int128;
 
-[[noreturn]] void noItems(Interpreter& in, const Object& object) {
-    in.raise("TypeError", fmt::format("a '{}' cannot be indexed", object.typeName()));
+std::int64_t clamped(Wide number) {
+    return static_cast<std::int64_t>(std::clamp<Wide>(number, INT64_MIN, INT64_MAX));
+}
+
+std::optional<std::int64_t> boundOf(Interpreter& in, const Value& written) {
+    if (known(written).isNone())
+        return std::nullopt;
+    const Value bound = indexValue(in, written);
+    if (!bound.isInteger())
+        positionOf(in, bound, 0, "slice");
+    return bound.asInt();
 }
 
 } // namespace
 
-std::optional<Value> PartialObject::attribute(Interpreter& in, std::string_view name, Span) {
-    return aliasOf(in, in.unmodelled(fmt::format("the attribute '{}' of {}", name, repr())).whyUnknown(), parts());
-}
-
-std::optional<Value> PartialObject::binary(Interpreter& in, const Operation&) {
-    return in.unmodelled("an operation on " + repr());
-}
-
-std::optional<Value> PartialObject::negate(Interpreter& in, Span) {
-    return in.unmodelled("an operation on " + repr());
-}
+Range::Range(std::int64_t start, std::int64_t step, std::int64_t count)
+    : start_(start), stop_(clamped(start + Wide{step} * count)), step_(step), count_(count) {}
 
 Range Range::between(std::int64_t start, std::int64_t stop, std::int64_t step) {
     const Wide count = (Wide{stop} - start + step - (step > 0 ? 1 : -1)) / step;
-    return {start, step, static_cast<std::int64_t>(std::clamp<Wide>(count, 0, INT64_MAX))};
+    Range result(start, step, clamped(std::max<Wide>(count, 0)));
+    result.stop_ = stop;
+    return result;
 }
 
 std::int64_t Range::at(std::int64_t index) const {
@@ -44,21 +47,32 @@ bool Range::contains(std::int64_t number) const {
 }
 
 Value Range::item(Interpreter& in, const Value& index) {
+    if (count_ == INT64_MAX)
+        giveUp(in, "a range of 2^63 numbers");
     const auto* slice = index.as<Slice>();
     if (slice == nullptr)
         return Value::ofInt(at(positionOf(in, index, count_, "range")));
     const Range chosen = slice->positions(in, count_);
-    std::int64_t step = 0;
-    if (__builtin_mul_overflow(step_, chosen.step_, &step))
+    const Wide parts[]{start_ + Wide{chosen.start_} * step_, start_ + Wide{chosen.stop_} * step_,
+                       Wide{step_} * chosen.step_};
+    if (std::ranges::any_of(parts, [](Wide part) { return part != clamped(part); }))
         giveUp(in, "an integer beyond 64 bits");
-    return in.make<Range>(at(chosen.start_), step, chosen.count_);
+    return in.make<Range>(between(clamped(parts[0]), clamped(parts[1]), clamped(parts[2])));
 }
 
-std::optional<Value> Range::iterate(Interpreter& in, const Consumer& consume) {
-    const Span origin = in.now.span;
-    for (std::int64_t index = 0; index < count_ && consume(Value::ofInt(at(index), origin)); ++index)
-        in.charge();
-    return std::nullopt;
+Value Range::length(Interpreter& in) {
+    in.doubts += count_ == INT64_MAX ? 1 : 0;
+    return count_ == INT64_MAX ? in.unmodelled("a range of 2^63 numbers") : Value::ofInt(count_);
+}
+
+Value Range::iterator(Interpreter& in) {
+    return makeIterator(in, {}, [this, origin = in.now.span](Interpreter&, std::int64_t index) {
+        return index < count_ ? Step::item(Value::ofInt(at(index), origin)) : Step();
+    });
+}
+
+std::optional<std::string> Range::exactText(Interpreter&, bool) {
+    return fmt::format("range({}, {}{})", start_, stop_, step_ == 1 ? "" : fmt::format(", {}", step_));
 }
 
 std::optional<bool> Range::equals(const Value& other) const {
@@ -68,24 +82,44 @@ std::optional<bool> Range::equals(const Value& other) const {
 }
 
 Range Slice::positions(Interpreter& in, std::int64_t length) const {
-    for (const Value& part : {start_, stop_, step_}) {
-        if (!known(part).isNone() && !part.isInteger())
-            positionOf(in, part, length, "slice");
-    }
-    const std::int64_t step = step_.isNone() ? 1 : step_.asInt();
-    if (step == 0)
+    const std::int64_t stride = boundOf(in, step).value_or(1);
+    if (stride == 0)
         in.raise("ValueError", "the step of a slice cannot be zero");
-    const std::int64_t lowest = step > 0 ? 0 : -1;
-    const auto bound = [&](const Value& given, bool isHigh) {
-        if (given.isNone())
+    const std::int64_t lowest = stride > 0 ? 0 : -1;
+    const auto bound = [&](const Value& written, bool isHigh) {
+        const auto given = boundOf(in, written);
+        if (!given)
             return isHigh ? length + lowest : lowest;
-        return std::clamp(given.asInt() < 0 ? given.asInt() + length : given.asInt(), lowest, length + lowest);
+        return std::clamp(*given < 0 ? *given + length : *given, lowest, length + lowest);
     };
-    return Range::between(bound(start_, step < 0), bound(stop_, step > 0), step);
+    const std::int64_t first = bound(start, stride < 0);
+    return Range::between(first, bound(stop, stride > 0), stride);
 }
 
-std::int64_t positionOf(Interpreter& in, const Value& index, std::int64_t length, std::string_view typeName) {
-    if (known(index).object() != nullptr)
+void Slice::setAttribute(Interpreter& in, Name name, const Value& value, Span) {
+    plainSetAttribute(in, self(), name, value);
+}
+
+std::optional<std::string> Slice::exactText(Interpreter& in, bool) {
+    return "slice" + reprOf(in, in.makeTuple({start, stop, step}));
+}
+
+std::optional<bool> Slice::equals(const Value& other) const {
+    const auto* slice = other.as<Slice>();
+    if (slice == nullptr)
+        return false;
+    const auto isPlain = [](const Slice& each) {
+        return std::ranges::all_of(std::array{each.start, each.stop, each.step},
+                                   [](const Value& part) { return part.isNone() || part.isInt(); });
+    };
+    if (!isPlain(*this) || !isPlain(*slice))
+        return std::nullopt;
+    return start.isIdentical(slice->start) && stop.isIdentical(slice->stop) && step.isIdentical(slice->step);
+}
+
+std::int64_t positionOf(Interpreter& in, const Value& written, std::int64_t length, std::string_view typeName) {
+    const Value index = written.isInt() ? written : indexValue(in, known(written));
+    if (!index.isInteger() && classOf(in, index) == nullptr)
         giveUp(in, index.brief() + " as an index");
     if (!index.isInteger())
         in.raise("TypeError", fmt::format("the index of a {} must be an integer, not {}", typeName, index.brief()));
@@ -94,67 +128,8 @@ std::int64_t positionOf(Interpreter& in, const Value& index, std::int64_t length
     return index.asInt() < 0 ? index.asInt() + length : index.asInt();
 }
 
-Iterator::Iterator(Interpreter& in, Producer producer, std::vector<Value> sources)
-    : producer_(std::move(producer)), sources_(std::move(sources)), state_(in.makeList({Value()})) {}
-
-Value Iterator::item(Interpreter& in, const Value&) {
-    noItems(in, *this);
-}
-
-Value Iterator::length(Interpreter& in) {
-    in.raise("TypeError", "a generator has no length");
-}
-
-void Iterator::runAhead(Interpreter& in) {
-    constexpr std::size_t enough = 10'000;
-    const Value unknown = in.unmodelled("a generator that is advanced by hand");
-    state_.sequence()->edit(in)[0] = unknown; // In case it advances itself.
-    buffer_.clear();
-    // The real generator may never be asked to get as far as an exception.
-    const Scoped guard(in.now.handlers, in.now.handlers + 1);
-    try {
-        rest_ = producer_([&](const Value& item) {
-            in.reserve(buffer_.size(), 1);
-            buffer_.push_back(item);
-            return buffer_.size() < enough;
-        });
-    } catch (const Thrown&) {
-        rest_ = unknown;
-    }
-    if (buffer_.size() >= enough)
-        rest_ = unknown;
-    state_.sequence()->edit(in)[0] = Value::ofInt(0);
-}
-
-std::optional<Value> Iterator::next(Interpreter& in) {
-    if (taken().isNone())
-        runAhead(in);
-    if (taken().isUnknown())
-        return aliasOf(in, taken().whyUnknown(), sources_);
-    if (taken().asInt() < 0)
-        return std::nullopt;
-    const auto position = static_cast<std::size_t>(taken().asInt());
-    if (position >= buffer_.size())
-        return rest_;
-    state_.sequence()->edit(in)[0] = Value::ofInt(taken().asInt() + 1);
-    return buffer_[position];
-}
-
-std::optional<Value> Iterator::iterate(Interpreter& in, const Consumer& consume) {
-    const Interpreter::Level level(in, Interpreter::Level::Of::Code);
-    if (taken().isNone()) {
-        state_.sequence()->edit(in)[0] = in.unmodelled("the rest of a generator that a loop has left");
-        bool wantsMore = true;
-        const auto rest = producer_([&](const Value& item) { return wantsMore = consume(item); });
-        if (wantsMore)
-            state_.sequence()->edit(in)[0] = Value::ofInt(-1);
-        return rest;
-    }
-    while (taken().isInt() && taken().asInt() >= 0 && static_cast<std::size_t>(taken().asInt()) < buffer_.size()) {
-        if (!consume(next(in).value_or(Value())))
-            return std::nullopt;
-    }
-    return next(in);
+Class* DictView::type(Interpreter& in) const {
+    return &in.type(part_ == Part::Keys ? Type::DictKeys : part_ == Part::Values ? Type::DictValues : Type::DictItems);
 }
 
 std::string DictView::typeName() const {
@@ -162,40 +137,53 @@ std::string DictView::typeName() const {
 }
 
 std::optional<Value> DictView::binary(Interpreter& in, const Operation& operation) {
-    if (operation.op == Operator::Add || part_ == Part::Values)
+    if (part_ == Part::Values || (operation.op < Operator::And && operation.op != Operator::Sub))
         return std::nullopt;
-    if (part_ == Part::Items)
-        return PartialObject::binary(in, operation);
-    return python::binary(in, operation.op, in.makeSet(collect(in, operation.left)),
-                          in.makeSet(collect(in, operation.right)));
+    const Value left = in.makeSet(collect(in, operation.left));
+    return python::binary(in, operation.op, left, in.makeSet(collect(in, operation.right)));
 }
 
-Value DictView::item(Interpreter& in, const Value&) {
-    noItems(in, *this);
+std::optional<Value> DictView::compare(Interpreter& in, syntax::Comparison comparison, const Value& other) const {
+    const auto* view = other.as<DictView>();
+    if (part_ == Part::Values ||
+        (view != nullptr ? view->part_ == Part::Values : known(other).kind() != Value::Kind::Set))
+        return std::nullopt;
+    if (part_ == Part::Items && view != nullptr && view->part_ == Part::Items &&
+        comparison <= syntax::Comparison::NotEqual)
+        return plainCompare(in, comparison, dict_, view->dict_);
+    const Value own = in.makeSet(collect(in, in.make<DictView>(*this)));
+    return plainCompare(in, comparison, own, in.makeSet(collect(in, other)));
 }
 
 Value DictView::length(Interpreter& in) {
     return lengthOf(in, dict_);
 }
 
-std::optional<Value> DictView::iterate(Interpreter& in, const Consumer& consume) {
+Step DictView::entry(Interpreter& in, std::size_t position, std::size_t size) const {
     const Dict& dict = *dict_.dict();
-    const std::size_t size = dict.entries().size();
-    const Span where = in.now.span;
-    for (std::size_t at = 0; at < dict.entries().size() && dict.lost() == nullptr; ++at) {
-        in.charge();
-        const Dict::Entry& entry = dict.entries()[at];
-        const Value item = part_ == Part::Keys     ? entry.key
-                           : part_ == Part::Values ? entry.value
-                                                   : in.makeTuple({entry.key, entry.value});
-        if (!consume(item))
-            return std::nullopt;
-        if (dict.entries().size() != size && dict.open() == nullptr && dict.lost() == nullptr)
-            in.raise("RuntimeError", "the dict changes its size while a loop runs over it", where);
-    }
     if (dict.lost() != nullptr)
-        return dict_;
-    return dict.open() != nullptr ? std::optional(Value::ofUnknown(*dict.open())) : std::nullopt;
+        return Step::unknown(dict_);
+    if (dict.entries().size() != size && dict.open() == nullptr)
+        in.raise("RuntimeError", "the dict changes its size while a loop runs over it");
+    if (position >= dict.entries().size())
+        return dict.open() != nullptr ? Step::unknown(Value::ofUnknown(*dict.open())) : Step();
+    const Dict::Entry& found = dict.entries()[position];
+    return Step::item(part_ == Part::Keys     ? found.key
+                      : part_ == Part::Values ? found.value
+                                              : in.makeTuple({found.key, found.value}));
+}
+
+Value DictView::iterator(Interpreter& in) {
+    return makeIterator(
+        in, {dict_}, [view = *this, size = dict_.dict()->entries().size()](Interpreter& interpreter, std::int64_t at) {
+            return view.entry(interpreter, static_cast<std::size_t>(at), size);
+        });
+}
+
+std::optional<std::string> DictView::exactText(Interpreter& in, bool) {
+    if (dict_.container()->instance != nullptr)
+        return std::nullopt;
+    return fmt::format("{}({})", typeName(), reprOf(in, in.makeList(collect(in, self()))));
 }
 
 } // namespace lint::python

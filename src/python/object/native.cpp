@@ -1,113 +1,195 @@
 #include "python/object/native.hpp"
 
 #include "python/branch/world.hpp"
+#include "python/builtins/builtins.hpp"
+#include "python/object/classes.hpp"
 #include "text/words.hpp"
 
 #include <algorithm>
 #include <fmt/core.h>
-#include <utility>
 
 namespace lint::python {
+namespace {
 
-Call::Call(Interpreter& in, const Native& native, const Value& self, const Arguments& arguments)
-    : in(in), self(self), arguments(arguments), name_(native.name) {
-    slots_.fill(Value::unbound());
-    std::span<const Value> positional = arguments.positional;
-    std::size_t keywordsUsed = 0;
-    std::size_t slot = 0;
-    std::string_view missing;
-    for (std::string_view remaining = native.parameters; !remaining.empty();) {
-        std::string_view name = takeUntil(remaining, ' ');
-        if (name == "*") {
-            rest = std::exchange(positional, {});
-        } else if (name == "**") {
-            keywordsUsed = arguments.keywords.size();
-        } else if (name != "...") {
-            const bool isOptional = name.ends_with('?');
-            name.remove_suffix(isOptional ? 1 : 0);
-            const auto keyword = std::ranges::find(arguments.keywords, name, &Arguments::Keyword::name);
-            if (!positional.empty()) {
-                slots_.at(slot) = positional.front();
-                positional = positional.subspan(1);
-            } else if (keyword != arguments.keywords.end()) {
-                slots_.at(slot) = keyword->value;
-                ++keywordsUsed;
-            } else if (!isOptional && missing.empty()) {
-                missing = name;
-            }
-            ++slot;
-        }
+/// What the result of a native function that gave up may share its content with.
+Value afterGivingUp(Interpreter& in, const Native& native, const Value& self, const Arguments& arguments,
+                    const Value& gap) {
+    ++in.doubts;
+    in.charge(50); // Unwinding is slow.
+    if (self.container() != nullptr && changesReceiver(native.name))
+        self.container()->lose(in, gap.whyUnknown());
+    std::vector<Value> sources = arguments.positional;
+    sources.insert(sources.end(), {self, gap});
+    return aliasOf(in, gap.whyUnknown(), std::move(sources));
+}
+
+Value run(Interpreter& in, const Native& native, const Value& self, std::span<const Value> given,
+          const Arguments& arguments) {
+    in.charge(self.isStr() ? 1 + self.asStr().size() / 32 : 1);
+    try {
+        Call call(in, native, self, given, arguments);
+        const Value result = native.run(call).asWhole();
+        in.doubts += result.isUnknown() ? 1 : 0;
+        return result;
+    } catch (const NotKnown& gap) {
+        return afterGivingUp(in, native, self, arguments, gap.value);
     }
-    if ((arguments.open && !native.parameters.ends_with("**")) || keywordsUsed < arguments.keywords.size() ||
-        (!positional.empty() && native.parameters.ends_with("...")))
-        giveUp(in, fmt::format("the arguments of {}()", name_));
-    if (!positional.empty())
-        in.raise("TypeError", fmt::format("{}() takes at most {}, but gets {}", name_, counted(slot, "argument"),
-                                          arguments.positional.size()));
-    if (!missing.empty() && arguments.open)
-        giveUp(in, fmt::format("the arguments of {}()", name_));
-    if (!missing.empty())
-        in.raise("TypeError", fmt::format("{}() gets no value for '{}'", name_, missing));
+}
+
+} // namespace
+
+Call::Call(Interpreter& in, const Native& native, const Value& self, std::span<const Value> given,
+           const Arguments& arguments)
+    : in(in), self(self), arguments(arguments), native_(native) {
+    const Signature& signature = native.signature;
+    const std::size_t placed = std::min<std::size_t>(given.size(), signature.positional);
+    for (std::size_t slot = 0; slot < placed; ++slot)
+        slots_[slot] = &given[slot];
+    rest = given.subspan(placed);
+    if ((arguments.open && !signature.takesKeywords) || (!rest.empty() && !signature.takesRest && signature.hasMore))
+        giveUp(in, fmt::format("the arguments of {}()", name()));
+    if (!rest.empty() && !signature.takesRest)
+        in.raise("TypeError", fmt::format("{}() takes at most {}, but gets {}", name(),
+                                          counted(signature.positional, "argument"), given.size()));
+    for (const Arguments::Keyword& keyword : arguments.keywords)
+        bindKeyword(keyword);
+    for (std::size_t slot = placed; slot < signature.count; ++slot) {
+        if (slots_[slot] != nullptr || (signature.optional >> slot & 1U) != 0)
+            continue;
+        if (arguments.open)
+            giveUp(in, fmt::format("the arguments of {}()", name()));
+        in.raise("TypeError", fmt::format("{}() gets no value for '{}'", name(), signature.names[slot]));
+    }
+}
+
+void Call::bindKeyword(const Arguments::Keyword& keyword) {
+    const Signature& signature = native_.signature;
+    const std::span named = std::span(signature.names).first(signature.count).subspan(signature.positionOnly);
+    const auto found = std::ranges::find(named, keyword.name);
+    if (found != named.end()) {
+        const Value*& slot = slots_[signature.positionOnly + static_cast<std::size_t>(found - named.begin())];
+        if (slot != nullptr)
+            in.raise("TypeError", fmt::format("{}() gets two values for {}", name(), inQuotes(keyword.name)),
+                     keyword.nameSpan);
+        slot = &keyword.value;
+        return;
+    }
+    if (signature.takesKeywords)
+        return;
+    if (signature.hasMore)
+        giveUp(in, fmt::format("the arguments of {}()", name()));
+    in.raise({.type = "TypeError",
+              .message = fmt::format("{}() has no parameter {}", name(), inQuotes(keyword.name)),
+              .where = keyword.nameSpan,
+              .missing = std::string(keyword.name),
+              .candidates = {named.begin(), named.end()}});
 }
 
 void Call::refuse(std::size_t index, std::string_view wanted) const {
     const Value value = any(index);
-    if (value.object() != nullptr || value.kind() == Value::Kind::Bytes)
-        giveUp(in, fmt::format("{}() of {}", name_, value.brief()));
-    in.raise("TypeError", fmt::format("{}() needs {}, not {}", name_, wanted, value.brief()));
+    const Class* type = classOf(in, value);
+    if (type == nullptr || !type->member("__buffer__").isUnbound())
+        giveUp(in, fmt::format("{}() of {}", name(), value.brief()));
+    in.raise("TypeError", fmt::format("{}() needs {}, not {}", name(), wanted, value.brief()));
 }
 
 std::int64_t Call::integer(std::size_t index) const {
-    if (!(*this)[index].isInteger())
+    const Value value = indexValue(in, (*this)[index]);
+    if (!value.isInteger())
         refuse(index, "an integer");
-    return slots_.at(index).asInt();
+    return value.asInt();
 }
 
 double Call::number(std::size_t index) const {
-    if (!(*this)[index].isNumber())
+    Value value = (*this)[index].asBase();
+    if (!value.isNumber())
+        value = known(callSpecial(in, value, "__float__").value_or(value));
+    value = indexValue(in, value);
+    if (!value.isNumber())
         refuse(index, "a number");
-    return slots_.at(index).asFloat();
+    return value.asFloat();
 }
 
 const std::string& Call::text(std::size_t index) const {
-    if (!(*this)[index].isStr())
-        refuse(index, "a string");
+    const Value value = (*this)[index].asBase();
+    if (value.kind() != (self.isBytes() ? Value::Kind::Bytes : Value::Kind::Str))
+        refuse(index, self.isBytes() ? "bytes" : "a string");
     // A method may compare it with every place in its own string.
-    in.charge(slots_.at(index).asStr().size() / 64 * (1 + (self.isStr() ? self.asStr().size() / 64 : 0)));
-    return slots_.at(index).asStr();
+    in.charge(value.asStr().size() / 64 * (1 + (self.isStr() || self.isBytes() ? self.asStr().size() / 64 : 0)));
+    return value.asStr();
 }
 
 bool Call::flag(std::size_t index) const {
-    return known(truthOf(in, any(index))).asInt() != 0;
+    return isTrue(in, any(index));
+}
+
+std::optional<Value> Builtin::attribute(Interpreter& in, Name name, Span where) {
+    if (name == "__name__")
+        return in.intern(native_.name);
+    return name.starts_with("__") && name != "__wrapped__" && name != "__isabstractmethod__"
+               ? PartialObject::attribute(in, name, where)
+               : std::nullopt;
 }
 
 std::optional<Value> Builtin::call(Interpreter& in, const Arguments& arguments) {
+    return runNative(in, native_, self_, arguments);
+}
+
+std::optional<Value> NativeMethod::attribute(Interpreter& in, Name name, Span where) {
+    return Builtin(native_).attribute(in, name, where);
+}
+
+std::optional<Value> NativeMethod::call(Interpreter& in, const Arguments& arguments) {
+    if (arguments.positional.empty() && arguments.open)
+        giveUp(in, fmt::format("the arguments of {}()", native_.name));
+    if (arguments.positional.empty())
+        in.raise("TypeError", fmt::format("{}.{}() needs an object to work on", owner_.name(), native_.name));
+    const Value& object = arguments.positional.front();
     // A container may have been lost since its method was fetched.
-    return self_.isUnknown() ? self_ : runNative(in, native_, self_, arguments);
+    if (object.isUnknown())
+        return afterGivingUp(in, native_, object, arguments, object);
+    const Class* type = classOf(in, object);
+    if (type == nullptr)
+        giveUp(in, fmt::format("{}() of {}", native_.name, object.brief()));
+    if (type != &owner_ && !type->derivesFrom(owner_))
+        in.raise("TypeError",
+                 fmt::format("{}.{}() cannot work on a '{}'", owner_.name(), native_.name, object.typeName()));
+    const bool isOfObject = owner_.bases().empty();
+    return run(in, native_, isOfObject ? object : object.asBase(), std::span(arguments.positional).subspan(1),
+               arguments);
+}
+
+Value NativeProperty::get(Interpreter& in, const Value& object) const {
+    static constexpr Native getter{"an attribute", "", nullptr};
+    const Arguments none{{}, {}, in.now.span};
+    return orUnknown(in, [&] {
+        Call call(in, getter, object, {}, none);
+        return attribute_.get(call);
+    });
+}
+
+void NativeProperty::set(Interpreter& in, const Value& object, const Value& value) const {
+    if (attribute_.set == nullptr || value.isUnbound())
+        in.raise("AttributeError", fmt::format("the attribute {} of a '{}' cannot be changed",
+                                               inQuotes(attribute_.name), object.typeName()));
+    runNative(in, {attribute_.name, "value", attribute_.set}, object, {{value}, {}, in.now.span});
 }
 
 Value runNative(Interpreter& in, const Native& native, const Value& self, const Arguments& arguments) {
-    in.charge(self.isStr() ? 1 + self.asStr().size() / 32 : 1);
-    try {
-        Call call(in, native, self, arguments);
-        const Value result = native.run(call);
-        in.doubts += result.isUnknown() ? 1 : 0;
-        return result;
-    } catch (const NotKnown& gap) {
-        ++in.doubts;
-        in.charge(50); // Unwinding is slow.
-        Mutable* container = self.dict() != nullptr ? static_cast<Mutable*>(self.dict()) : self.sequence();
-        if (container != nullptr && changesReceiver(native.name))
-            container->lose(in, gap.value.whyUnknown());
-        std::vector<Value> sources = arguments.positional;
-        sources.insert(sources.end(), {self, gap.value});
-        return aliasOf(in, gap.value.whyUnknown(), std::move(sources));
-    }
+    return run(in, native, self, arguments.positional, arguments);
 }
 
 const Native* findNative(std::span<const Native> natives, std::string_view name) {
     const auto found = std::ranges::find(natives, name, &Native::name);
     return found == natives.end() ? nullptr : &*found;
+}
+
+std::optional<Value> nativeMember(Interpreter& in, Class& type, std::string_view name, std::span<const Native> methods,
+                                  std::span<const NativeAttribute> attributes) {
+    if (const Native* method = findNative(methods, name))
+        return in.make<NativeMethod>(*method, type);
+    const auto attribute = std::ranges::find(attributes, name, &NativeAttribute::name);
+    return attribute != attributes.end() ? std::optional(in.make<NativeProperty>(*attribute)) : std::nullopt;
 }
 
 bool isOneOf(std::string_view word, std::string_view words) {

@@ -1,3 +1,4 @@
+#include "python/builtins/builtins.hpp"
 #include "python/stdlib/library.hpp"
 #include "syntax/literals.hpp"
 

@@ -5,7 +5,7 @@
 namespace lint::python {
 
 /// A `numpy.ndarray`. NumPy's scalars are plain numbers here.
-class NumpyArray : public PartialObject {
+class NumpyArray final : public PartialObject {
 public:
     using Shape = std::vector<std::int64_t>;
     using Numbers = std::optional<std::vector<double>>;
@@ -25,7 +25,7 @@ public:
     Value toValue(Interpreter& in) const;
 
     std::string typeName() const override { return "ndarray"; }
-    std::optional<Value> attribute(Interpreter& in, std::string_view name, Span where) override;
+    std::optional<Value> attribute(Interpreter& in, Name name, Span where) override;
     std::optional<Value> binary(Interpreter& in, const Operation& operation) override;
     std::optional<Value> negate(Interpreter& in, Span where) override;
     std::optional<bool> equals(const Value&) const override { return std::nullopt; }
@@ -33,7 +33,7 @@ public:
     Value item(Interpreter& in, const Value& index) override;
     void setItem(Interpreter&, const Value&, const Value&) override { *isChanged_ = true; }
     Value length(Interpreter& in) override;
-    std::optional<Value> iterate(Interpreter& in, const Consumer& consume) override;
+    Value iterator(Interpreter& in) override;
 
 private:
     NumpyArray rows(Interpreter& in, const Range& chosen) const;
@@ -55,6 +55,8 @@ public:
     bool isCallable() const override { return true; }
     std::optional<Value> call(Interpreter& in, const Arguments& arguments) override;
     std::optional<bool> equals(const Value&) const override { return std::nullopt; }
+    /// NumPy's scalars are plain numbers here, which count as Python's.
+    std::optional<bool> hasInstance(Interpreter&, const Value&) const override { return false; }
 
 private:
     std::string name_;

@@ -95,7 +95,7 @@ constexpr Native methods[]{
     {"tolist", "", [](Call& call) { return toList(call.in, call.self); }},
     {"astype", "dtype ...",
      [](Call& call) { return call.self.as<NumpyArray>()->withType(dtypeNamed(call.in, call[0])).toValue(call.in); }},
-    {"reshape", "*", reshape},
+    {"reshape", "*shape", reshape},
 };
 
 } // namespace
@@ -173,7 +173,7 @@ Value NumpyArray::toValue(Interpreter& in) const {
                               : truncated(in, number);
 }
 
-std::optional<Value> NumpyArray::attribute(Interpreter& in, std::string_view name, Span where) {
+std::optional<Value> NumpyArray::attribute(Interpreter& in, Name name, Span where) {
     if (const Native* method = findNative(methods, name))
         return in.make<Builtin>(*method, Value::ofObject(*this));
     if (const Native* function =
@@ -243,12 +243,12 @@ Value NumpyArray::length(Interpreter& in) {
     return shape_.empty() ? PartialObject::length(in) : Value::ofInt(shape_[0]);
 }
 
-std::optional<Value> NumpyArray::iterate(Interpreter& in, const Consumer& consume) {
+Value NumpyArray::iterator(Interpreter& in) {
     if (shape_.empty() || !keptSize(shape_))
-        return PartialObject::iterate(in, consume);
-    for (std::int64_t row = 0; row < shape_[0] && consume(item(in, Value::ofInt(row)).at(in.now.span)); ++row)
-        in.charge();
-    return std::nullopt;
+        return PartialObject::iterator(in);
+    return makeIterator(in, {}, [this](Interpreter& interpreter, std::int64_t row) {
+        return row < shape_[0] ? Step::item(item(interpreter, Value::ofInt(row)).at(interpreter.now.span)) : Step();
+    });
 }
 
 std::optional<Value> NumpyType::call(Interpreter& in, const Arguments& arguments) {

@@ -62,7 +62,7 @@ constexpr Native functions[]{
          return call.in.makeTuple({folder(call), lastPart(call)});
      }},
     {"splitext", "p", splitExtension},
-    {"join", "a *", join},
+    {"join", "a *parts", join},
     {"normpath", "path", normalised},
     {"abspath", "path", absolute},
     {"realpath", "filename ...", absolute},

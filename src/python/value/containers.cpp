@@ -7,11 +7,11 @@
 namespace lint::python {
 namespace {
 
-constexpr std::size_t searchedUpTo = 12;
+constexpr std::size_t searchedUpTo = 8;
 constexpr std::size_t valuesInEntry = sizeof(Dict::Entry) / sizeof(Value);
 
 /// Looks only so far into nested tuples, which keeps it cheap and bounded.
-std::size_t hashOf(const Value& key, std::size_t budget = 256) {
+std::size_t boundedHash(const Value& key, std::size_t budget) {
     switch (key.kind()) {
     case Value::Kind::Str:
     case Value::Kind::Bytes:
@@ -21,14 +21,14 @@ std::size_t hashOf(const Value& key, std::size_t budget = 256) {
     case Value::Kind::Float:
         return std::hash<double>{}(key.asFloat());
     case Value::Kind::Object:
-        return key.object()->hash();
+        return key.object()->hash() & syntax::hashBits;
     case Value::Kind::Tuple:
     case Value::Kind::Set: {
         const std::size_t count = key.items().size();
         const std::size_t factor = key.kind() == Value::Kind::Tuple ? 1000003 : 1; // A set has no order.
         std::size_t hash = count;
         for (std::size_t at = 0; at < count && at < budget && (factor != 1 || count <= budget); ++at)
-            hash = hash * factor + hashOf(key.items()[at], (budget - 1) / count);
+            hash = hash * factor + boundedHash(key.items()[at], (budget - 1) / count);
         return hash;
     }
     default:
@@ -37,16 +37,14 @@ std::size_t hashOf(const Value& key, std::size_t budget = 256) {
 }
 
 bool sameKey(const Value& a, const Value& b, int depth = 8) {
-    if (a.isStr() || b.isStr())
-        return a.isIdentical(b);
     if (a.isUnknown() || b.isUnknown())
         return false;
     if (a.isIdentical(b))
         return true;
     if (a.isNumber() && b.isNumber())
         return a.isInteger() && b.isInteger() ? a.asInt() == b.asInt() : a.asFloat() == b.asFloat();
-    if (a.object() != nullptr)
-        return a.object()->equals(b).value_or(false);
+    if (a.object() != nullptr || b.object() != nullptr)
+        return (a.object() != nullptr ? a.object()->equals(b) : b.object()->equals(a)).value_or(false);
     if (a.kind() != b.kind() || a.sequence() == nullptr || depth == 0)
         return false;
     const auto same = [&](const Value& x, const Value& y) { return sameKey(x, y, depth - 1); };
@@ -55,40 +53,102 @@ bool sameKey(const Value& a, const Value& b, int depth = 8) {
     return std::equal(a.items().begin(), a.items().end(), b.items().begin(), b.items().end(), same);
 }
 
+const Value& keyOf(const Value& item) {
+    return item;
+}
+
+const Value& keyOf(const Dict::Entry& entry) {
+    return entry.key;
+}
+
+bool isPlainKey(const Value& key, int depth = 4) {
+    const auto isPlain = [&](const Value& item) { return isPlainKey(item, depth - 1); };
+    return key.object() == nullptr &&
+           (key.sequence() == nullptr || (depth > 0 && std::ranges::all_of(key.items(), isPlain)));
+}
+
 } // namespace
 
+std::size_t hashOf(const Value& key) {
+    return boundedHash(key, 256) & syntax::hashBits;
+}
+
 void HashIndex::clear() {
+    hashes_.clear();
     slots_.clear();
     indexed_ = 0;
 }
 
-template <typename KeyAt>
-std::optional<std::size_t> HashIndex::find(const Value& key, std::size_t count, KeyAt keyAt) {
-    if (count <= searchedUpTo) {
-        for (std::size_t at = 0; at < count; ++at) {
-            if (sameKey(keyAt(at), key))
-                return at;
-        }
-        return std::nullopt;
+void HashIndex::erase(std::size_t position) {
+    if (position < hashes_.size())
+        hashes_.erase(hashes_.begin() + static_cast<std::ptrdiff_t>(position));
+    slots_.clear();
+    indexed_ = 0;
+}
+
+// `__hash__` and `__eq__` may change the container, so no position or reference is trusted after they have run.
+
+template <typename Keys>
+void HashIndex::catchUp(const Keys& keys) {
+    while (hashes_.size() < keys.size()) {
+        const std::size_t at = hashes_.size();
+        // Unknown members of a set equal nothing, and must not crowd into one slot.
+        const std::size_t hash = keyOf(keys[at]).isUnknown() ? at * 0x9E3779B9U : hashOf(Value(keyOf(keys[at])));
+        if (hashes_.size() == at && at < keys.size())
+            hashes_.push_back(hash);
     }
-    if (slots_.size() < 2 * count) {
-        slots_.assign(std::bit_ceil(4 * count), 0);
+    if (hashes_.size() <= searchedUpTo)
+        return;
+    if (slots_.size() < 2 * hashes_.size()) {
+        slots_.assign(std::bit_ceil(4 * hashes_.size()), 0);
         indexed_ = 0;
     }
     const std::size_t mask = slots_.size() - 1;
-    for (; indexed_ < count; ++indexed_) {
-        if (keyAt(indexed_).isUnknown())
-            continue;
-        std::size_t slot = hashOf(keyAt(indexed_)) & mask;
+    for (; indexed_ < hashes_.size(); ++indexed_) {
+        std::size_t slot = hashes_[indexed_] & mask;
         while (slots_[slot] != 0)
             slot = (slot + 1) & mask;
         slots_[slot] = static_cast<std::uint32_t>(indexed_ + 1);
     }
-    for (std::size_t slot = hashOf(key) & mask; slots_[slot] != 0; slot = (slot + 1) & mask) {
-        if (sameKey(keyAt(slots_[slot] - 1), key))
-            return slots_[slot] - 1;
+}
+
+template <typename Keys, typename IsSame>
+std::optional<std::size_t> HashIndex::probe(std::size_t hash, const Keys& keys, IsSame isSame) {
+    if (indexed_ != keys.size())
+        catchUp(keys);
+    const auto fits = [&](std::size_t at) {
+        return at < hashes_.size() && hashes_[at] == hash && isSame(keyOf(keys[at])) && at < keys.size();
+    };
+    if (slots_.empty()) {
+        for (std::size_t at = 0; at < hashes_.size(); ++at) {
+            if (fits(at))
+                return at;
+        }
+        return std::nullopt;
+    }
+    const std::size_t count = slots_.size();
+    for (std::size_t slot = hash & (count - 1); slots_.size() == count && slots_[slot] != 0;
+         slot = (slot + 1) & (count - 1)) {
+        if (const std::size_t at = slots_[slot] - 1; fits(at))
+            return at;
     }
     return std::nullopt;
+}
+
+template <typename Keys>
+std::optional<std::size_t> HashIndex::find(const Value& key, const Keys& keys) {
+    if (key.isStr() && keys.size() <= searchedUpTo) {
+        bool hasObjects = false;
+        for (std::size_t at = 0; at < keys.size(); ++at) {
+            const Value& other = keyOf(keys[at]);
+            if (other.isStr() && Name(key.text()).matches(other.text()))
+                return at;
+            hasObjects = hasObjects || other.object() != nullptr;
+        }
+        if (!hasObjects)
+            return std::nullopt;
+    }
+    return probe(hashOf(key), keys, [&](const Value& other) { return sameKey(Value(other), key); });
 }
 
 void Mutable::lose(Interpreter& interpreter, const Unknown& why) {
@@ -111,13 +171,17 @@ void Sequence::append(Interpreter& interpreter, const Value& item) {
 }
 
 std::optional<std::size_t> Sequence::position(const Value& item) const {
-    return index_.find(item, items_.size(), [&](std::size_t at) -> const Value& { return items_[at]; });
+    return index_.find(item, items_);
 }
 
 void Sequence::insertOnce(Interpreter& interpreter, const Value& item) {
     requireHashable(interpreter, item);
-    if (!position(item))
-        append(interpreter, item);
+    try {
+        if (!position(item))
+            append(interpreter, item);
+    } catch (const NotKnown& gap) {
+        lose(interpreter, gap.value.whyUnknown());
+    }
 }
 
 std::unique_ptr<Mutable> Sequence::snapshot(Interpreter& interpreter) const {
@@ -144,38 +208,61 @@ bool Sequence::mergeContent(Interpreter& interpreter, const Mutable& other, cons
     bool changed = false;
     for (std::size_t at = 0; at < items_.size(); ++at) {
         const Value merged = either(interpreter, items_[at], theirs[at], why);
-        changed = changed || (!items_[at].isUnknown() && merged.isUnknown());
+        changed = changed || knowsLess(merged, items_[at]);
         items_[at] = merged;
     }
     return changed;
 }
 
 const Dict::Entry* Dict::findKey(const Value& key) const {
-    const auto at =
-        index_.find(key, entries_.size(), [&](std::size_t index) -> const Value& { return entries_[index].key; });
+    const auto at = index_.find(key, entries_);
     return at ? &entries_[*at] : nullptr;
 }
 
-const Dict::Entry* Dict::find(std::string_view key) const {
+const Dict::Entry* Dict::find(Name key) const {
+    const auto isSame = [&](const Value& other) { return other.isStr() && key.matches(other.text()); };
     if (entries_.size() > searchedUpTo) {
-        const syntax::Text text{std::string(key)};
-        return findKey(Value::ofText(text));
+        try {
+            const auto at = index_.probe(key.hash, entries_, isSame);
+            return at ? &entries_[*at] : nullptr;
+        } catch (const NotKnown&) {
+            // The hash of some other key is not known, which the plain search does not mind.
+        }
     }
     for (const Entry& entry : entries_) {
-        if (entry.key.isStr() && entry.key.asStr() == key)
+        if (isSame(entry.key))
             return &entry;
     }
     return nullptr;
 }
 
+/// Runs no `__eq__`, which must not happen while worlds are merged.
+const Dict::Entry* Dict::findIdentical(const Value& key, std::size_t likely) const {
+    if (likely < entries_.size() && entries_[likely].key.isIdentical(key))
+        return &entries_[likely];
+    const bool isPlain = isPlainKey(key);
+    if (isPlain && (isNamespace_ || hasPlainKeys_))
+        return findKey(key);
+    const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
+        return isPlain && isPlainKey(entry.key) ? sameKey(entry.key, key) : entry.key.isIdentical(key);
+    });
+    return found != entries_.end() ? &*found : nullptr;
+}
+
 void Dict::set(Interpreter& interpreter, const Entry& entry, bool inLiteral) {
-    if (!entry.key.isStr()) {
-        if (const auto unknown = unknownPart(interpreter, entry.key))
-            return markOpen(interpreter, unknown->whyUnknown());
-        requireHashable(interpreter, entry.key);
+    const Entry* existing = nullptr;
+    try {
+        if (!entry.key.isStr()) {
+            if (const auto unknown = unknownPart(interpreter, entry.key))
+                return markOpen(interpreter, unknown->whyUnknown());
+            requireHashable(interpreter, entry.key);
+            hasPlainKeys_ = hasPlainKeys_ && isPlainKey(entry.key);
+        }
+        existing = findKey(entry.key);
+    } catch (const NotKnown& gap) {
+        return update(interpreter, gap.value);
     }
     interpreter.touch(*this);
-    const Entry* existing = findKey(entry.key);
     if (existing == nullptr) {
         interpreter.reserve(entries_.size() + 1, valuesInEntry);
         entries_.push_back(entry);
@@ -183,11 +270,18 @@ void Dict::set(Interpreter& interpreter, const Entry& entry, bool inLiteral) {
     }
     if (inLiteral && origin_.contains(existing->keySpan))
         shadowed_.push_back(*existing);
-    entries_[static_cast<std::size_t>(existing - entries_.data())] = entry;
+    // Of equal keys such as 1 and True, the first stays.
+    const Value key = entry.key.isStr() ? entry.key : existing->key;
+    entries_[static_cast<std::size_t>(existing - entries_.data())] = {key, entry.value, entry.keySpan, entry.valueSpan};
 }
 
-void Dict::set(Interpreter& interpreter, std::string_view key, const Value& value) {
-    set(interpreter, {interpreter.intern(key), value, interpreter.now.span, value.origin()});
+void Dict::set(Interpreter& interpreter, Name key, const Value& value) {
+    const Entry* existing = find(key);
+    if (existing == nullptr)
+        return set(interpreter, {interpreter.intern(key), value, interpreter.now.span, value.origin()});
+    interpreter.touch(*this);
+    Entry& entry = entries_[static_cast<std::size_t>(existing - entries_.data())];
+    entry = {entry.key.at(interpreter.now.span), value, interpreter.now.span, value.origin()};
 }
 
 void Dict::update(Interpreter& interpreter, const Value& other) {
@@ -203,8 +297,8 @@ void Dict::update(Interpreter& interpreter, const Value& other) {
     if (other.isUnknown() || other.dict() == this)
         return;
     interpreter.charge(other.asDict().entries().size());
-    for (const Entry& entry : other.asDict().entries())
-        set(interpreter, entry);
+    for (std::size_t at = 0; at < other.asDict().entries().size(); ++at)
+        set(interpreter, Entry(other.asDict().entries()[at]));
 }
 
 bool Dict::erase(Interpreter& interpreter, const Value& key) {
@@ -213,8 +307,8 @@ bool Dict::erase(Interpreter& interpreter, const Value& key) {
         return false;
     interpreter.charge(entries_.size() / 8);
     interpreter.touch(*this);
+    index_.erase(static_cast<std::size_t>(existing - entries_.data()));
     entries_.erase(entries_.begin() + (existing - entries_.data()));
-    index_.clear();
     return true;
 }
 
@@ -240,6 +334,7 @@ void Dict::swapContent(Mutable& other) {
     entries_.swap(theirs.entries_);
     std::swap(index_, theirs.index_);
     std::swap(open_, theirs.open_);
+    hasPlainKeys_ = theirs.hasPlainKeys_ = hasPlainKeys_ && theirs.hasPlainKeys_;
 }
 
 /// A variable that only one side has becomes unknown. Such a key of a plain dict is dropped, and the dict is open.
@@ -256,15 +351,15 @@ bool Dict::mergeContent(Interpreter& interpreter, const Mutable& other, const Un
             return;
         }
         entry.value = either(interpreter, mine, their, why);
-        changed = changed || (!mine.isUnknown() && entry.value.isUnknown());
+        changed = changed || knowsLess(entry.value, mine);
         merged.push_back(entry);
     };
-    for (const Entry& entry : entries_) {
-        const Entry* their = theirs.findKey(entry.key);
-        keep(entry, entry.value, their != nullptr ? their->value : Value::unbound());
+    for (std::size_t at = 0; at < entries_.size(); ++at) {
+        const Entry* their = theirs.findIdentical(entries_[at].key, at);
+        keep(entries_[at], entries_[at].value, their != nullptr ? their->value : Value::unbound());
     }
-    for (const Entry& entry : theirs.entries_) {
-        if (findKey(entry.key) == nullptr)
+    for (std::size_t at = 0; at < theirs.entries_.size(); ++at) {
+        if (const Entry& entry = theirs.entries_[at]; findIdentical(entry.key, at) == nullptr)
             keep(entry, Value::unbound(), entry.value);
     }
     entries_ = std::move(merged);

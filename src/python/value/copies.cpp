@@ -1,5 +1,8 @@
 #include "python/object/classes.hpp"
-#include "python/object/operations.hpp"
+#include "python/object/functions.hpp"
+#include "python/object/native.hpp"
+
+#include <unordered_map>
 
 namespace lint::python {
 namespace {
@@ -13,44 +16,79 @@ public:
         if (value.isUnknown()) {
             Unknown why = value.whyUnknown();
             why.aliases = nullptr;
-            return isDeep_ ? in_.makeUnknown(std::move(why)) : value;
+            return isDeep_ ? in_.makeUnknown(std::move(why)).ofKind(value.knownKind()) : value;
         }
-        const auto* instance = value.as<Instance>();
-        const void* address = instance != nullptr       ? static_cast<const void*>(instance)
-                              : value.dict() != nullptr ? static_cast<const void*>(value.dict())
-                                                        : value.sequence();
-        if (address == nullptr)
+        if (const auto* bound = value.as<BoundFunction>();
+            bound != nullptr && isDeep_ && value.object()->type(in_) == &in_.type(Type::Method))
+            return makeMethod(in_, bound->function(), copy(bound->bound().positional.front()));
+        const bool isInstance = value.instance() != nullptr && value.as<Class>() == nullptr;
+        const void* address =
+            value.container() != nullptr ? static_cast<const void*>(value.container()) : value.object();
+        if (!isInstance && value.container() == nullptr)
             return value;
-        const auto [place, isNew] = copies_.try_emplace(address);
+        const auto [place, isNew] = copies_.try_emplace(address, value);
         if (!isNew)
             return place->second.at(value.origin());
         Value& result = place->second;
         const Interpreter::Level level(in_, Interpreter::Level::Of::Value);
-        if (instance != nullptr) {
-            if (instance->type().member(isDeep_ ? "__deepcopy__" : "__copy__"))
-                return result = in_.unmodelled("a class that copies itself");
-            result = in_.make<Instance>(in_, instance->type()).at(value.origin());
-            copyEntries(instance->attributes(), result.as<Instance>()->attributes());
-        } else if (value.isDict()) {
-            result = in_.makeDictLike(value);
-            copyEntries(value.asDict(), *result.dict());
-        } else {
-            result = in_.makeSequence(value.kind(), value.items(), value.origin());
-            for (Value& item : result.sequence()->edit(in_))
-                item = part(item);
-        }
+        if (const auto own = isInstance ? copyByItself(value) : std::nullopt)
+            return result = *own;
+        result = value.container() != nullptr ? emptyLike(value) : value.instance()->blankCopy(in_).at(value.origin());
+        if (isInstance && value.container() != nullptr)
+            result.container()->instance = value.instance()->blankCopy(in_).instance();
+        if (isInstance && !result.isIdentical(value))
+            copyAttributes(*value.instance(), *result.instance());
+        if (value.container() != nullptr)
+            copyContent(value, result);
         return result;
     }
 
 private:
     Value part(const Value& value) { return isDeep_ ? copy(value) : value; }
 
+    std::optional<Value> copyByItself(const Value& value) {
+        if (const auto own = isDeep_ ? callSpecial(in_, value, "__deepcopy__", {in_.makeDict({})})
+                                     : callSpecial(in_, value, "__copy__"))
+            return own;
+        for (const Name hook : {"__reduce__", "__reduce_ex__", "__getstate__", "__setstate__"}) {
+            if (value.instance()->itsClass().member(hook).as<Function>() != nullptr)
+                return in_.unmodelled("a copy of a class that says how it is pickled");
+        }
+        return std::nullopt;
+    }
+
+    Value emptyLike(const Value& value) {
+        if (value.isDict())
+            return in_.makeDictLike(value);
+        const Value result = in_.makeSequence(value.kind(), value.items(), value.origin());
+        result.sequence()->isFrozen = value.sequence()->isFrozen;
+        return result;
+    }
+
+    void copyContent(const Value& from, const Value& to) {
+        if (from.isDict())
+            return copyEntries(from.asDict(), *to.dict());
+        for (std::size_t at = 0; isDeep_ && at < to.items().size(); ++at) {
+            const Value item = copy(Value(to.items()[at]));
+            to.sequence()->edit(in_).at(at) = item;
+        }
+    }
+
+    void copyAttributes(const Instance& from, const Instance& to) {
+        if (from.attributesIfAny() != nullptr)
+            copyEntries(from.attributes(), to.attributes());
+        if (!from.itsClass().member("__slots__").isUnbound() || from.itsClass().layout().hasDict())
+            copyEntries(from.slots(), to.slots());
+    }
+
     void copyEntries(const Dict& from, Dict& to) {
         in_.charge(from.entries().size());
         if (from.open() != nullptr)
             to.markOpen(in_, *from.open());
-        for (const Dict::Entry& entry : from.entries())
+        for (std::size_t at = 0; at < from.entries().size(); ++at) {
+            const Dict::Entry entry = from.entries()[at];
             to.set(in_, {entry.key, part(entry.value), entry.keySpan, entry.valueSpan});
+        }
     }
 
     Interpreter& in_;

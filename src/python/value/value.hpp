@@ -1,26 +1,34 @@
 #pragma once
 
+#include "python/value/function_ref.hpp"
 #include "syntax/ast.hpp"
 #include "text/span.hpp"
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <typeinfo>
 #include <vector>
 
 namespace lint::python {
 
-class Interpreter;
+using syntax::Name;
+
+class Class;
 class Dict;
+class Instance;
+class Interpreter;
 class Object;
 class Sequence;
 class Value;
 
 /// Why a value is not known.
 struct Unknown {
-    enum class Cause : std::uint8_t { Import, File, Environment, Subprocess, Limit, EarlierError, Unmodelled };
+    /// `Data` is what differs from batch to batch, such as a tensor's content or a random number.
+    enum class Cause : std::uint8_t { Import, File, Environment, Subprocess, Limit, EarlierError, Unmodelled, Data };
     Cause cause = Cause::Unmodelled;
     std::string what; ///< Completes "it depends on ...".
     Span where;
@@ -48,7 +56,19 @@ protected:
 
     const Unknown* lost_ = nullptr;
     std::uint32_t stamp_ = 0; ///< Worlds up to this one need not be told of a change.
+    bool isOfClass_ = false;  ///< A change makes the interpreter forget where it found attributes.
 };
+
+/// A tuple, list, set or dict.
+class Container : public Mutable {
+public:
+    /// Set where its class is a subclass of the built-in one. Holds that class, and the attributes.
+    Instance* instance = nullptr;
+};
+
+/// Names the formula behind a number that varies with the input. 0 for a plain number. See `Tracer`.
+using Trace = std::uint32_t;
+inline constexpr Trace mostTraces = (1U << 24U) - 1;
 
 /// The calls that were under way when something was made, innermost first.
 struct CallSite {
@@ -63,29 +83,45 @@ public:
     enum class Kind : std::uint8_t { Unknown, None, Bool, Int, Float, Str, Bytes, Tuple, List, Set, Dict, Object };
 
     Value() = default; ///< None.
-    static Value ofBool(bool value, Span origin = {});
-    static Value ofInt(std::int64_t value, Span origin = {});
+    static Value ofBool(bool value, Span origin = {}) { return {Kind::Bool, origin, std::int64_t{value ? 1 : 0}}; }
+    static Value ofInt(std::int64_t value, Span origin = {}) { return {Kind::Int, origin, value}; }
+    static Value ofCount(std::size_t value) { return ofInt(static_cast<std::int64_t>(value)); }
     static Value ofFloat(double value, Span origin = {});
-
     static Value ofText(const syntax::Text& text, Span origin = {}, Kind kind = Kind::Str);
     static Value ofUnknown(const Unknown& why, Span origin = {});
     static Value ofSequence(Kind kind, Sequence& sequence, Span origin = {});
     static Value ofDict(Dict& dict, Span origin = {});
     static Value ofObject(Object& object, Span origin = {});
     /// The content of a variable that has not been assigned.
-    static Value unbound();
+    static Value unbound() { return {Kind::Object, {}, 0}; }
 
     /// A container that unknown code may have changed at will counts as `Unknown`.
     Kind kind() const { return isContainer() && container_->lost() != nullptr ? Kind::Unknown : kind_; }
     Span origin() const { return origin_; }
     Value at(Span origin) const;
 
+    Trace trace() const { return isNumber() ? detail_ : 0; }
+    Value traced(Trace trace) const { return withDetail(trace); }
+    /// The kind, also of an unknown value that is known to be a Bool, Int, Float or Str.
+    Kind knownKind() const { return kind_ == Kind::Unknown ? static_cast<Kind>(detail_) : kind(); }
+    /// Of an unknown value: one for the same reason, of this kind or of any.
+    Value ofKind(Kind kind) const;
+    Value ofAnyKind() const { return kind_ == Kind::Unknown ? withDetail(0) : *this; }
+
+    /// What holds its class and attributes. Null for a plain built-in value, and for most native objects.
+    Instance* instance() const;
+    /// An instance of a subclass of a built-in type, as that type's own methods see it. Any other value is unchanged.
+    Value asBase() const;
+    /// Undoes `asBase` for a container.
+    Value asWhole() const { return isContainer() ? withDetail(0) : *this; }
+
     bool isUnknown() const { return kind() == Kind::Unknown; }
-    bool isNone() const { return kind() == Kind::None; }
-    bool isBool() const { return kind() == Kind::Bool; }
-    bool isInt() const { return kind() == Kind::Int; }
-    bool isFloat() const { return kind() == Kind::Float; }
-    bool isStr() const { return kind() == Kind::Str; }
+    bool isNone() const { return kind_ == Kind::None; }
+    bool isBool() const { return kind_ == Kind::Bool; }
+    bool isInt() const { return kind_ == Kind::Int; }
+    bool isFloat() const { return kind_ == Kind::Float; }
+    bool isStr() const { return kind_ == Kind::Str; }
+    bool isBytes() const { return kind_ == Kind::Bytes; }
     bool isDict() const { return kind() == Kind::Dict; }
     bool isListOrTuple() const { return kind() == Kind::List || kind() == Kind::Tuple; }
     bool isCallable() const;
@@ -95,21 +131,22 @@ public:
     /// The same object, or equal numbers or strings of one type.
     bool isIdentical(const Value& other) const;
 
+    // These throw `std::logic_error` for another kind.
     std::int64_t asInt() const; ///< Of an Int or a Bool.
-    double asFloat() const;     ///< Of any number.
-    const std::string& asStr() const;
+    double asFloat() const { return kind_ == Kind::Float ? float_ : static_cast<double>(asInt()); }
+    const std::string& asStr() const { return text().text; }
     const std::vector<Value>& items() const; ///< Of a Tuple, List or Set.
     const Dict& asDict() const;
     const Unknown& whyUnknown() const;
     const syntax::Text& text() const;
-    /// These three are null for other kinds. The first two also give a container that counts as unknown.
+
+    // These are null for another kind. The first three also give a container that counts as unknown.
+    Container* container() const { return isContainer() ? container_ : nullptr; }
     Sequence* sequence() const;
     Dict* dict() const;
     Object* object() const { return kind_ == Kind::Object ? object_ : nullptr; }
     template <typename T>
-    T* as() const {
-        return dynamic_cast<T*>(object());
-    }
+    T* as() const;
 
     /// Python's `bool(value)`, or nothing where that is not known.
     std::optional<bool> truth() const;
@@ -118,17 +155,21 @@ public:
     std::string brief() const;
 
 private:
-    Value(Kind kind, Span origin) : kind_(kind), origin_(origin) {}
+    Value(Kind kind, Span origin, std::int64_t bits) : kind_(kind), origin_(origin), int_(bits) {}
     bool isContainer() const { return kind_ >= Kind::Tuple && kind_ <= Kind::Dict; }
+    Value withDetail(std::uint32_t detail) const;
+    [[noreturn]] static void failKind();
 
-    Kind kind_ = Kind::None;
+    Kind kind_ : 8 = Kind::None;
+    /// A number's `Trace`, an unknown value's `Kind`, or 1 for a container whose subclass is to be ignored.
+    std::uint32_t detail_ : 24 = 0;
     Span origin_;
     union {
         std::int64_t int_ = 0;
         double float_;
         const syntax::Text* text_;
         const Unknown* unknown_;
-        Mutable* container_;
+        Container* container_;
         Object* object_;
     };
 };
@@ -137,17 +178,24 @@ private:
 class HashIndex {
 public:
     void clear();
-    /// The position whose key is `key`, among the first `count`.
-    template <typename KeyAt>
-    std::optional<std::size_t> find(const Value& key, std::size_t count, KeyAt keyAt);
+    void erase(std::size_t position);
+    /// The position whose key is `key`. It may run `__hash__` and `__eq__`, and throw `NotKnown`.
+    template <typename Keys>
+    std::optional<std::size_t> find(const Value& key, const Keys& keys);
+    template <typename Keys, typename IsSame>
+    std::optional<std::size_t> probe(std::size_t hash, const Keys& keys, IsSame isSame);
 
 private:
+    template <typename Keys>
+    void catchUp(const Keys& keys);
+
+    std::vector<std::size_t> hashes_;  ///< Of the first keys.
     std::vector<std::uint32_t> slots_; ///< A position plus one.
     std::size_t indexed_ = 0;
 };
 
 /// The items of a tuple, list or set.
-class Sequence : public Mutable {
+class Sequence : public Container {
 public:
     explicit Sequence(std::vector<Value> items = {}) : items_(std::move(items)) {}
 
@@ -158,6 +206,7 @@ public:
     /// For sets.
     std::optional<std::size_t> position(const Value& item) const;
     void insertOnce(Interpreter& interpreter, const Value& item);
+    bool isFrozen = false; ///< A `frozenset`.
 
 protected:
     std::unique_ptr<Mutable> snapshot(Interpreter& interpreter) const override;
@@ -171,7 +220,7 @@ private:
 };
 
 /// Keeps the order of insertion, and where each entry was written.
-class Dict : public Mutable {
+class Dict : public Container {
 public:
     struct Entry {
         Value key;
@@ -181,7 +230,7 @@ public:
     };
 
     const std::vector<Entry>& entries() const { return entries_; }
-    const Entry* find(std::string_view key) const;
+    const Entry* find(Name key) const;
     /// Entries that a later equal key in the same literal replaced.
     const std::vector<Entry>& shadowed() const { return shadowed_; }
     /// Set where the dict may have further keys that are not known.
@@ -194,7 +243,7 @@ public:
     const Entry* findKey(const Value& key) const;
     /// An unknown key makes the dict open. `inLiteral` keeps the entry that this one replaces in `shadowed`.
     void set(Interpreter& interpreter, const Entry& entry, bool inLiteral = false);
-    void set(Interpreter& interpreter, std::string_view key, const Value& value);
+    void set(Interpreter& interpreter, Name key, const Value& value);
     /// Like `dict.update`, with another dict or an unknown value.
     void update(Interpreter& interpreter, const Value& other);
     bool erase(Interpreter& interpreter, const Value& key);
@@ -211,6 +260,8 @@ protected:
 
 private:
     friend class Interpreter;
+    const Entry* findIdentical(const Value& key, std::size_t likely) const;
+
     std::vector<Entry> entries_;
     std::vector<Entry> shadowed_;
     mutable HashIndex index_;
@@ -218,11 +269,12 @@ private:
     Span origin_;
     const CallSite* madeIn_;
     bool isNamespace_ = false;
+    bool hasPlainKeys_ = true; ///< No key has code of its own for comparing.
 };
 
 struct Arguments {
     struct Keyword {
-        std::string name;
+        std::string_view name; ///< Of a literal, or of a string that the interpreter owns.
         Value value;
         Span nameSpan;
         Span valueSpan;
@@ -231,6 +283,7 @@ struct Arguments {
     std::vector<Keyword> keywords;
     Span span;         ///< The whole call.
     bool open = false; ///< An unknown `*args` or `**kwargs` may add more.
+    const Unknown* whyOpen = nullptr;
 };
 
 using Operator = syntax::Operator;
@@ -246,18 +299,28 @@ struct Operation {
 };
 
 /// Receives the items of an iterable, and says whether it wants more.
-using Consumer = std::function<bool(const Value&)>;
+using Consumer = FunctionRef<bool(const Value&)>;
 
 /// Everything but numbers, strings and containers: functions, classes, modules, and what a framework models.
-/// A hook that returns nothing says that Python would raise its usual AttributeError or TypeError.
+/// The hooks are what CPython's type slots are. One that returns nothing says that Python would raise its usual
+/// AttributeError or TypeError. For an `Instance`, the special methods of its class come before the hooks.
 class Object {
 public:
+    Object() = default;
+    Object(const Object&) = default;
+    Object& operator=(const Object&) = default;
     virtual ~Object() = default;
+
+    bool isInstance() const { return isInstance_; }
+    /// Null where its class is not modelled.
+    virtual Class* type(Interpreter& interpreter) const;
     virtual std::string typeName() const = 0;
+    /// For messages.
     virtual std::string repr() const;
-    virtual std::optional<Value> attribute(Interpreter& interpreter, std::string_view name, Span where);
-    /// By default, the assignment is accepted and forgotten.
-    virtual void setAttribute(Interpreter& interpreter, std::string_view name, const Value& value, Span where);
+    /// By default, what its class has.
+    virtual std::optional<Value> attribute(Interpreter& interpreter, Name name, Span where);
+    /// `value` is unbound for `del`. By default, the change is accepted and forgotten.
+    virtual void setAttribute(Interpreter& interpreter, Name name, const Value& value, Span where);
     virtual bool isCallable() const;
     virtual std::optional<Value> call(Interpreter& interpreter, const Arguments& arguments);
     virtual std::optional<Value> binary(Interpreter& interpreter, const Operation& operation);
@@ -265,15 +328,15 @@ public:
     /// Nothing where it is not known. By default, identity decides.
     virtual std::optional<bool> equals(const Value& other) const;
     virtual std::size_t hash() const;
-    /// For classes: whether `isinstance(value, this)` holds, or nothing where that is not known.
-    virtual std::optional<bool> hasInstance(const Value& value) const;
+    /// For what stands for a class without being one: whether `isinstance(value, this)` holds, if that is known.
+    virtual std::optional<bool> hasInstance(Interpreter& interpreter, const Value& value) const;
 
     // By default, the results of the following are unknown.
     virtual Value item(Interpreter& interpreter, const Value& index);
     virtual void setItem(Interpreter& interpreter, const Value& index, const Value& value);
     virtual Value length(Interpreter& interpreter);
-    /// Returns an unknown value where further items may follow.
-    virtual std::optional<Value> iterate(Interpreter& interpreter, const Consumer& consume);
+    /// `iter(this)`.
+    virtual Value iterator(Interpreter& interpreter);
     /// What `str` or `repr` gives, where that is known exactly.
     virtual std::optional<std::string> exactText(Interpreter& interpreter, bool asRepr);
 
@@ -281,6 +344,78 @@ public:
     virtual std::optional<bool> truth() const;
     /// What code that gets hold of this object can change.
     virtual std::vector<Value> parts() const;
+    /// What is known of a value that is this or the other after a branch. It is this itself where that covers both.
+    virtual std::optional<Value> joined(Interpreter& interpreter, const Value& other, const Unknown& why);
+
+protected:
+    Value self() { return Value::ofObject(*this); }
+    bool isInstance_ = false;
 };
+
+inline Value Value::ofFloat(double value, Span origin) {
+    Value result(Kind::Float, origin, 0);
+    result.float_ = value;
+    return result;
+}
+
+inline Value Value::ofText(const syntax::Text& text, Span origin, Kind kind) {
+    Value result(kind, origin, 0);
+    result.text_ = &text;
+    return result;
+}
+
+inline Value Value::ofObject(Object& object, Span origin) {
+    Value result(Kind::Object, origin, 0);
+    result.object_ = &object;
+    return result;
+}
+
+inline Value Value::at(Span origin) const {
+    Value result = *this;
+    result.origin_ = origin;
+    return result;
+}
+
+inline Value Value::withDetail(std::uint32_t detail) const {
+    Value result = *this;
+    result.detail_ = detail & mostTraces;
+    return result;
+}
+
+inline std::int64_t Value::asInt() const {
+    if (!isInteger())
+        failKind();
+    return int_;
+}
+
+inline const syntax::Text& Value::text() const {
+    if (kind_ != Kind::Str && kind_ != Kind::Bytes)
+        failKind();
+    return *text_;
+}
+
+inline Sequence* Value::sequence() const {
+    return isContainer() && kind_ != Kind::Dict ? static_cast<Sequence*>(container_) : nullptr;
+}
+
+inline Dict* Value::dict() const {
+    return kind_ == Kind::Dict ? static_cast<Dict*>(container_) : nullptr;
+}
+
+inline const std::vector<Value>& Value::items() const {
+    if (sequence() == nullptr)
+        failKind();
+    return sequence()->items();
+}
+
+template <typename T>
+T* Value::as() const {
+    Object* candidate = object();
+    // Much quicker than `dynamic_cast`. The program is linked statically, so each type has one `type_info`.
+    if constexpr (std::is_final_v<T>)
+        return candidate != nullptr && &typeid(*candidate) == &typeid(T) ? static_cast<T*>(candidate) : nullptr;
+    else
+        return dynamic_cast<T*>(candidate);
+}
 
 } // namespace lint::python

@@ -4,6 +4,9 @@ from _native import unknown
 
 
 class bytearray:
+    __lt__ = __le__ = __gt__ = __ge__ = __mod__ = __imul__ = __rmul__ = __buffer__ = unknown("an operator of bytearray")
+    center = count = find = partition = rpartition = unknown("a method of bytearray")
+
     def __init__(self, *source: Any, **options: Any) -> None:
         self._items = list(bytes(*source, **options))
 
@@ -13,7 +16,7 @@ class bytearray:
     def __getattr__(self, name: str) -> Any:
         if name in ("clear", "insert", "pop", "remove", "reverse"):
             return getattr(self._items, name)
-        if name in ("count", "decode", "endswith", "find", "hex", "index", "rfind", "startswith"):
+        if name in ("decode", "endswith", "hex", "index", "rfind", "startswith"):
             return getattr(bytes(self._items), name)
         if not name.startswith("_") and hasattr(bytes, name):
             return unknown(f"bytearray.{name}")

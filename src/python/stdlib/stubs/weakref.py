@@ -1,13 +1,26 @@
-# Nothing is ever collected here, so every reference stays alive.
+# Nothing is ever collected here, so every reference stays alive until the code asks for a collection.
 from typing import Any
 
-from _native import generic_alias
+from _native import generic_alias, unknown
+
+_references: list[Any] = []
+
+
+def _forget() -> None:
+    for each in _references:
+        if unknown("whether an object has been collected"):
+            each._target = None
+            if each.__callback__ is not None:
+                each.__callback__(each)
 
 
 class ref:
     __class_getitem__: Any = classmethod(generic_alias)
 
     def __init__(self, target: Any, callback: Any = None, /) -> None:
+        if target is None or target is ... or type(target) in (bool, int, float, str, bytes, tuple, list, dict):
+            raise TypeError(f"a {type(target).__name__} cannot have a weak reference")
+        _references.append(self)
         self._target = target
         self.__callback__ = callback
 

@@ -118,6 +118,8 @@ class deque:
     __add__ = __iadd__ = __mul__ = __lt__ = __le__ = __gt__ = __ge__ = unknown("an operator of deque")
 
     def __init__(self, iterable: Any = (), maxlen: Any = None) -> None:
+        if maxlen is not None and maxlen < 0:
+            raise ValueError("the maxlen of a deque cannot be negative")
         self._items: list[Any] = []
         self.maxlen = maxlen
         deque.extend(self, iterable)
@@ -178,9 +180,11 @@ class deque:
         return self._items[at]
 
     def __setitem__(self, at: int, item: Any) -> None:
+        deque.__getitem__(self, at)
         self._items[at] = item
 
     def __delitem__(self, at: int) -> None:
+        deque.__getitem__(self, at)
         del self._items[at]
 
     def __eq__(self, other: Any) -> Any:

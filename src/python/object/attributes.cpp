@@ -1,0 +1,302 @@
+// Reading and changing attributes, as the language reference's data model defines it.
+#include "python/branch/world.hpp"
+#include "python/builtins/builtins.hpp"
+#include "python/object/descriptors.hpp"
+#include "python/object/exceptions.hpp"
+#include "python/object/functions.hpp"
+#include "python/object/native.hpp"
+#include "text/words.hpp"
+
+#include <fmt/core.h>
+
+namespace lint::python {
+namespace {
+
+bool isPlainMethod(const Value& member) {
+    return member.as<Function>() != nullptr || member.as<NativeMethod>() != nullptr;
+}
+
+/// An instance of a class that code defines, which may be a descriptor of its own making.
+const Class* customClassOf(const Value& member) {
+    const Instance* instance = member.instance();
+    return instance != nullptr && instance->itsClass().native() == nullptr ? &instance->itsClass() : nullptr;
+}
+
+std::optional<Value> slotValue(const Value& object, const Slot& slot) {
+    const Dict& slots = object.instance()->slots();
+    if (const Dict::Entry* entry = slots.find(slot.name.text()))
+        return entry->value;
+    return slots.open() != nullptr ? std::optional(Value::ofUnknown(*slots.open())) : std::nullopt;
+}
+
+void addNames(const Dict* names, std::vector<std::string>& candidates) {
+    for (std::size_t at = 0; names != nullptr && at < names->entries().size(); ++at) {
+        if (const Value& key = names->entries()[at].key; key.isStr() && !key.asStr().starts_with("__"))
+            candidates.push_back(key.asStr());
+    }
+}
+
+std::vector<std::string> attributeNames(Interpreter& in, const Value& object) {
+    std::vector<std::string> names;
+    const Instance* instance = object.instance();
+    if (instance == nullptr) {
+        for (const Native& method : methodsOf(object.kind()))
+            names.emplace_back(method.name);
+        return names;
+    }
+    addNames(instance->attributesIfAny(), names);
+    for (const Class* type : object.as<Class>() != nullptr ? object.as<Class>()->order() : instance->itsClass().order())
+        addNames(&type->members(), names);
+    in.charge(names.size());
+    return names;
+}
+
+[[noreturn]] void refuseChange(Interpreter& in, const Value& object, Name name) {
+    in.raise("AttributeError",
+             fmt::format("the attribute {} cannot be set on a '{}'", inQuotes(name), object.typeName()));
+}
+
+void store(Interpreter& in, Dict& attributes, const Value& object, Name name, const Value& value) {
+    if (!value.isUnbound())
+        return attributes.set(in, name, value);
+    if (!attributes.erase(in, in.intern(name)) && attributes.open() == nullptr)
+        raiseNoAttribute(in, object, name);
+}
+
+/// False where the member is no data descriptor.
+bool setThroughDescriptor(Interpreter& in, const Value& member, const Value& object, Name name, const Value& value) {
+    if (!isDataDescriptor(member))
+        return false;
+    if (member.as<Slot>() != nullptr) {
+        store(in, object.instance()->slots(), object, name, value);
+    } else if (const auto* native = member.as<NativeProperty>()) {
+        native->set(in, object, value);
+    } else {
+        const auto done = value.isUnbound() ? callSpecial(in, member, "__delete__", {object})
+                                            : callSpecial(in, member, "__set__", {object, value});
+        if (!done)
+            refuseChange(in, object, name);
+    }
+    return true;
+}
+
+} // namespace
+
+Value Property::get(Interpreter& in, const Value& object) const {
+    if (getter.isNone())
+        in.raise("AttributeError", fmt::format("this property of a '{}' cannot be read", object.typeName()));
+    return invokeOn(in, getter, object, {{}, {}, in.now.span});
+}
+
+void Property::set(Interpreter& in, const Value& object, const Value& value) const {
+    if ((value.isUnbound() ? deleter : setter).isNone()) {
+        const auto* function = getter.as<Function>();
+        in.raise("AttributeError",
+                 fmt::format("the property {} of a '{}' cannot be changed",
+                             inQuotes(function != nullptr ? function->name() : "?"), object.typeName()));
+    }
+    value.isUnbound() ? invoke(in, deleter, {object}) : invoke(in, setter, {object, value});
+}
+
+Value MethodWrapper::get(Interpreter& in, Class& owner) const {
+    return itsClass().derivesFrom(in.type(Type::StaticMethod)) ? function
+                                                               : makeMethod(in, function, Value::ofObject(owner));
+}
+
+std::optional<Value> Super::attribute(Interpreter& in, Name name, Span) {
+    const Value member = type_.memberAfter(&after_, name);
+    // The unknown base may well come before the class in which this was found.
+    if (type_.foreign && (member.isUnbound() || member.as<Function>() == nullptr))
+        return type_.foreign;
+    if (!member.isUnbound())
+        return bindMember(in, member, self_.object() == &type_ ? Value::unbound() : self_, type_);
+    return type_.gap(name);
+}
+
+void Super::setAttribute(Interpreter& in, Name name, const Value&, Span) {
+    refuseChange(in, self(), name);
+}
+
+bool isDataDescriptor(const Value& member) {
+    if (member.object() == nullptr && member.instance() == nullptr)
+        return false;
+    if (member.as<Property>() != nullptr || member.as<Slot>() != nullptr || member.as<NativeProperty>() != nullptr)
+        return true;
+    const Class* type = customClassOf(member);
+    return type != nullptr && (!type->member("__set__").isUnbound() || !type->member("__delete__").isUnbound());
+}
+
+Value bindMember(Interpreter& in, const Value& member, const Value& self, Class& type) {
+    if (isPlainMethod(member) || (member.isUnknown() && member.whyUnknown().aliases != nullptr))
+        return self.isUnbound() ? member : makeMethod(in, member, self);
+    if (customClassOf(member) != nullptr)
+        return callSpecial(in, member, "__get__", {self.isUnbound() ? Value() : self, Value::ofObject(type)})
+            .value_or(member);
+    if (const auto* wrapper = member.as<MethodWrapper>())
+        return wrapper->get(in, type);
+    if (self.isUnbound())
+        return member;
+    if (const auto* property = member.as<Property>())
+        return property->get(in, self);
+    if (const auto* native = member.as<NativeProperty>())
+        return native->get(in, self);
+    if (const auto* slot = member.as<Slot>(); slot != nullptr && self.instance() != nullptr) {
+        const auto value = slotValue(self, *slot);
+        if (!value)
+            raiseNoAttribute(in, self, slot->name.text());
+        return *value;
+    }
+    return member;
+}
+
+Value callMember(Interpreter& in, const Value& member, const Value& self, const Arguments& arguments) {
+    if (isPlainMethod(member))
+        return invokeOn(in, member, self, arguments);
+    return invoke(in, bindMember(in, member, self, *classOf(in, self)), arguments);
+}
+
+std::optional<Value> callSpecial(Interpreter& in, const Value& object, Name name,
+                                 std::initializer_list<Value> arguments) {
+    const Instance* instance = object.instance();
+    const Value method = instance != nullptr ? instance->itsClass().member(name) : Value::unbound();
+    if (method.isUnbound())
+        return std::nullopt;
+    BorrowedArguments given(in);
+    const bool takesSelf = isPlainMethod(method);
+    if (takesSelf)
+        given.positional.push_back(object);
+    given.positional.insert(given.positional.end(), arguments);
+    return invoke(in, takesSelf ? method : bindMember(in, method, object, instance->itsClass()), given);
+}
+
+std::optional<Value> plainAttribute(Interpreter& in, const Value& object, Class& type, Name name) {
+    if (auto* asClass = object.as<Class>())
+        return asClass->ownAttribute(in, name);
+    const Value member = type.member(name);
+    const Instance* instance = object.instance();
+    if (!member.isUnbound() && isDataDescriptor(member)) {
+        const auto* slot = member.as<Slot>();
+        if (slot != nullptr && instance != nullptr)
+            return slotValue(object, *slot);
+        if (customClassOf(member) == nullptr || !customClassOf(member)->member("__get__").isUnbound())
+            return bindMember(in, member, object, type);
+    }
+    const Dict* attributes = instance != nullptr ? instance->attributesIfAny() : nullptr;
+    if (const Dict::Entry* entry = attributes != nullptr ? attributes->find(name) : nullptr)
+        return entry->value;
+    if (!member.isUnbound()) {
+        in.doubts += member.isUnknown() ? 1 : 0;
+        const bool isOfBuiltin = member.isUnknown() && type.layout().native()->constructor != nullptr;
+        return isOfBuiltin ? aliasOf(in, member.whyUnknown(), {object}) : bindMember(in, member, object, type);
+    }
+    if (name == "__dict__" && instance != nullptr && type.hasDict())
+        return Value::ofDict(instance->attributes());
+    const auto gap =
+        attributes != nullptr && attributes->open() != nullptr ? Value::ofUnknown(*attributes->open()) : type.gap(name);
+    in.doubts += gap ? 1 : 0;
+    return gap;
+}
+
+std::optional<Value> lookUpAttribute(Interpreter& in, const Value& object, Class& type, Name name) {
+    if (type.native() != nullptr)
+        return plainAttribute(in, object, type, name);
+    static constexpr Name getAttribute = "__getattribute__";
+    static constexpr Name getMissing = "__getattr__";
+    const bool hasOwnLookUp = type.member(getAttribute).as<NativeMethod>() == nullptr;
+    const auto first = [&] {
+        return hasOwnLookUp ? callSpecial(in, object, getAttribute, {in.intern(name)})
+                            : plainAttribute(in, object, type, name);
+    };
+    if (type.member(getMissing).isUnbound())
+        return first();
+    // Where a property fails with an AttributeError, Python asks `__getattr__`.
+    const auto found = unless(in, "AttributeError", first);
+    return found ? found : callSpecial(in, object, getMissing, {in.intern(name)});
+}
+
+void plainSetAttribute(Interpreter& in, const Value& object, Name name, const Value& value) {
+    Instance* instance = object.instance();
+    if (instance == nullptr)
+        refuseChange(in, object, name);
+    if (setThroughDescriptor(in, instance->itsClass().member(name), object, name, value))
+        return;
+    if (auto* type = object.as<Class>()) {
+        if (type->native() != nullptr && !type->hasDict())
+            in.raise("TypeError", fmt::format("the built-in class {} cannot be changed", inQuotes(type->name())));
+        return store(in, type->members(), object, name, value);
+    }
+    if (!instance->itsClass().hasDict())
+        refuseChange(in, object, name);
+    if (name != "__dict__")
+        return store(in, instance->attributes(), object, name, value);
+    // The two dicts are one from now on, which only forgetting both can express.
+    const Value unknown = in.unmodelled("a '__dict__' that is replaced");
+    instance->attributes().clear(in);
+    instance->attributes().markOpen(in, unknown.whyUnknown());
+    escape(in, value, unknown.whyUnknown());
+    ++in.doubts;
+}
+
+std::optional<Value> findAttribute(Interpreter& in, const Value& object, Name name) {
+    if (Object* native = object.object())
+        return native->attribute(in, name, in.now.span);
+    if (!object.isUnknown())
+        return lookUpAttribute(in, object, *classOf(in, object), name);
+    ++in.doubts;
+    if (changesReceiver(name))
+        escape(in, object, object.whyUnknown());
+    return object.ofAnyKind();
+}
+
+Value attributeOf(Interpreter& in, const Value& object, Name name) {
+    const auto result = findAttribute(in, object, name);
+    if (!result)
+        raiseNoAttribute(in, object, name);
+    return *result;
+}
+
+Value methodOf(Interpreter& in, const Value& object, Name name, bool& takesObject) {
+    const Instance* instance = object.instance();
+    const bool isOrdinary = instance != nullptr ? object.as<Class>() == nullptr : object.object() == nullptr;
+    if (isOrdinary && !object.isUnknown()) {
+        const Class& type = *classOf(in, object);
+        const Value member = type.member(name);
+        const Dict* attributes = instance != nullptr ? instance->attributesIfAny() : nullptr;
+        static constexpr Name getAttribute = "__getattribute__";
+        takesObject = isPlainMethod(member) && (attributes == nullptr || attributes->find(name) == nullptr) &&
+                      (type.native() != nullptr || type.member(getAttribute).as<NativeMethod>() != nullptr);
+        if (takesObject)
+            return member;
+    }
+    return attributeOf(in, object, name);
+}
+
+void raiseNoAttribute(Interpreter& in, const Value& object, Name name) {
+    const std::string owner = object.object() != nullptr ? object.brief() : inQuotes(object.typeName());
+    Raised raised{"AttributeError", fmt::format("{} has no attribute {}", owner, inQuotes(name))};
+    raised.missing = name;
+    raised.candidates = attributeNames(in, object);
+    in.raise(std::move(raised));
+}
+
+void setAttribute(Interpreter& in, const Value& object, Name name, const Value& value) {
+    if (object.isUnknown()) {
+        ++in.doubts;
+        return escape(in, object, object.whyUnknown());
+    }
+    if (const Instance* instance = object.instance()) {
+        static constexpr Name set = "__setattr__";
+        static constexpr Name remove = "__delattr__";
+        if (instance->itsClass().member(value.isUnbound() ? remove : set).as<NativeMethod>() == nullptr) {
+            value.isUnbound() ? callSpecial(in, object, remove, {in.intern(name)})
+                              : callSpecial(in, object, set, {in.intern(name), value});
+            return;
+        }
+    }
+    if (object.object() != nullptr)
+        object.object()->setAttribute(in, name, value, in.now.span);
+    else
+        plainSetAttribute(in, object, name, value);
+}
+
+} // namespace lint::python

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "python/value/value.hpp"
+
+namespace lint::python {
+
+/// Follows numbers that vary with the input, such as a sequence's length. The code runs on one example of each, and
+/// the number carries a `Trace` beside its value. The tracer is asked only where an operand has one.
+class Tracer {
+public:
+    enum class Rounding : std::uint8_t { Down, Up, TowardZero, Nearest };
+
+    virtual ~Tracer() = default;
+    virtual Trace computed(Operator op, const Value& left, const Value& right) = 0;
+    virtual Trace compared(syntax::Comparison comparison, const Value& left, const Value& right) = 0;
+    virtual Trace rounded(Rounding rounding, const Value& number) = 0;
+    virtual Trace extreme(bool isMaximum, const Value& left, const Value& right) = 0;
+    /// The code takes its way by this truth value. Where it is `required`, the other way is an exception.
+    virtual void decided(const Value& truth, bool isRequired) = 0;
+};
+
+} // namespace lint::python
