@@ -51,6 +51,7 @@ lint_module(lsp src/lsp USES project report PRIVATE nlohmann_json::nlohmann_json
 
 lint_embed_folder(lint_python standardStubs "${PROJECT_SOURCE_DIR}/src/python/stdlib/stubs")
 lint_embed(lint_returnn returnnFacts "${PROJECT_SOURCE_DIR}/src/returnn/returnn_facts.txt")
+lint_embed(lint_returnn miniReturnnFacts "${PROJECT_SOURCE_DIR}/src/returnn/mini_returnn_facts.txt")
 lint_embed(lint_torch torchFacts "${PROJECT_SOURCE_DIR}/src/torch/torch_facts.txt")
 set_source_files_properties(src/report/format.cpp PROPERTIES COMPILE_DEFINITIONS RETURNN_LINT_VERSION="${PROJECT_VERSION}")
 include(scripts/cmake/rules.cmake)

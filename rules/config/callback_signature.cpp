@@ -34,7 +34,8 @@ void check(const ConfigView& view, Reporter& reporter, std::string_view option, 
                    : finding.label({code.file, code.begin, code.begin}, "the function is defined here");
     };
     const auto names = split(keywords, ' ');
-    const std::string passed = fmt::format("RETURNN passes {} by keyword", listed({names.begin(), names.end()}));
+    const std::string passed =
+        fmt::format("{} passes {} by keyword", engineName(view), listed({names.begin(), names.end()}));
     if (const syntax::Node* parameter = callback->parameter(refused)) {
         report(parameter->span, fmt::format("this backend refuses a '{}' with the parameter '{}'", option, refused))
             .help = passed;
@@ -51,7 +52,8 @@ void check(const ConfigView& view, Reporter& reporter, std::string_view option, 
                                                            python::Value();
                                                 })
                                        .raised) {
-        report(definition, fmt::format("RETURNN cannot call '{}': {}", option, raised->message)).help = passed;
+        report(definition, fmt::format("{} cannot call '{}': {}", engineName(view), option, raised->message)).help =
+            passed;
     } else if (const syntax::Node& code = callback->function->node();
                python::isOneOf(option, "get_model dynamic_learning_rate") && code[0].kind == syntax::Kind::Block &&
                !code.scope->isGenerator && !mayReturnValue(code[0])) {
@@ -63,10 +65,15 @@ void check(const ConfigView& view, Reporter& reporter, std::string_view option, 
 } // namespace
 
 void checkCallbackSignature(const ConfigView& view, Reporter& reporter) {
+    // An engine of the user's own may call them in any way.
+    if (isMini(view) && view.config.option("CustomEngine"))
+        return;
     if (const std::string_view step = stepFunctionName(view); !step.empty()) {
-        check(view, reporter, "get_model", "epoch step device");
-        check(view, reporter, step, "model extern_data");
+        check(view, reporter, "get_model", isMini(view) ? "epoch step" : "epoch step device");
+        check(view, reporter, step, isMini(view) ? "model data run_ctx" : "model extern_data");
     }
+    if (isMini(view))
+        return;
     if (isTraining(view) && isTorch(view)) {
         check(view, reporter, "dynamic_learning_rate", "global_train_step epoch epoch_continuous learning_rate",
               "network");

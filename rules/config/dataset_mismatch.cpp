@@ -83,7 +83,7 @@ std::optional<Stated> sizeOf(const Dataset& dataset, std::string_view key, int d
 
 void checkDatasetMismatch(const ConfigView& view, Reporter& reporter) {
     const std::vector<Dataset> datasets = datasetsOf(view);
-    if (datasets.empty())
+    if (datasets.empty() || isMini(view))
         return;
     // RETURNN hands a global `window` on to the datasets.
     const Value window = view.config.options().written("window");

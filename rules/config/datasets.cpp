@@ -18,9 +18,9 @@ std::vector<Value> valuesIn(const Value& container) {
 }
 
 /// A MetaDataset makes only the datasets that its `data_map` uses.
-std::vector<Value> partsOf(const Dataset& dataset) {
+std::vector<Value> partsOf(const Dataset& dataset, config::Engine engine) {
     // What the options of the user's own class mean is up to that class.
-    if (config::facts::findClass(config::facts::Family::Dataset, dataset.className()) == nullptr)
+    if (config::facts::findClass(config::facts::Family::Dataset, dataset.className(), engine) == nullptr)
         return {};
     if (const Entry* single = knownEntry(*dataset.options, "dataset"))
         return {single->value};
@@ -36,6 +36,16 @@ std::vector<Value> partsOf(const Dataset& dataset) {
             used.push_back(part->value);
     }
     return used;
+}
+
+/// The options from which the engine makes datasets. The last is particular to the task.
+std::vector<std::string_view> datasetOptions(const ConfigView& view, std::string_view task) {
+    if (isMini(view))
+        return split(task == "train" ? "train dev eval_datasets" : "forward", ' ');
+    return {"train", "dev", "eval",
+            task == "forward"  ? "forward_data"
+            : task == "search" ? "search_data"
+                               : "eval_datasets"};
 }
 
 } // namespace
@@ -58,25 +68,22 @@ std::vector<Dataset> datasetsOf(const ConfigView& view) {
         if (value.isDict() && value.truth() == true && seen.insert(value.dict()).second)
             datasets.push_back({value.dict(), root, isNested});
     };
-    const std::string_view ofTask = task == "forward"  ? "forward_data"
-                                    : task == "search" ? "search_data"
-                                                       : "eval_datasets";
-    for (const std::string_view root :
-         {std::string_view("train"), std::string_view("dev"), std::string_view("eval"), ofTask}) {
+    const std::vector<std::string_view> roots = datasetOptions(view, task);
+    for (const std::string_view root : roots) {
         const Entry* entry = knownOption(view, root);
         for (const Value& value : entry == nullptr          ? std::vector<Value>()
                                   : root == "eval_datasets" ? valuesIn(entry->value)
                                                             : std::vector{entry->value})
             add(value, root, false);
         for (const config::Stage& stage : config.stages()) {
-            if (const Entry* replaced = task == "train" && root != ofTask && stage.overrides.isDict()
+            if (const Entry* replaced = task == "train" && root != roots.back() && stage.overrides.isDict()
                                             ? stage.overrides.asDict().find(root)
                                             : nullptr)
                 add(replaced->value, root, true);
         }
     }
     for (std::size_t at = 0; at < datasets.size(); ++at) {
-        for (const Value& part : partsOf(datasets[at]))
+        for (const Value& part : partsOf(datasets[at], config.engine()))
             add(part, datasets[at].root, true);
     }
     return datasets;

@@ -34,6 +34,12 @@ constexpr Advice ignoredByTorch[]{{"optimizer_epsilon", "put \"eps\" into the 'o
                                   {"pretrain", "let 'get_model' or 'train_step' depend on the epoch"},
                                   {"use_horovod", "use 'torch_distributed'"}};
 
+constexpr Advice ignoredByMini[]{{"gradient_clip_global_norm", "it calls that 'gradient_clip_norm'"},
+                                 {"torch_amp", "use `torch_amp_options = {\"dtype\": ...}`"},
+                                 {"dynamic_learning_rate", "list a rate for each epoch in 'learning_rates'"},
+                                 {"chunking", "use 'chunking_options'"},
+                                 {"torch_distributed", ""}};
+
 constexpr Advice ignoredByTensorFlow[]{{"torch_amp", ""},
                                        {"torch_distributed", "use 'use_horovod' or 'distributed_tf'"}};
 
@@ -64,8 +70,8 @@ void reportIgnored(const ConfigView& view, Reporter& reporter, std::span<const A
         const Entry* entry = activeOption(view, option);
         const bool isOfOptimizer = help == useOptimizer || help.starts_with("put");
         if (entry != nullptr && !(isOfOptimizer && isRepeatedInOptimizer(view, *entry)))
-            reporter.add(Severity::Warning, entry->keySpan, fmt::format("the {} backend ignores '{}'", backend, option))
-                .help = help;
+            reporter.add(Severity::Warning, entry->keySpan, fmt::format("{} ignores '{}'", backend, option)).help =
+                help;
     }
 }
 
@@ -75,10 +81,12 @@ void checkForeignOption(const ConfigView& view, Reporter& reporter) {
     if (!isTraining(view))
         return;
     if (view.config.backend() == "tensorflow-net-dict")
-        reportIgnored(view, reporter, ignoredByTensorFlow, "TensorFlow");
-    if (!isTorch(view))
+        reportIgnored(view, reporter, ignoredByTensorFlow, "the TensorFlow backend");
+    if (isMini(view) && !view.config.option("CustomEngine"))
+        reportIgnored(view, reporter, ignoredByMini, "MiniReturnn");
+    if (!isTorch(view) || isMini(view))
         return;
-    reportIgnored(view, reporter, ignoredByTorch, "torch");
+    reportIgnored(view, reporter, ignoredByTorch, "the torch backend");
     for (const auto& [option, help] : refusedByTorch) {
         if (const Entry* entry = activeOption(view, option); entry != nullptr && entry->value.object() == nullptr)
             reporter.add(Severity::Error, entry->keySpan, fmt::format("the torch backend refuses '{}'", option)).help =

@@ -76,6 +76,8 @@ void checkIneffectiveOption(const ConfigView& view, Reporter& reporter) {
     if (!isTorch(view))
         return;
     checkPreload(view, reporter);
+    if (isMini(view))
+        return;
     checkErrorMeasure(view, reporter);
     checkLengthKeys(view, reporter, "max_seq_length");
     checkLengthKeys(view, reporter, "min_seq_length");

@@ -19,7 +19,7 @@ void checkVersion(const ConfigView& view, Reporter& reporter, const std::string&
 void checkInvalidBackend(const ConfigView& view, Reporter& reporter) {
     static const std::vector<std::string_view> backends{"torch", "tensorflow", "tensorflow-net-dict", "jax"};
     const auto backend = hasOptions(view) ? view.config.backend() : std::nullopt;
-    if (!backend || view.config.request().forCompileTfGraph)
+    if (!backend || isMini(view) || view.config.request().forCompileTfGraph)
         return;
     if (backend->empty()) {
         reporter

@@ -20,7 +20,8 @@ public:
             report(options.origin(), "a dataset needs a \"class\"");
         if (type == nullptr || !type->value.isStr())
             return;
-        const facts::Class* known = facts::findClass(facts::Family::Dataset, dataset.className());
+        const facts::Class* known =
+            facts::findClass(facts::Family::Dataset, dataset.className(), view_.config.engine());
         if (known == nullptr)
             return reportClass(*type);
         if (checkOptions(options, *known) && options.open() == nullptr)
@@ -46,7 +47,8 @@ private:
 
     void reportClass(const Entry& type) {
         std::vector<std::string_view> names;
-        std::ranges::transform(facts::classes(facts::Family::Dataset), std::back_inserter(names), &facts::Class::name);
+        std::ranges::transform(facts::classes(facts::Family::Dataset, view_.config.engine()), std::back_inserter(names),
+                               &facts::Class::name);
         // Code that was not read may have registered a class, but hardly one so close to RETURNN's own.
         if (!view_.config.mayHaveUnknownClasses() || !closestWords(type.value.asStr(), names).empty())
             reportWord(type.value, type.valueSpan, "there is no dataset class " + type.value.brief(), names);

@@ -41,7 +41,8 @@ void checkTypes(const ConfigView& view, Reporter& reporter) {
     const std::string backend = view.config.backend().value_or("");
     const std::string_view reader = backend == "torch" || backend == "jax" ? std::string_view(backend) : "tf";
     for (const Entry& entry : view.config.options().typed().entries()) {
-        const GlobalOption* option = entry.key.isStr() ? config::facts::findGlobalOption(entry.key.asStr()) : nullptr;
+        const GlobalOption* option =
+            entry.key.isStr() ? config::facts::findGlobalOption(entry.key.asStr(), view.config.engine()) : nullptr;
         if (option == nullptr || !(option->hasReader("common") || option->hasReader(reader)))
             continue;
         // A config may use a short name, such as `epoch` or `window`, for a purpose of its own.
@@ -59,8 +60,9 @@ void checkWord(const ConfigView& view, Reporter& reporter, std::string_view name
     if (entry == nullptr || !entry->value.isStr() || isOneOf(entry->value.asStr(), words))
         return;
     const auto allowed = split(words, ' ');
-    Finding& finding = reporter.add(severityFor(view, name), entry->valueSpan,
-                                    fmt::format("RETURNN does not know {} as a '{}'", entry->value.brief(), name));
+    Finding& finding =
+        reporter.add(severityFor(view, name), entry->valueSpan,
+                     fmt::format("{} does not know {} as a '{}'", engineName(view), entry->value.brief(), name));
     finding.help = "it takes " + listed({allowed.begin(), allowed.end()}, "or");
     suggest(finding, view.sources, entry->valueSpan, entry->value.asStr(), allowed);
 }
@@ -84,16 +86,19 @@ void checkKeys(const ConfigView& view, Reporter& reporter, std::string_view name
 void checkWords(const ConfigView& view, Reporter& reporter) {
     if (isTraining(view))
         checkKeys(view, reporter, "cleanup_old_models", "keep keep_last_n keep_best_n");
-    if (isTorch(view))
+    if (isTorch(view) && !isMini(view))
         checkKeys(view, reporter, "torch_amp", "dtype grad_scaler");
     if (view.config.task().value_or(":").find(':') == std::string::npos)
-        checkWord(view, reporter, "task",
-                  "train forward search eval analyze analyze_data cleanup_old_models compute_priors debug_shell hpx "
+        checkWord(
+            view, reporter, "task",
+            isMini(view)
+                ? "train forward cleanup_old_models initialize_model nop"
+                : "train forward search eval analyze analyze_data cleanup_old_models compute_priors debug_shell hpx "
                   "hyper_param_tuning initialize_model nop nop_init_net_train search_server");
     if (isTraining(view))
         checkWord(view, reporter, "learning_rate_control",
                   "constant newbob newbob_abs newbob_multi_epoch newbob_rel newbob_relative");
-    if (isTorch(view))
+    if (isTorch(view) && !isMini(view))
         checkWord(view, reporter, "torch_amp", "bfloat16 float16 float32 float64 half float double");
     const Entry* device = knownOption(view, "device");
     if (view.config.backend() == "tensorflow-net-dict" && device != nullptr && device->value.truth() == true)
@@ -103,7 +108,7 @@ void checkWords(const ConfigView& view, Reporter& reporter) {
 void checkVersion(const ConfigView& view, Reporter& reporter) {
     const Entry* entry = knownOption(view, "behavior_version");
     const int latest = config::facts::latestBehaviorVersion();
-    if (entry != nullptr && entry->value.isInt() && entry->value.asInt() > latest)
+    if (entry != nullptr && !isMini(view) && entry->value.isInt() && entry->value.asInt() > latest)
         reporter.add(Severity::Warning, entry->valueSpan,
                      fmt::format("RETURNN {} knows behavior_version up to {}, not {}", config::facts::returnnVersion(),
                                  latest, entry->value.asInt()));

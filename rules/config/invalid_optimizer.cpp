@@ -21,10 +21,10 @@ void checkTorchArguments(const ConfigView& view, Reporter& reporter, const pytho
     std::vector<std::string_view> allowed = config::facts::torchOptimizerParameters(name);
     if (std::ranges::count(allowed, "eps") > 0)
         allowed.emplace_back("epsilon");
-    allowed.insert(allowed.end(), {"class", "param_groups_custom"});
+    allowed.emplace_back("class");
     // RETURNN takes these out only where there is a weight decay.
     const Entry* decay = arguments.find("weight_decay");
-    if (decay != nullptr && decay->value.truth() != false)
+    if (decay != nullptr && !isMini(view) && decay->value.truth() != false)
         allowed.insert(allowed.end(), {"weight_decay_modules_blacklist", "weight_decay_custom_include_check"});
     for (const Entry& entry : arguments.entries()) {
         if (!entry.key.isStr() || std::ranges::count(allowed, entry.key.asStr()) > 0 ||
@@ -43,11 +43,12 @@ void checkTorchArguments(const ConfigView& view, Reporter& reporter, const pytho
 void checkTorch(const ConfigView& view, Reporter& reporter, const python::Dict& arguments, const Entry& type) {
     const std::string name = lowerCase(type.value.asStr());
     const auto names = config::facts::torchOptimizerNames();
-    if (name.find('.') != std::string::npos)
+    if (name.find('.') != std::string::npos && !isMini(view))
         return;
     if (std::ranges::count(names, name) == 0)
         reportClass(view, reporter, type, names);
-    else if (arguments.find("param_groups_custom") == nullptr) // That function may take out arguments of its own.
+    else if (isMini(view) ||
+             arguments.find("param_groups_custom") == nullptr) // That function may take out arguments of its own.
         checkTorchArguments(view, reporter, arguments, name);
 }
 
@@ -56,7 +57,7 @@ void checkDict(const ConfigView& view, Reporter& reporter, const Entry& optimize
     if (arguments.find("class") == nullptr && arguments.open() == nullptr &&
         (isTorch(view) || !arguments.entries().empty()))
         reporter.add(stopsMainProgram(view), optimizer.keySpan, "the 'optimizer' dict needs a \"class\"");
-    for (const std::string_view key : {"learning_rate", isTorch(view) ? "lr" : ""}) {
+    for (const std::string_view key : {"learning_rate", isTorch(view) && !isMini(view) ? "lr" : ""}) {
         if (const Entry* rate = arguments.find(key))
             reporter.add(stopsMainProgram(view), rate->keySpan, "the 'optimizer' dict must not hold the learning rate")
                 .help = "set the option 'learning_rate'";
@@ -91,7 +92,8 @@ void checkFlags(const ConfigView& view, Reporter& reporter) {
 } // namespace
 
 void checkInvalidOptimizer(const ConfigView& view, Reporter& reporter) {
-    if (!isTraining(view) || (!isTorch(view) && view.config.backend() != "tensorflow-net-dict"))
+    if (!isTraining(view) || (!isTorch(view) && view.config.backend() != "tensorflow-net-dict") ||
+        (isMini(view) && view.config.option("CustomEngine")))
         return;
     const Entry* optimizer = knownOption(view, "optimizer");
     if (optimizer != nullptr && optimizer->value.isDict())

@@ -14,7 +14,7 @@ std::vector<std::string_view> optionsMeantBy(const ConfigView& view, const std::
     if (name.size() < shortest || syntax::isDigit(name.back()) || name.back() == '_')
         return {};
     std::vector<std::string_view> meant;
-    for (const config::facts::GlobalOption& option : config::facts::globalOptions()) {
+    for (const config::facts::GlobalOption& option : config::facts::globalOptions(view.config.engine())) {
         // One slip cannot change both ends of a long name.
         const bool mayBeClose = name.front() == option.name.front() || name.back() == option.name.back();
         if (mayBeClose && option.readers != "tools" && editDistance(name, option.name, 1) == 1 &&
@@ -52,9 +52,9 @@ void checkMisspeltGlobal(const ConfigView& view, Reporter& reporter) {
         });
         if (meant.empty() || isNeeded || isNamedInString(view, *entry))
             continue;
-        Finding& finding =
-            reporter.add(Severity::Warning, entry->keySpan,
-                         fmt::format("{} is no option of RETURNN, and nothing reads it", entry->key.brief()));
+        Finding& finding = reporter.add(
+            Severity::Warning, entry->keySpan,
+            fmt::format("{} is no option of {}, and nothing reads it", entry->key.brief(), engineName(view)));
         suggest(finding, view.sources, entry->keySpan, entry->key.asStr(), meant);
     }
 }

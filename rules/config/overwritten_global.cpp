@@ -52,7 +52,8 @@ void checkOverwrittenGlobal(const ConfigView& view, Reporter& reporter) {
         if (statement->kind != Kind::Assign || statement->children.size() != 2 || (*statement)[1].kind != Kind::Name)
             continue;
         const std::string& name = (*statement)[1].text->text;
-        if (config::facts::findGlobalOption(name) == nullptr || view.config.options().requested.contains(name))
+        if (config::facts::findGlobalOption(name, view.config.engine()) == nullptr ||
+            view.config.options().requested.contains(name))
             continue;
         const Node* earlier = std::exchange(latest[name], statement);
         if (earlier == nullptr || (*earlier)[0].kind == Kind::None ||

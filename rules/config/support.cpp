@@ -14,6 +14,7 @@ bool isOption(const ConfigView& view, std::string_view name) {
         return option.name.ends_with('*') && name.starts_with(option.name.substr(0, option.name.size() - 1));
     };
     return config::facts::findGlobalOption(name) != nullptr ||
+           (isMini(view) && config::facts::findGlobalOption(name, config::Engine::Mini) != nullptr) ||
            std::ranges::any_of(config::facts::globalOptions(), matches) ||
            std::ranges::count(view.config.request().extraGlobalOptions, name) > 0;
 }
@@ -81,6 +82,14 @@ bool isTorch(const ConfigView& view) {
     return hasOptions(view) && view.config.backend() == "torch";
 }
 
+bool isMini(const ConfigView& view) {
+    return view.config.engine() == config::Engine::Mini;
+}
+
+std::string_view engineName(const ConfigView& view) {
+    return isMini(view) ? "MiniReturnn" : "RETURNN";
+}
+
 bool isTraining(const ConfigView& view) {
     return hasOptions(view) && view.config.task() == "train" && !view.config.request().forCompileTfGraph;
 }
@@ -90,6 +99,9 @@ Severity stopsMainProgram(const ConfigView& view) {
 }
 
 const Entry* knownOption(const ConfigView& view, std::string_view name) {
+    // Configs for MiniReturnn often keep an `extern_data`, which it never reads.
+    if (isMini(view) && name == "extern_data")
+        return nullptr;
     return hasOptions(view) ? knownEntry(view.config.options().typed(), name) : nullptr;
 }
 
@@ -154,6 +166,12 @@ std::vector<std::string_view> missingOptions(const ConfigView& view) {
     if (!hasOptions(view) || !python::isOneOf(task, "train forward search eval"))
         return {};
     std::vector<std::string_view> needed;
+    if (isMini(view)) {
+        needed =
+            split(task == "train" ? "get_model train_step train optimizer" : "get_model forward_step forward", ' ');
+        std::erase_if(needed, std::not_fn(isMissing));
+        return needed;
+    }
     if (!config.modelIsCode() && isMissing("get_network"))
         needed = {config.backend() == "tensorflow" ? "get_model" : "network"};
     if (config.modelIsCode())

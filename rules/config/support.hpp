@@ -15,6 +15,10 @@ using Entry = python::Dict::Entry;
 /// Whether the options are worth a look: the file was read, and is meant for today's RETURNN.
 bool hasOptions(const ConfigView& view);
 bool isTorch(const ConfigView& view);
+/// MiniReturnn runs the config. Its backend counts as torch.
+bool isMini(const ConfigView& view);
+/// "RETURNN" or "MiniReturnn".
+std::string_view engineName(const ConfigView& view);
 bool isTraining(const ConfigView& view);
 /// For what stops RETURNN's main program. A net dict may serve only tools that build its graph and get no further,
 /// so this is an error only for PyTorch.

@@ -1,5 +1,6 @@
 #include "config/config.hpp"
 
+#include "config/engine_choice.hpp"
 #include "config/loader.hpp"
 #include "config/stages.hpp"
 #include "config/theano.hpp"
@@ -11,7 +12,7 @@ namespace lint::config {
 using python::Value;
 
 Config::Config(SourceSet& sources, const Request& request, const FileSystem& files)
-    : request_(request), loader_(std::make_unique<Loader>(sources, request_, files)) {
+    : request_(request), loader_(std::make_unique<Loader>(sources, request_, files)), engine_(chooseEngine(*loader_)) {
     for (const python::Raised& raised : interpreter().faults())
         faults_.push_back({raised});
     if (!isReturnnConfig() || hasSyntaxError() || modelIsCode())
@@ -57,6 +58,8 @@ std::optional<std::string> Config::task() const {
 }
 
 std::optional<std::string> Config::backend() const {
+    if (engine_ == Engine::Mini)
+        return "torch";
     if (const Value name = options().written("backend"); name.truth() != false)
         return name.isStr() ? std::optional(name.asStr()) : std::nullopt;
     const auto usesTensorFlow = option("use_tensorflow").value_or(Value()).truth();

@@ -3,6 +3,7 @@
 #include "config/format.hpp"
 #include "config/request.hpp"
 #include "python/eval/interpreter.hpp"
+#include "returnn/engine.hpp"
 #include "text/file_system.hpp"
 #include "text/source.hpp"
 
@@ -69,6 +70,7 @@ public:
     bool hasSyntaxError() const;
     /// The model comes from `get_model`, whose shapes are not checked.
     bool modelIsCode() const;
+    Engine engine() const { return engine_; }
     /// The backend's name, also where `use_tensorflow` gives it. Empty where there is none, nothing where unknown.
     std::optional<std::string> backend() const;
     /// Set for a config that names no backend and uses what only Theano had. It has no stages.
@@ -80,6 +82,7 @@ public:
 private:
     Request request_;
     std::unique_ptr<Loader> loader_;
+    Engine engine_;
     std::vector<Stage> stages_;
     std::vector<Fault> faults_;
     std::optional<python::Value> theanoTrace_;

@@ -41,6 +41,7 @@ Loader::Loader(SourceSet& sources, const Request& request, const FileSystem& fil
       frameworks_(in_, dims_, config_), importer_(in_, sources, files, ModuleSearch(sources[0], request, files),
                                                   [this](std::string_view name) { return frameworks_.module(name); }) {
     in_.importer = &importer_;
+    frameworks_.mayBeMini = mayHaveCodeModel(sources[0].text());
     // The command line is applied twice, so that the config can read it and cannot override it.
     applyCommandLine(request);
     loadConfig();

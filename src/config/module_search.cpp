@@ -8,17 +8,16 @@
 namespace lint::config {
 namespace {
 
-/// A net dict is checked from the config and its helpers alone, whatever is installed.
-bool mayHaveCodeModel(std::string_view text) {
-    const auto has = [&](std::string_view word) { return text.find(word) != std::string_view::npos; };
-    return has("get_model") || has("torch") || !(has("network") || has("tensorflow"));
-}
-
 std::string prefixOf(const std::string& program) {
     return folderOf(folderOf(program));
 }
 
 } // namespace
+
+bool mayHaveCodeModel(std::string_view text) {
+    const auto has = [&](std::string_view word) { return text.find(word) != std::string_view::npos; };
+    return has("get_model") || has("torch") || !(has("network") || has("tensorflow"));
+}
 
 ModuleSearch::ModuleSearch(const SourceFile& config, const Request& request, const FileSystem& files)
     : request_(request), files_(files), configFolder_(folderOf(absolutePath(config.path(), files.workingFolder()))),

@@ -5,6 +5,9 @@
 
 namespace lint::config {
 
+/// False for the text of a config that plainly has a net dict. That is checked alike, whatever is installed.
+bool mayHaveCodeModel(std::string_view text);
+
 /// Says in which folders, and in which order, a config's imports are looked for.
 class ModuleSearch {
 public:

@@ -67,24 +67,50 @@ std::optional<Value> Frameworks::module(std::string_view written) {
         return in_.importer->import(name);
     if (top != "returnn")
         return std::nullopt;
-    if (facts::hasModule(name)) {
+    const Engine engine = engineFor(name);
+    if (facts::hasModule(name, engine)) {
         const auto provide = [this, name](Interpreter&, std::string_view wanted) { return member(name, wanted); };
-        return in_.make<python::Module>(in_, name, provide, facts::namesIn(name));
+        return in_.make<python::Module>(in_, name, provide, facts::namesIn(name, engine));
     }
     // What lies in `extern` depends on how RETURNN was checked out.
     if (name.starts_with("returnn.extern"))
         return in_.unknown(Cause::Import, "the module " + name);
-    const auto names = facts::moduleNames();
-    in_.raise({.type = "ModuleNotFoundError",
-               .message = "RETURNN has no module " + inQuotes(name),
-               .missing = name,
-               .candidates = {names.begin(), names.end()}});
+    const auto names = facts::moduleNames(engine);
+    in_.raise(
+        {.type = "ModuleNotFoundError",
+         .message = (engine == Engine::Mini ? "MiniReturnn has no module " : "RETURNN has no module ") + inQuotes(name),
+         .missing = name,
+         .candidates = {names.begin(), names.end()}});
+}
+
+std::optional<Engine> Frameworks::engineOnPath() const {
+    const auto folder = mayBeMini ? in_.importer->locate("returnn") : std::nullopt;
+    const FileSystem& files = in_.importer->files();
+    if (!folder || !files.isFile(*folder + "/config.py"))
+        return std::nullopt;
+    return files.isFile(*folder + "/torch/context.py") && !files.isFolder(*folder + "/tf") ? Engine::Mini
+                                                                                           : Engine::Returnn;
+}
+
+Engine Frameworks::engineFor(std::string_view module, std::string_view name) {
+    const auto has = [&](Engine engine) {
+        return name.empty() ? facts::hasModule(module, engine) : facts::hasName(module, name, engine);
+    };
+    if (!mayBeMini || (has(Engine::Returnn) && has(Engine::Mini)))
+        return Engine::Returnn;
+    if (const auto engine = engineOnPath())
+        return *engine;
+    const bool isUnlisted = !name.empty() && facts::hasModule(module) && facts::namesIn(module).empty();
+    const bool isOnlyInMini = !isUnlisted && (has(Engine::Mini) || (!name.empty() && !facts::hasModule(module)));
+    importsMini_ = importsMini_ || (isOnlyInMini && name.empty());
+    return isOnlyInMini ? Engine::Mini : Engine::Returnn;
 }
 
 std::optional<Value> Frameworks::member(const std::string& module, std::string_view name) {
-    const bool isListed = facts::namesIn(module).empty() || facts::hasName(module, name);
+    const Engine engine = engineFor(module, name);
+    const bool isListed = facts::namesIn(module, engine).empty() || facts::hasName(module, name, engine);
     const std::string path = fmt::format("{}.{}", module, name);
-    if (name != "import_" && facts::hasModule(currentName(path)))
+    if (name != "import_" && facts::hasModule(currentName(path), engine))
         return in_.importer->import(path);
     if (!isListed)
         return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include "python/import/importer.hpp"
 #include "returnn/dim_values.hpp"
+#include "returnn/engine.hpp"
 
 namespace lint::config {
 
@@ -30,8 +31,16 @@ public:
     bool mayHaveUnknownClasses() const { return mayHaveUnknownClasses_; }
     /// A library may have raised the lowest `behavior_version`.
     bool usesReturnnCommon() const { return usesReturnnCommon_; }
+    /// Nothing where no `returnn` is found.
+    std::optional<Engine> engineOnPath() const;
+    /// The config has imported what only MiniReturnn has.
+    bool importsMini() const { return importsMini_; }
+
+    bool mayBeMini = false; ///< False for a config with a net dict.
 
 private:
+    /// The engine whose list of modules and names decides about `module`, or about `name` in it.
+    Engine engineFor(std::string_view module, std::string_view name = "");
     std::optional<python::Value> member(const std::string& module, std::string_view name);
     std::optional<python::Value> modelled(std::string_view name);
     void registerLayerClass(const python::Value& type);
@@ -43,6 +52,7 @@ private:
     std::vector<std::string> customLayerClasses_;
     bool mayHaveUnknownClasses_ = false;
     bool usesReturnnCommon_ = false;
+    bool importsMini_ = false;
 };
 
 } // namespace lint::config

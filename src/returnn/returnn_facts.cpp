@@ -9,28 +9,37 @@
 
 namespace lint::embedded {
 std::string_view returnnFacts(); // The text of returnn_facts.txt; see scripts/cmake/embed.cmake.
-}
+std::string_view miniReturnnFacts();
+} // namespace lint::embedded
 
 // A process that checks one config needs few of the facts, so each part is read on first use.
 namespace lint::config::facts {
 namespace {
 
+using Sections = std::vector<std::pair<std::string_view, std::string_view>>;
+
+Sections sectionsOf(std::string_view rest) {
+    Sections found;
+    while (!rest.empty()) {
+        const std::string_view line = takeUntil(rest, '\n');
+        if (!line.starts_with('['))
+            continue;
+        if (!found.empty())
+            found.back().second.remove_suffix(line.size() + 1 + rest.size());
+        found.emplace_back(line.substr(1, line.size() - 2), rest);
+        if (line == "[modules]") // The last and by far the largest.
+            break;
+    }
+    return found;
+}
+
+/// Empty where the engine has no such section.
+template <Engine engine = Engine::Returnn>
 std::string_view section(std::string_view name) {
-    static const auto sections = [] {
-        std::vector<std::pair<std::string_view, std::string_view>> found;
-        for (std::string_view rest = embedded::returnnFacts(); !rest.empty();) {
-            const std::string_view line = takeUntil(rest, '\n');
-            if (!line.starts_with('['))
-                continue;
-            if (!found.empty())
-                found.back().second.remove_suffix(line.size() + 1 + rest.size());
-            found.emplace_back(line.substr(1, line.size() - 2), rest);
-            if (line == "[modules]") // The last and by far the largest.
-                break;
-        }
-        return found;
-    }();
-    return std::ranges::find(sections, name, [](const auto& entry) { return entry.first; })->second;
+    static const Sections sections =
+        sectionsOf(engine == Engine::Mini ? embedded::miniReturnnFacts() : embedded::returnnFacts());
+    const auto found = std::ranges::find(sections, name, &Sections::value_type::first);
+    return found != sections.end() ? found->second : "";
 }
 
 template <typename Range>
@@ -54,9 +63,9 @@ struct Record {
     std::string_view body;
 };
 
-std::vector<Record> readRecords(std::string_view sectionName) {
+std::vector<Record> readRecords(std::string_view text) {
     std::vector<Record> records;
-    for (std::string_view rest = section(sectionName); !rest.empty();) {
+    for (std::string_view rest = text; !rest.empty();) {
         const std::string_view start = rest;
         std::string_view line = takeUntil(rest, '\n');
         const std::string_view name = takeUntil(line, '\t');
@@ -73,8 +82,8 @@ std::vector<Record> readRecords(std::string_view sectionName) {
 template <typename T>
 class LazyTable {
 public:
-    LazyTable(std::string_view sectionName, T (*parse)(const Record&))
-        : records_(readRecords(sectionName)), parse_(parse), values_(records_.size()), parsed_(records_.size()) {}
+    LazyTable(std::string_view text, T (*parse)(const Record&))
+        : records_(readRecords(text)), parse_(parse), values_(records_.size()), parsed_(records_.size()) {}
 
     const std::vector<Record>& records() const { return records_; }
 
@@ -111,8 +120,9 @@ std::vector<Parameter> parseSignature(const Record& record) {
     return parameters;
 }
 
+template <Engine engine>
 Class parseClass(const Record& record) {
-    static const LazyTable<std::vector<Parameter>> signatures("signatures", parseSignature);
+    static const LazyTable<std::vector<Parameter>> signatures(section<engine>("signatures"), parseSignature);
     std::string_view rest = record.body;
     Class result{.name = record.name, .pythonName = takeUntil(rest, '\t'), .bases = split(takeUntil(rest, '\t'), ' ')};
     for (const std::string_view id : split(takeUntil(rest, '\t'), ' ')) {
@@ -123,16 +133,41 @@ Class parseClass(const Record& record) {
     return result;
 }
 
+template <Engine engine>
 const LazyTable<Class>& tableOf(Family family) {
-    static const std::array<LazyTable<Class>, 4> tables{
-        {{"layer", parseClass}, {"loss", parseClass}, {"cell", parseClass}, {"dataset", parseClass}}};
+    static const std::array<LazyTable<Class>, 4> tables{{{section<engine>("layer"), parseClass<engine>},
+                                                         {section<engine>("loss"), parseClass<engine>},
+                                                         {section<engine>("cell"), parseClass<engine>},
+                                                         {section<engine>("dataset"), parseClass<engine>}}};
     return tables.at(static_cast<std::size_t>(family));
 }
 
-const LazyTable<std::vector<std::string_view>>& modules() {
-    static const LazyTable<std::vector<std::string_view>> table(
-        "modules", [](const Record& record) { return split(record.body, ' '); });
+const LazyTable<Class>& tableOf(Family family, Engine engine) {
+    return engine == Engine::Mini ? tableOf<Engine::Mini>(family) : tableOf<Engine::Returnn>(family);
+}
+
+using ModuleTable = LazyTable<std::vector<std::string_view>>;
+
+template <Engine engine>
+const ModuleTable& modules() {
+    static const ModuleTable table(section<engine>("modules"),
+                                   [](const Record& record) { return split(record.body, ' '); });
     return table;
+}
+
+const ModuleTable& modules(Engine engine) {
+    return engine == Engine::Mini ? modules<Engine::Mini>() : modules<Engine::Returnn>();
+}
+
+template <Engine engine>
+std::span<const GlobalOption> optionsOf() {
+    static const auto options = [] {
+        std::vector<GlobalOption> all;
+        for (Record record : readRecords(section<engine>("options")))
+            all.push_back({record.name, takeUntil(record.body, '\t'), record.body});
+        return all;
+    }();
+    return options;
 }
 
 } // namespace
@@ -142,36 +177,36 @@ const Parameter* Class::parameter(std::string_view parameterName) const {
     return found == parameters.end() ? nullptr : &*found;
 }
 
-std::span<const Class> classes(Family family) {
-    return tableOf(family).all();
+std::span<const Class> classes(Family family, Engine engine) {
+    return tableOf(family, engine).all();
 }
 
-const Class* findClass(Family family, std::string_view name) {
-    return tableOf(family).find(name);
+const Class* findClass(Family family, std::string_view name, Engine engine) {
+    return tableOf(family, engine).find(name);
 }
 
-std::span<const std::string_view> namesIn(std::string_view module) {
-    const auto* names = modules().find(module);
+std::span<const std::string_view> namesIn(std::string_view module, Engine engine) {
+    const auto* names = modules(engine).find(module);
     return names == nullptr ? std::span<const std::string_view>() : *names;
 }
 
-bool hasName(std::string_view module, std::string_view name) {
-    return std::ranges::binary_search(namesIn(module), name);
+bool hasName(std::string_view module, std::string_view name, Engine engine) {
+    return std::ranges::binary_search(namesIn(module, engine), name);
 }
 
-bool hasModule(std::string_view module) {
-    return findByName(modules().records(), module) != nullptr;
+bool hasModule(std::string_view module, Engine engine) {
+    return findByName(modules(engine).records(), module) != nullptr;
 }
 
-std::vector<std::string_view> moduleNames() {
+std::vector<std::string_view> moduleNames(Engine engine) {
     std::vector<std::string_view> names;
-    for (const Record& record : modules().records())
+    for (const Record& record : modules(engine).records())
         names.push_back(record.name);
     return names;
 }
 
 std::string_view moduleForAlias(std::string_view oldName) {
-    static const std::vector<Record> aliases = readRecords("aliases");
+    static const std::vector<Record> aliases = readRecords(section("aliases"));
     const Record* alias = findByName(aliases, oldName);
     return alias == nullptr ? "" : alias->body;
 }
@@ -189,28 +224,22 @@ bool GlobalOption::hasReader(std::string_view reader) const {
     return hasWord(readers, reader);
 }
 
-std::span<const GlobalOption> globalOptions() {
-    static const auto options = [] {
-        std::vector<GlobalOption> all;
-        for (Record record : readRecords("options"))
-            all.push_back({record.name, takeUntil(record.body, '\t'), record.body});
-        return all;
-    }();
-    return options;
+std::span<const GlobalOption> globalOptions(Engine engine) {
+    return engine == Engine::Mini ? optionsOf<Engine::Mini>() : optionsOf<Engine::Returnn>();
 }
 
-const GlobalOption* findGlobalOption(std::string_view name) {
-    const auto options = globalOptions();
+const GlobalOption* findGlobalOption(std::string_view name, Engine engine) {
+    const auto options = globalOptions(engine);
     return findByName(options, name);
 }
 
 int latestBehaviorVersion() {
-    const auto records = readRecords("versions");
+    const auto records = readRecords(section("versions"));
     return std::stoi(std::string(std::ranges::find(records, "behavior", &Record::name)->body));
 }
 
 std::string_view returnnVersion() {
-    const std::vector<Record> versions = readRecords("versions");
+    const std::vector<Record> versions = readRecords(section("versions"));
     return findByName(versions, "returnn")->body;
 }
 

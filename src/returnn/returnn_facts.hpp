@@ -1,10 +1,12 @@
 #pragma once
 
+#include "returnn/engine.hpp"
+
 #include <span>
 #include <string_view>
 #include <vector>
 
-/// Names and signatures from an installed RETURNN. scripts/generate_facts.py writes the data file.
+/// Names and signatures from an installed RETURNN and MiniReturnn. scripts/generate_facts.py writes the data files.
 namespace lint::config::facts {
 
 struct Parameter {
@@ -27,18 +29,18 @@ struct Class {
 enum class Family : unsigned char { Layer, Loss, Cell, Dataset };
 
 /// Sorted by name. Reads every signature of the family, where `findClass` reads only what it needs.
-std::span<const Class> classes(Family family);
+std::span<const Class> classes(Family family, Engine engine = Engine::Returnn);
 /// Null where there is none. Cell names are lower case.
-const Class* findClass(Family family, std::string_view name);
+const Class* findClass(Family family, std::string_view name, Engine engine = Engine::Returnn);
 
 /// The sorted names in a module, such as `returnn.tf.util.basic`, `tensorflow` or `tensorflow.nn`.
 /// Empty for a module that is not listed.
-std::span<const std::string_view> namesIn(std::string_view module);
-bool hasName(std::string_view module, std::string_view name);
+std::span<const std::string_view> namesIn(std::string_view module, Engine engine = Engine::Returnn);
+bool hasName(std::string_view module, std::string_view name, Engine engine = Engine::Returnn);
 /// Whether the module exists, also where its names are not listed (as for those that import PyTorch).
-bool hasModule(std::string_view module);
+bool hasModule(std::string_view module, Engine engine = Engine::Returnn);
 /// The sorted names of all modules.
-std::vector<std::string_view> moduleNames();
+std::vector<std::string_view> moduleNames(Engine engine = Engine::Returnn);
 /// Today's module for an old name such as `TFUtil`. Empty for any other name.
 std::string_view moduleForAlias(std::string_view oldName);
 
@@ -56,9 +58,9 @@ struct GlobalOption {
 };
 
 /// Sorted by name.
-std::span<const GlobalOption> globalOptions();
+std::span<const GlobalOption> globalOptions(Engine engine = Engine::Returnn);
 /// By exact name. Null where there is none.
-const GlobalOption* findGlobalOption(std::string_view name);
+const GlobalOption* findGlobalOption(std::string_view name, Engine engine = Engine::Returnn);
 
 int latestBehaviorVersion();
 

@@ -1,0 +1,59 @@
+"""Configs for MiniReturnn are held against that fork's options, datasets, modules and signatures."""
+
+import pytest
+from support import report, write
+
+CONFIG = """\
+#!rnn.py
+from returnn.torch.context import get_run_ctx
+optimizer = {"class": "adamw", "weight_decay": 0.1, "lr": 1.0}
+train = {"class": "StreamHDFDataset", "input_stream_name": "in"}
+gradient_clip_norm = 1.0
+num_workers_per_gpu = 2
+def get_model(*, epoch, step, **rest):
+    return unread.Model()
+def train_step(*, model, data, run_ctx, **rest):
+    pass
+import unread
+"""
+
+
+def faults(text, *flags):
+    write("a.config", text)
+    found = report("a.config", *flags, env={})["findings"]
+    return [each["rule"] for each in found if each["severity"] != "note" and each["rule"] != "not-checked"]
+
+
+def test_its_own_names_are_accepted():
+    assert faults(CONFIG) == []
+    assert faults(CONFIG.replace("from returnn.torch.context import get_run_ctx", "")) == []
+    assert faults(CONFIG + "train_step = unread.train_step\nextern_data = {'x': 3}\n") == []
+
+
+@pytest.mark.parametrize(
+    "old, new, rule",
+    [
+        ("import get_run_ctx", "import get_ctx", "load-error"),
+        ("data, run_ctx", "batch, run_ctx", "callback-signature"),
+        ("epoch, step", "epoch, device", "callback-signature"),
+        ("StreamHDFDataset", "MultiProcDatase", "invalid-dataset"),
+        ("input_stream_name", "input_stream", "invalid-dataset"),
+        ('"lr"', '"weight_decay_modules_blacklist"', "invalid-optimizer"),
+        ("num_workers_per_gpu", "num_worker_per_gpu", "misspelt-global"),
+        ("gradient_clip_norm", "gradient_clip_global_norm", "foreign-option"),
+        ("gradient_clip_norm = 1.0", "task = 'search'", "invalid-global"),
+    ],
+)
+def test_its_own_faults_are_found(old, new, rule):
+    assert faults(CONFIG.replace(old, new).replace("import unread", "unread = config.typed_value('x')")) == [rule]
+
+
+def test_the_returnn_on_the_path_decides():
+    for name in ["__init__", "config", "torch/context"]:
+        write(f"mini/returnn/{name}.py", "")
+    for name in ["__init__", "config", "tf/__init__"]:
+        write(f"full/returnn/{name}.py", "")
+    assert faults(CONFIG, "--python-path", "mini") == []
+    assert "load-error" in faults(CONFIG, "--python-path", "full")
+    assert faults(CONFIG + "import returnn.frontend\n", "--python-path", "mini") == ["load-error"]
+    assert faults(CONFIG.replace("data, run_ctx", "extern_data"), "--python-path", "mini") == ["callback-signature"]
