@@ -2,6 +2,8 @@
 
 #include "text/words.hpp"
 
+#include <map>
+
 namespace lint::embedded {
 std::string_view torchFacts(); // The text of torch_facts.txt; see scripts/cmake/embed.cmake.
 }
@@ -11,7 +13,7 @@ namespace lint::config::facts {
 std::vector<std::string_view> torchOptimizerNames() {
     std::vector<std::string_view> names;
     for (std::string_view line : split(embedded::torchFacts(), '\n')) {
-        if (!line.starts_with('#'))
+        if (!line.starts_with('#') && !line.starts_with('@'))
             names.push_back(takeUntil(line, '\t'));
     }
     return names;
@@ -26,3 +28,20 @@ std::vector<std::string_view> torchOptimizerParameters(std::string_view name) {
 }
 
 } // namespace lint::config::facts
+
+namespace lint::torch {
+
+std::span<const std::string_view> namesIn(std::string_view owner) {
+    static const auto lists = [] {
+        std::map<std::string_view, std::vector<std::string_view>> result;
+        for (std::string_view line : split(embedded::torchFacts(), '\n')) {
+            if (const std::string_view key = takeUntil(line, '\t'); key.starts_with('@'))
+                result[key.substr(1)] = split(line, ' ');
+        }
+        return result;
+    }();
+    const auto found = lists.find(owner);
+    return found != lists.end() ? std::span(found->second) : std::span<const std::string_view>();
+}
+
+} // namespace lint::torch

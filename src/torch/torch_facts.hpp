@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -12,3 +13,10 @@ std::vector<std::string_view> torchOptimizerNames();
 std::vector<std::string_view> torchOptimizerParameters(std::string_view name);
 
 } // namespace lint::config::facts
+
+namespace lint::torch {
+
+/// The sorted names of `Tensor`, or of a module such as `torch.nn`. Empty for a module whose names are not listed.
+std::span<const std::string_view> namesIn(std::string_view owner);
+
+} // namespace lint::torch

@@ -1,0 +1,147 @@
+#include "torch/library.hpp"
+
+#include "python/import/stubs.hpp"
+#include "text/words.hpp"
+#include "torch/dispatch.hpp"
+#include "torch/torch_facts.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/core.h>
+
+namespace lint::embedded {
+std::span<const EmbeddedFile> torchStubs();
+}
+
+namespace lint::torch {
+namespace {
+
+using python::isOneOf;
+
+/// The prefix in `Operation::names` for a module. Empty where it has no native operations.
+std::string_view placeOf(std::string_view module) {
+    if (isOneOf(module, "torch torch.functional torch._VF"))
+        return "torch";
+    if (isOneOf(module, "torch.fft torch.linalg torch.special"))
+        return module.substr(module.find('.') + 1);
+    return module == "torch.nn.functional" ? "F" : module == "torch._stubs" ? "stubs" : "";
+}
+
+/// The modules that hold a module's names besides its own stub. It is split so that a model parses only what it uses.
+std::vector<std::string_view> partsOf(std::string_view module) {
+    if (module == "torch")
+        return {"torch.autograd.grad_mode", "torch.amp", "torch._numbers", "torch._recurrent"};
+    if (module == "torch._VF")
+        return {"torch._recurrent"};
+    if (module == "torch.autograd")
+        return {"torch.autograd.grad_mode", "torch.autograd.function"};
+    if (module == "torch.nn.functional")
+        return {"torch.nn._attention"};
+    if (module == "torch.nn.utils")
+        return {"torch.nn.utils._weights"};
+    if (module == "torch.nn" || module.starts_with("torch.nn.modules"))
+        return {"torch.nn.parameter", "torch.nn._module", "torch.nn._containers", "torch.nn._basic", "torch.nn._activations", "torch.nn._convolutions", "torch.nn._pooling", "torch.nn._normalization", "torch.nn._losses", "torch.nn._recurrent", "torch.nn._attention", "torch.nn._transformer"};
+    if (module.starts_with("torch.optim."))
+        return {"torch.optim"};
+    if (module.starts_with("torchaudio.models."))
+        return {"torchaudio.models"};
+    return {};
+}
+
+/// Whether the stub has a class or function of that name, or assigns it. What it only imports does not count.
+bool defines(std::string_view source, std::string_view name) {
+    for (std::size_t at = source.find(name); at != std::string_view::npos; at = source.find(name, at + 1)) {
+        const std::string_view before = source.substr(0, at);
+        const std::string_view after = source.substr(at + name.size());
+        const bool isDefinition = (before.ends_with("\nclass ") || before.ends_with("\ndef ")) && (after.starts_with('(') || after.starts_with(':'));
+        if (isDefinition || (before.ends_with('\n') && after.starts_with(" = ")))
+            return true;
+    }
+    return false;
+}
+
+/// Whether it or a module below it has a stub or native operations.
+bool isModelled(std::string_view module) {
+    std::string folder = std::string(module) + "/";
+    std::ranges::replace(folder, '.', '/');
+    const auto isBelow = [&](const EmbeddedFile& file) { return file.path.starts_with(folder); };
+    const bool isPartOfPackage = module.starts_with("torch.nn.modules") || (module.starts_with("torch.optim.") && module != "torch.optim.lr_scheduler" && module != "torch.optim.swa_utils");
+    return !placeOf(module).empty() || isPartOfPackage || python::stubSource(embedded::torchStubs(), module) || std::ranges::any_of(embedded::torchStubs(), isBelow);
+}
+
+Value gap(Interpreter& in, std::string_view path) {
+    // These rebuild the modules that they are given.
+    const bool changesArguments = path.starts_with("torch.ao") || path.starts_with("torch.quantization") || path.starts_with("torch.nn.utils.") || path.starts_with("torch.distributed.fsdp");
+    return in.makeUnknown({python::Unknown::Cause::Unmodelled, inQuotes(path), {}, !changesArguments});
+}
+
+} // namespace
+
+Library::Library(Interpreter& in) : in_(in), isGradEnabled_(in, true) {}
+
+Maybe Library::gradMode() const {
+    return isGradEnabled_.lost() != nullptr ? Maybe::Unknown : isGradEnabled_.get() ? Maybe::Yes : Maybe::No;
+}
+
+Value Library::makeTensor(TensorInfo info) {
+    return makeTensor(std::move(info), tensorClass());
+}
+
+Value Library::makeTensor(TensorInfo info, python::Class& type) {
+    constexpr std::size_t mostAxes = 64;
+    if (info.rank() > mostAxes)
+        return in_.unmodelled("a tensor with so many axes");
+    for (Size& size : info.shape)
+        size = Size(in_, size.value());
+    if (info.elements != nullptr && (info.open != nullptr || keptCount(info.shape) != info.elements->size()))
+        info.elements = nullptr;
+    if (info.layout == Layout::Strided && (info.open != nullptr || !isKnown(info.shape) || info.strides.size() != info.rank()))
+        setStrides(info, std::nullopt);
+    info.isNumber = false;
+    info.madeAt = info.madeAt.orElse(in_.placeInFile());
+    in_.reserve(0, 8 + info.rank() + (info.elements != nullptr ? info.elements->size() : 0));
+    return in_.make<TensorObject>(*this, type, std::move(info)).at(in_.placeInFile());
+}
+
+std::optional<Value> Library::module(std::string_view name) {
+    if (!isOneOf(name.substr(0, name.find('.')), "torch torchaudio librosa"))
+        return std::nullopt;
+    if (!isModelled(name) && partsOf(name).empty())
+        return gap(in_, name);
+    const auto rest = [this, module = std::string(name)](Interpreter&, std::string_view wanted) { return member(module, wanted); };
+    return python::makeStubModule(in_, std::string(name), python::stubSource(embedded::torchStubs(), name).value_or(""), rest);
+}
+
+std::optional<Value> Library::member(const std::string& module, std::string_view name) {
+    const std::string path = fmt::format("{}.{}", module, name);
+    const auto names = namesIn(module);
+    if (!names.empty() && !name.starts_with('_') && !std::ranges::binary_search(names, name))
+        in_.raise({.type = "AttributeError", .message = fmt::format("{} has no attribute {}", module, inQuotes(name)), .missing = std::string(name), .candidates = {names.begin(), names.end()}});
+    for (const std::string_view part : partsOf(module)) {
+        if (defines(python::stubSource(embedded::torchStubs(), part).value_or(""), name))
+            return python::attributeOf(in_, in_.importer->import(part), name);
+    }
+    if (const auto value = module == "torch" ? constant(name) : std::nullopt)
+        return value;
+    if (const Entry* entry = placeOf(module).empty() ? nullptr : findOperation(placeOf(module), name))
+        return makeFunction(*this, *entry);
+    const bool mayBeModule = !module.starts_with("torch.optim.") && (!module.starts_with("torch.nn.modules") || (module == "torch.nn.modules" && name == lowerCase(name)));
+    const bool isClass = name != lowerCase(name) && name != "_VF";
+    return mayBeModule && !isClass && isModelled(path) ? in_.importer->import(path) : gap(in_, path);
+}
+
+std::optional<Value> Library::constant(std::string_view name) {
+    if (const auto dtype = dtypeNamed(name))
+        return dtypeValue(*dtype);
+    if (name == "Tensor")
+        return Value::ofObject(tensorClass());
+    if (isOneOf(name, "dtype device Size"))
+        return Value::ofObject(valueClass(name));
+    if (name == "__version__")
+        return in_.unknown(python::Unknown::Cause::Environment, "the version of PyTorch").ofKind(Value::Kind::Str);
+    if (isOneOf(name, "pi e inf nan"))
+        return Value::ofFloat(name == "pi" ? M_PI : name == "e" ? M_E : name == "inf" ? INFINITY : NAN);
+    return name == "newaxis" ? std::optional(Value()) : std::nullopt;
+}
+
+} // namespace lint::torch

@@ -1,0 +1,164 @@
+#pragma once
+
+#include "python/object/native.hpp"
+#include "torch/elements.hpp"
+#include "torch/library.hpp"
+#include "torch/strides.hpp"
+
+namespace lint::torch {
+
+/// What an operation raises, and the rule that reports it.
+struct Fault {
+    std::string_view type;
+    std::string_view rule;
+};
+inline constexpr Fault badShape{"RuntimeError", "shape-mismatch"};
+inline constexpr Fault badShapeValue{"ValueError", "shape-mismatch"};
+inline constexpr Fault badIndex{"IndexError", "shape-mismatch"};
+inline constexpr Fault badDType{"RuntimeError", "dtype-mismatch"};
+inline constexpr Fault badKernel{"NotImplementedError", "dtype-mismatch"}; ///< PyTorch has no code for the dtype.
+inline constexpr Fault badArgument{"RuntimeError", "invalid-argument"};
+inline constexpr Fault badValue{"ValueError", "invalid-argument"};
+inline constexpr Fault badType{"TypeError", "invalid-argument"};
+inline constexpr Fault badDevice{"RuntimeError", "device-mismatch"};
+
+/// What fills one `{}` of a message, and the places that explain it.
+struct Detail {
+    // NOLINTBEGIN(google-explicit-constructor)
+    Detail(const Size& size);
+    Detail(const Shape& shape);
+    Detail(const TensorInfo& tensor); ///< Its shape.
+    Detail(const Value& value);
+    Detail(DType type) : text(nameOf(type)) {}
+    Detail(std::string_view words) : text(words) {}
+    Detail(const char* words) : text(words) {}
+    Detail(std::integral auto number) : text(std::to_string(number)) {}
+    // NOLINTEND(google-explicit-constructor)
+
+    std::string text;
+    std::vector<std::pair<Span, std::string>> labels;
+};
+
+/// The dtype of a tensor, with the place where it was made.
+Detail dtypeDetail(const TensorInfo& tensor);
+
+using Tensors = std::vector<TensorInfo>;
+
+/// One call of a tensor operation. A method's receiver is its first argument.
+/// The tensors that it fetches are its inputs, from which `make` derives the result's device and gradient.
+class Op : public python::Call {
+public:
+    Op(Library& library, const python::Native& native, const python::Arguments& arguments);
+
+    // Reading arguments. All of these raise TypeError for a wrong kind of value, and may throw `NotKnown`.
+
+    /// Of known rank.
+    TensorInfo tensor(std::size_t index) { return ranked(loose(index)); }
+    /// Of any rank. An unknown value counts as a tensor of which nothing is known.
+    TensorInfo loose(std::size_t index) { return use(aside(index)); }
+    /// Like `loose`, or a number.
+    TensorInfo operand(std::size_t index) { return use(operandFrom(any(index), parameter(index))); }
+    /// Like `loose`, but no input: indices and lengths may lie on another device.
+    TensorInfo aside(std::size_t index) const { return tensorFrom(any(index), parameter(index)); }
+    /// Like `loose`. Nothing for None, or for an unknown value, which may be None.
+    std::optional<TensorInfo> optional(std::size_t index);
+    /// A list or tuple of them, each like `loose`.
+    Tensors tensors(std::size_t index);
+    TensorInfo tensorFrom(const Value& value, std::string_view role) const;
+    TensorInfo operandFrom(const Value& value, std::string_view role) const;
+    TensorInfo use(TensorInfo tensor);
+
+    Size size(std::size_t index) const { return sizeFrom(any(index), parameter(index)); }
+    Size size(std::size_t index, const Size& otherwise) const { return hasValue(index) ? size(index) : otherwise; }
+    Size sizeFrom(const Value& value, std::string_view role) const;
+    /// A list or tuple of integers, or a single one.
+    Shape sizes(std::size_t index) const { return sizesFrom(any(index), parameter(index)); }
+    Shape sizesFrom(const Value& value, std::string_view role) const;
+    /// Those that are given one by one, as a sequence, or under the keyword with this index.
+    Shape spreadSizes(std::size_t keyword) const;
+    /// One for each of `count` axes, where a single one stands for all.
+    Shape sizesPerAxis(std::size_t index, std::size_t count, const Shape& otherwise) const;
+    /// A number, or a tensor with one element. It may be unknown.
+    Value scalar(std::size_t index) const;
+    bool flagOr(std::size_t index, bool otherwise) const { return hasValue(index) ? flag(index) : otherwise; }
+    /// A string out of those that spaces separate. The first is the default.
+    std::string_view choice(std::size_t index, std::string_view allowed, Fault fault = badValue) const;
+    /// The index of a parameter. `has` is false for it where the signature lacks the name.
+    std::size_t named(std::string_view name) const;
+    /// The argument `dtype`.
+    DType dtypeOr(DType otherwise) const;
+
+    /// The position in `tensor.shape` that a `dim` names. `added` counts the axes that the operation inserts.
+    std::size_t axisFrom(const Size& dim, const TensorInfo& tensor, std::size_t added = 0) const;
+    std::size_t axis(std::size_t index, const TensorInfo& tensor, std::int64_t otherwise = 0) const {
+        return axisFrom(size(index, otherwise), tensor);
+    }
+    /// They must differ.
+    std::vector<std::size_t> axesFrom(const Shape& dims, const TensorInfo& tensor) const;
+
+    // Preconditions. A message continues the operation's name, and has a `{}` for each detail.
+
+    template <typename... Details>
+    void require(const Truth& truth, Fault fault, std::string_view message, const Details&... details) const {
+        if (!truth.isMet())
+            fail(fault, message, {Detail(details)...});
+    }
+    [[noreturn]] void fail(Fault fault, std::string_view message, const std::vector<Detail>& details = {}) const;
+    /// For what does not certainly stop the run.
+    void warn(Fault fault, std::string_view message, const std::vector<Detail>& details = {}) const;
+    void requireRank(const TensorInfo& tensor, std::size_t least, std::size_t most, std::string_view role = "an input", Fault fault = badShape) const;
+    void requireShape(const TensorInfo& tensor, const Shape& shape, std::string_view role, Fault fault = badShape) const;
+    /// Or complex.
+    void requireFloating(const TensorInfo& tensor, Fault fault = badKernel) const;
+    /// int64 or int32.
+    void requireIndices(const TensorInfo& tensor, std::string_view role) const;
+    /// Each known index must be below `size`.
+    void requireInRange(const TensorInfo& indices, const Size& size, bool allowsNegative, Fault fault) const;
+    void requireSameDType(const TensorInfo& left, const TensorInfo& right, std::string_view roles) const;
+    /// `tensor` must fit `shape` without widening it.
+    void requireExpandable(const TensorInfo& tensor, const Shape& shape, std::string_view role) const;
+    /// The shape that both are broadcast to. The last `skipped` axes of each take no part.
+    TensorInfo broadcast(const TensorInfo& left, const TensorInfo& right, std::size_t skipped = 0) const;
+
+    // Results
+
+    /// A new contiguous tensor that is computed from the inputs.
+    Value make(Shape shape, DType dtype, Elements elements = nullptr) { return make({.shape = std::move(shape), .dtype = dtype, .elements = std::move(elements)}); }
+    Value make(TensorInfo result);
+    /// One that shares its memory with the input that it is a changed copy of.
+    Value view(TensorInfo result);
+    /// One that depends on no input, as the arguments `dtype`, `device` and `requires_grad` say.
+    Value create(TensorInfo result);
+    Value tuple(std::vector<Value> items) const { return in.makeTuple(std::move(items)); }
+    [[noreturn]] void giveUp(std::string_view what) const;
+    static TensorInfo ranked(TensorInfo tensor);
+    /// Where the rank is not known, it gets at least `count` last axes, of unknown size.
+    TensorInfo withLastAxes(TensorInfo tensor, std::size_t count) const;
+
+    Library& library;
+    /// How messages name it, where that is not `name()`.
+    std::string subject;
+
+private:
+    python::Raised describe(Fault fault, std::string_view message, const std::vector<Detail>& details) const;
+
+    const python::Signature& signature_;
+    std::optional<Device> device_; ///< Of the inputs that have axes or are on a GPU.
+    Span deviceFrom_;
+    Maybe inputsNeedGrad_ = Maybe::No;
+};
+
+/// `names` are separated by spaces. A plain one serves as function and as method, wherever PyTorch has that name.
+/// `F.`, `Tensor.`, `torch.`, `fft.`, `linalg.` or `stubs.` before it ties it to one place.
+struct Operation {
+    std::string_view names;
+    python::Signature signature;
+    Value (*run)(Op&);
+};
+
+/// The same shape, rank and layout, with other content.
+TensorInfo blankLike(const TensorInfo& tensor, DType dtype);
+/// `torch.result_type`.
+DType resultType(std::span<const TensorInfo> operands);
+
+} // namespace lint::torch

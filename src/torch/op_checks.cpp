@@ -1,0 +1,170 @@
+// The preconditions that operations share, and the wording of a refusal.
+#include "text/words.hpp"
+#include "torch/op.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace lint::torch {
+
+Detail::Detail(const Size& size) : text(size.text()) {
+    if (size.isKnown())
+        labels.emplace_back(size.value().origin(), text + " comes from here");
+}
+
+Detail::Detail(const Shape& shape) : text(textOf(shape)) {
+    for (const Size& size : shape) {
+        if (size.isFixed() && size.get() > 1)
+            labels.push_back(Detail(size).labels.front());
+    }
+}
+
+Detail::Detail(const TensorInfo& tensor) : text(shapeText(tensor)) {
+    labels.emplace_back(tensor.madeAt, fmt::format("the tensor of shape {} is made here", text));
+    labels.emplace_back(tensor.arrangedAt, "its axes were last arranged here");
+}
+
+Detail::Detail(const Value& value) {
+    if (const TensorInfo* tensor = tensorIn(value)) {
+        *this = Detail(*tensor);
+        return;
+    }
+    text = value.isListOrTuple() ? fmt::format("a {} of {}", value.typeName(), counted(value.items().size(), "item")) : value.brief();
+    labels.emplace_back(value.origin(), value.isNumber() ? text + " comes from here" : "that value comes from here");
+}
+
+Detail dtypeDetail(const TensorInfo& tensor) {
+    Detail detail(tensor.dtype);
+    detail.labels.emplace_back(tensor.madeAt, fmt::format("the tensor of {} is made here", detail.text));
+    return detail;
+}
+
+python::Raised Op::describe(Fault fault, std::string_view message, const std::vector<Detail>& details) const {
+    python::Raised raised{.type = std::string(fault.type), .rule = fault.rule, .subject = subject.empty() ? fmt::format("{}()", name()) : subject};
+    raised.message = raised.subject + " ";
+    for (const Detail& detail : details) {
+        // Details beyond the last `{}` give only their labels.
+        if (const std::size_t gap = message.find("{}"); gap != std::string_view::npos) {
+            raised.message.append(message.substr(0, gap)).append(detail.text);
+            message.remove_prefix(gap + 2);
+        }
+        for (const auto& label : detail.labels) {
+            const auto isAtSamePlace = [&](const auto& other) { return other.first == label.first; };
+            if (label.first.valid() && label.first != in.placeInFile() && std::ranges::none_of(raised.labels, isAtSamePlace))
+                raised.labels.push_back(label);
+        }
+    }
+    raised.message.append(message);
+    return raised;
+}
+
+void Op::fail(Fault fault, std::string_view message, const std::vector<Detail>& details) const {
+    in.raise(describe(fault, message, details));
+}
+
+void Op::warn(Fault fault, std::string_view message, const std::vector<Detail>& details) const {
+    if (!library.onWarning)
+        return;
+    python::Raised raised = describe(fault, message, details);
+    raised.where = in.placeInFile();
+    raised.calls = in.keepCalls();
+    library.onWarning(std::move(raised));
+}
+
+void Op::requireRank(const TensorInfo& tensor, std::size_t least, std::size_t most, std::string_view role, Fault fault) const {
+    if (tensor.rank() <= most && (tensor.rank() >= least || tensor.open != nullptr))
+        return;
+    const std::string wanted = most == SIZE_MAX ? fmt::format("at least {}", least) : least == most ? std::to_string(least) : fmt::format("{} {} {}", least, most == least + 1 ? "or" : "to", most);
+    const bool isOne = least == 1 && (most == 1 || most == SIZE_MAX);
+    fail(fault, "takes {} with {} {}, but gets one of shape {}", {role, std::string_view(wanted), isOne ? "axis" : "axes", tensor});
+}
+
+void Op::requireShape(const TensorInfo& tensor, const Shape& shape, std::string_view role, Fault fault) const {
+    constexpr std::string_view message = "needs {} of shape {}, but gets {}";
+    require(tensor.open != nullptr ? tensor.rank() <= shape.size() : tensor.rank() == shape.size(), fault, message, role, shape, tensor);
+    for (std::size_t back = 1; back <= tensor.rank(); ++back)
+        require(tensor.last(back) == shape[shape.size() - back], fault, message, role, shape, tensor, tensor.last(back));
+}
+
+void Op::requireFloating(const TensorInfo& tensor, Fault fault) const {
+    if (isIntegerOrBool(tensor.dtype))
+        fail(fault, "needs floating-point numbers, but gets {}", {dtypeDetail(tensor)});
+}
+
+void Op::requireIndices(const TensorInfo& tensor, std::string_view role) const {
+    if (tensor.dtype != DType::Int64 && tensor.dtype != DType::Int32 && tensor.dtype != DType::Unknown)
+        fail(badDType, "needs {} of int64 or int32, but gets {}", {role, dtypeDetail(tensor)});
+}
+
+void Op::requireInRange(const TensorInfo& indices, const Size& size, bool allowsNegative, Fault fault) const {
+    if (indices.elements == nullptr || !isInteger(indices.dtype))
+        return;
+    // An untraced index may yet vary with the input, as those of `arange` do. Only the extremes need a test.
+    std::optional<Size> highest;
+    std::optional<Size> lowest;
+    for (const Value& number : *indices.elements) {
+        const Size index(in, number);
+        highest = highest ? larger(*highest, index) : index;
+        lowest = lowest ? smaller(*lowest, index) : index;
+    }
+    if (!highest || !lowest)
+        return;
+    constexpr std::string_view message = "gets the index {}, but has only {} entries to choose from";
+    require(*highest < size, fault, message, *highest, size, indices);
+    require(*lowest >= (allowsNegative ? 0 - size : Size(0)), fault, message, *lowest, size, indices);
+}
+
+void Op::requireSameDType(const TensorInfo& left, const TensorInfo& right, std::string_view roles) const {
+    const auto isCastAutomatically = [&](DType type) { return library.mayAutocast && type >= DType::Float16 && type <= DType::Float32; };
+    if (left.dtype == right.dtype || left.dtype == DType::Unknown || right.dtype == DType::Unknown)
+        return;
+    if (!isCastAutomatically(left.dtype) || !isCastAutomatically(right.dtype))
+        fail(badDType, "needs the same dtype for {}, but gets {} and {}", {roles, dtypeDetail(left), dtypeDetail(right)});
+}
+
+namespace {
+
+/// A size that varies with the input may be 1 in the example, and is then required to be.
+bool stretches(const Size& size, const Size& other) {
+    if (size.isFixedAt(1))
+        return true;
+    return size.isKnown() && other.isKnown() && size.get() == 1 && other.get() != 1 && (size == 1).isMet();
+}
+
+} // namespace
+
+void Op::requireExpandable(const TensorInfo& tensor, const Shape& shape, std::string_view role) const {
+    constexpr std::string_view message = "cannot broadcast {} of shape {} to {}";
+    require(tensor.rank() <= shape.size(), badShape, message, role, tensor, shape);
+    for (std::size_t back = 1; back <= tensor.rank(); ++back) {
+        const Size& wanted = shape[shape.size() - back];
+        if (!stretches(tensor.last(back), wanted))
+            require(tensor.last(back) == wanted, badShape, message, role, tensor, shape, tensor.last(back), wanted);
+    }
+}
+
+TensorInfo Op::broadcast(const TensorInfo& left, const TensorInfo& right, std::size_t skipped) const {
+    const std::size_t rank = std::max({left.rank(), right.rank(), skipped});
+    TensorInfo result{.shape = Shape(rank - skipped), .open = left.open != nullptr ? left.open : right.open};
+    for (std::size_t back = skipped + 1; back <= rank; ++back) {
+        const auto sizeIn = [&](const TensorInfo& tensor) {
+            return back <= tensor.rank() ? tensor.last(back) : tensor.open != nullptr ? Size(in, in.makeUnknown(*tensor.open)) : Size(1);
+        };
+        const Size a = sizeIn(left);
+        const Size b = sizeIn(right);
+        Size& size = result.shape[rank - back];
+        if (stretches(b, a)) {
+            size = a;
+        } else if (stretches(a, b)) {
+            size = b;
+        } else {
+            require(a == b, badShape, "cannot combine the shapes {} and {}: {} differs from {}", left, right, a, b);
+            const Size& known = betterKnown(a, b);
+            const bool mayStretch = known.isKnown() && known.get() == 1 && (!a.isKnown() || !b.isKnown());
+            size = !mayStretch ? known : a.isKnown() ? b : a;
+        }
+    }
+    return result;
+}
+
+} // namespace lint::torch

@@ -1,0 +1,77 @@
+// How an operation makes its results.
+#include "torch/op.hpp"
+
+#include <array>
+
+namespace lint::torch {
+
+Value Op::make(TensorInfo result) {
+    if (result.open != nullptr && result.shape.empty() && result.dtype == DType::Unknown)
+        return Value::ofUnknown(*result.open);
+    const bool mayFlow = library.isGradEnabled() && !isIntegerOrBool(result.dtype) && inputsNeedGrad_ != Maybe::No;
+    const bool isCertain = library.gradMode() == Maybe::Yes && result.dtype != DType::Unknown;
+    result.requiresGrad = !mayFlow ? Maybe::No : isCertain ? inputsNeedGrad_ : Maybe::Unknown;
+    result.isLeaf = !mayFlow;
+    result.device = device_.value_or(Device::Cpu);
+    result.changes = nullptr;
+    result.madeAt = {};
+    return library.makeTensor(std::move(result));
+}
+
+Value Op::view(TensorInfo result) {
+    if (result.open != nullptr && result.shape.empty() && result.dtype == DType::Unknown)
+        return Value::ofUnknown(*result.open);
+    result.isLeaf = result.requiresGrad == Maybe::No;
+    if (!result.isLeaf && library.gradMode() != Maybe::Yes)
+        result.requiresGrad = Maybe::Unknown;
+    result.madeAt = result.arrangedAt = in.placeInFile();
+    return library.makeTensor(std::move(result));
+}
+
+Value Op::create(TensorInfo result) {
+    for (const Size& size : result.shape)
+        require(size >= 0, badShape, "cannot make a tensor of shape {}, as {} is negative", result.shape, size);
+    result.dtype = dtypeOr(result.dtype);
+    result.elements = castElements(in, result.elements, result.dtype);
+    if (const Value device = any(named("device")); !device.isNone())
+        result.device = deviceIn(device).value_or(Device::Unknown);
+    const Value wanted = python::truthOf(in, any(named("requires_grad")));
+    result.requiresGrad = wanted.isUnknown() ? Maybe::Unknown : wanted.asInt() != 0 ? Maybe::Yes : Maybe::No;
+    if (result.requiresGrad == Maybe::Yes) {
+        require(!isIntegerOrBool(result.dtype), badDType, "cannot have gradients for a tensor of {}", result.dtype);
+        result.forgetContent();
+    }
+    result.isLeaf = true;
+    result.changes = nullptr;
+    result.madeAt = {};
+    return library.makeTensor(std::move(result));
+}
+
+TensorInfo blankLike(const TensorInfo& tensor, DType dtype) {
+    TensorInfo result{.shape = tensor.shape, .dtype = dtype, .device = tensor.device, .open = tensor.open, .arrangedAt = tensor.arrangedAt};
+    arrangeLike(result, std::span(&tensor, 1));
+    return result;
+}
+
+DType resultType(std::span<const TensorInfo> operands) {
+    // Tensors with axes, tensors without, and numbers. A later group counts only where its category is higher.
+    std::array<std::optional<DType>, 3> groups;
+    bool hasOpen = false;
+    for (const TensorInfo& operand : operands) {
+        if (operand.dtype == DType::Unknown)
+            return DType::Unknown;
+        hasOpen = hasOpen || (operand.open != nullptr && operand.rank() == 0);
+        auto& group = groups.at(operand.isNumber ? 2 : operand.rank() == 0 ? 1 : 0);
+        group = promoted(group.value_or(operand.dtype), operand.dtype);
+    }
+    if (hasOpen && groups[0] && groups[0] != groups[1])
+        return DType::Unknown;
+    std::optional<DType> result;
+    for (const auto& group : groups) {
+        if (group && (!result || categoryOf(*group) > categoryOf(*result)))
+            result = result && isFloating(*result) ? complexOf(*result) : *group;
+    }
+    return result.value_or(DType::Unknown);
+}
+
+} // namespace lint::torch

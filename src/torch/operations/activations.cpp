@@ -1,0 +1,128 @@
+// Activation functions, softmax and dropout.
+#include "torch/operations/common.hpp"
+
+namespace lint::torch {
+namespace {
+
+Value activate(Op& op) {
+    const TensorInfo input = op.loose(0);
+    op.requireFloating(input);
+    return op.make(blankLike(input, input.dtype));
+}
+
+/// These take integers too.
+Value rectify(Op& op) {
+    const TensorInfo input = op.loose(0);
+    op.require(input.dtype != DType::Bool, badDType, "does not work on {}", dtypeDetail(input));
+    if (auto* target = op.any(0).as<TensorObject>(); target != nullptr && op.hasValue(op.named("inplace")) && op.any(op.named("inplace")).truth() != false)
+        target->overwrite();
+    return op.make(blankLike(input, input.dtype));
+}
+
+Value gelu(Op& op) {
+    op.choice(1, "none tanh", badArgument);
+    return activate(op);
+}
+
+Value softmax(Op& op) {
+    TensorInfo input = op.loose(0);
+    if (op.hasValue(1) && op.size(1).isKnown() && input.open == nullptr)
+        op.axis(1, input);
+    input.dtype = op.dtypeOr(input.dtype);
+    op.requireFloating(input);
+    return op.make({.shape = input.shape, .dtype = input.dtype, .open = input.open, .arrangedAt = input.arrangedAt});
+}
+
+/// Only those of `torch.nn.functional` choose an axis themselves.
+Value softmaxOnAxis(Op& op) {
+    op.size(1);
+    return softmax(op);
+}
+
+Value gatedLinearUnit(Op& op) {
+    TensorInfo result = op.loose(0);
+    op.requireRank(result, 1, SIZE_MAX);
+    op.requireFloating(result);
+    const std::size_t axis = op.axis(1, result, -1);
+    op.require(result.shape[axis] % 2 == 0, badShape, "halves an axis, but its size {} in {} is odd", result.shape[axis], result);
+    result.shape[axis] = result.shape[axis] / 2;
+    const Layout layout = result.layout == Layout::Contiguous ? Layout::Contiguous : Layout::Unknown;
+    return op.make({.shape = result.shape, .dtype = result.dtype, .open = result.open, .arrangedAt = result.arrangedAt, .layout = layout});
+}
+
+Value parametricRelu(Op& op) {
+    const TensorInfo input = op.loose(0);
+    const TensorInfo weight = op.tensor(1);
+    op.requireSameDType(input, weight, "input and weight");
+    const Size count = product(weight.shape);
+    if (input.open == nullptr && count.isKnown() && count.get() != 1) {
+        const Size channels = input.rank() > 1 ? input.shape[1] : Size(1);
+        op.require(count == channels, badShape, "takes {} channels on axis 1, but its input of shape {} has {}", count, input, channels);
+    }
+    return op.make(blankLike(input, input.dtype));
+}
+
+/// Checks the probability, and says whether anything is certainly dropped.
+bool dropsAny(const Op& op) {
+    const Value rate = op.has(1) ? op.scalar(1) : Value::ofFloat(0.5);
+    if (!rate.isNumber())
+        return false;
+    op.require(rate.asFloat() >= 0 && rate.asFloat() <= 1, badValue, "needs a probability from 0 to 1, but gets {}", rate);
+    return rate.asFloat() > 0 && rate.asFloat() < 1 && (!op.has(2) || op.any(2).truth() == true);
+}
+
+Value dropout(Op& op) {
+    const TensorInfo input = op.loose(0);
+    if (dropsAny(op))
+        op.requireFloating(input, badDType);
+    TensorInfo result = blankLike(input, input.dtype);
+    // Where nothing is dropped, the input itself comes back, with any gaps that it has.
+    if (input.layout != Layout::Contiguous && stridesOf(result) != stridesOf(input))
+        setStrides(result, std::nullopt);
+    return op.make(std::move(result));
+}
+
+Value dropoutOfChannels(Op& op) {
+    op.requireRank(op.aside(0), 2, 3);
+    return dropout(op);
+}
+
+Value gumbelSoftmax(Op& op) {
+    const TensorInfo input = op.tensor(0);
+    op.axis(4, input, -1);
+    return op.make({.shape = input.shape, .dtype = input.dtype, .layout = Layout::Unknown});
+}
+
+constexpr Operation operations[]{
+    {"relu", "input", rectify},
+    {"F.relu F.relu6", "input inplace?", rectify},
+    {"F.hardtanh", "input min_val? max_val? inplace?", rectify},
+    {"F.threshold", "input threshold value inplace?", rectify},
+    {"F.silu F.mish F.selu F.hardswish F.hardsigmoid torch.selu", "input inplace?", activate},
+    {"F.elu F.celu torch.celu", "input alpha? inplace?", activate},
+    {"F.leaky_relu", "input negative_slope? inplace?", activate},
+    {"F.rrelu", "input lower? upper? training? inplace?", activate},
+    {"F.softplus", "input beta? threshold?", activate},
+    {"F.logsigmoid", "input", [](Op& op) { const TensorInfo input = op.loose(0); op.requireFloating(input); return op.make({.shape = input.shape, .dtype = input.dtype, .open = input.open}); }},
+    {"F.softsign F.tanhshrink", "input", [](Op& op) { return op.make(blankLike(op.loose(0), floatingFor(op, op.aside(0).dtype))); }},
+    {"F.softshrink hardshrink", "input lambd?", activate},
+    {"F.gelu", "input * approximate?", gelu},
+    {"F.glu", "input dim?", gatedLinearUnit},
+    {"prelu", "input weight", parametricRelu},
+    {"softmax log_softmax", "input dim dtype?", softmaxOnAxis},
+    {"F.softmax F.log_softmax F.softmin", "input dim? _stacklevel? dtype?", softmax},
+    {"F.gumbel_softmax", "logits tau? hard? eps? dim?", gumbelSoftmax},
+    {"torch.dropout", "input p train", dropout},
+    {"F.dropout F.dropout2d F.dropout3d F.alpha_dropout", "input p? training? inplace?", dropout},
+    {"F.dropout1d", "input p? training? inplace?", dropoutOfChannels},
+    {"fake_quantize_per_tensor_affine", "input scale zero_point quant_min quant_max", activate},
+    {"fake_quantize_per_channel_affine", "input scale zero_point axis quant_min quant_max", activate},
+};
+
+} // namespace
+
+std::span<const Operation> activations() {
+    return operations;
+}
+
+} // namespace lint::torch

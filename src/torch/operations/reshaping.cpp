@@ -1,0 +1,147 @@
+// view, reshape and their kin.
+#include "torch/operations/common.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace lint::torch {
+namespace {
+
+/// Takes out the factors that both products have, so that a quotient is as plain and as well known as can be.
+void cancel(Shape& above, Shape& below) {
+    std::erase_if(below, [&](const Size& factor) {
+        const auto same = std::ranges::find_if(above, [&](const Size& each) { return each.isSameAs(factor); });
+        if (same == above.end() || (factor.isKnown() && factor.get() == 0))
+            return false;
+        above.erase(same);
+        return true;
+    });
+    for (Size& divisor : below) {
+        for (Size& factor : above) {
+            if (!divisor.isFixed() || !factor.isFixed() || divisor.get() <= 0 || factor.get() <= 0)
+                continue;
+            const std::int64_t common = std::gcd(divisor.get(), factor.get());
+            divisor = divisor / common;
+            factor = factor / common;
+        }
+    }
+}
+
+/// Fills in a -1, and checks that `wanted` has as many elements as `from`.
+Shape fitted(const Op& op, const TensorInfo& input, Shape from, Shape wanted) {
+    std::optional<std::size_t> free;
+    for (std::size_t axis = 0; axis < wanted.size(); ++axis) {
+        if (!wanted[axis].isFixedAt(-1)) {
+            op.require(wanted[axis] >= 0, badShape, "gets the negative size {} in {}", wanted[axis], wanted);
+            continue;
+        }
+        op.require(!free, badShape, "can work out only one size, but gets {}", wanted);
+        free = axis;
+    }
+    const Shape whole = from;
+    Shape given = free ? without(wanted, *free) : wanted;
+    cancel(from, given);
+    const Size total = product(from);
+    const Size divisor = product(given);
+    constexpr std::string_view message = "cannot arrange the elements of shape {} as {}";
+    if (!free) {
+        op.require(total == divisor, badShape, message, input, wanted, whole);
+        return wanted;
+    }
+    op.require(divisor != 0, badShape, message, input, wanted, whole);
+    op.require(total % divisor == 0, badShape, message, input, wanted, whole);
+    wanted[*free] = total / divisor;
+    return wanted;
+}
+
+Value reshaped(Op& op, TensorInfo tensor, Shape shape, bool mayCopy) {
+    const TensorInfo input = tensor;
+    tensor.shape = std::move(shape);
+    if (input.layout == Layout::Contiguous)
+        return op.view(std::move(tensor));
+    const auto strides = isKnown(tensor.shape) ? stridesOf(input) : std::nullopt;
+    const auto viewed = strides ? stridesOfView(input.shape, *strides, tensor.shape) : std::nullopt;
+    setStrides(tensor, viewed);
+    if (strides && !viewed) {
+        op.require(mayCopy, badShape, "cannot see the tensor of shape {} as {}, because it is not contiguous; use reshape()", input, std::string_view(textOf(tensor.shape)));
+        tensor.layout = Layout::Contiguous;
+    }
+    return op.view(std::move(tensor));
+}
+
+Value reshapeTo(Op& op, const Shape& wanted) {
+    TensorInfo input = op.loose(0);
+    const Shape from = input.open != nullptr ? op.withLastAxes(input, input.rank() + 1).shape : input.shape;
+    Shape shape = fitted(op, input, from, wanted);
+    if (input.open != nullptr) {
+        input.open = nullptr;
+        input.layout = Layout::Unknown;
+    }
+    return reshaped(op, std::move(input), std::move(shape), !op.name().starts_with("view"));
+}
+
+Value reshape(Op& op) {
+    if (op.has(2) || (op.rest.size() == 1 && dtypeIn(op.rest.front())))
+        op.giveUp("another dtype");
+    return reshapeTo(op, op.spreadSizes(1));
+}
+
+Value flatten(Op& op) {
+    const TensorInfo input = op.loose(0);
+    const std::size_t first = op.axis(1, input, 0);
+    const std::size_t last = op.axis(2, input, -1);
+    op.require(first <= last, badShape, "gets a first axis {} that lies behind the last, {}, in shape {}", first, last, input);
+    const Shape merged = chained(part(input.shape, 0, first), {product(part(input.shape, first, last + 1))});
+    return reshaped(op, input, chained(merged, part(input.shape, last + 1)), true);
+}
+
+Value unflatten(Op& op) {
+    const TensorInfo input = op.loose(0);
+    op.requireRank(input, 1, SIZE_MAX);
+    const std::size_t axis = op.axis(1, input);
+    op.require(op[2].isListOrTuple() && !op[2].items().empty(), badType, "needs a tuple of sizes, but gets {}", op[2]);
+    const Shape sizes = op.sizes(2);
+    const TensorInfo split{.shape = {input.shape[axis]}, .madeAt = input.madeAt, .arrangedAt = input.arrangedAt};
+    const Shape front = chained(part(input.shape, 0, axis), fitted(op, split, split.shape, sizes));
+    return reshaped(op, input, chained(front, part(input.shape, axis + 1)), true);
+}
+
+template <std::size_t least>
+Value atLeast(Op& op) {
+    if (op[0].isListOrTuple())
+        op.giveUp("several tensors");
+    TensorInfo result = op.tensor(0);
+    while (result.rank() < least)
+        result = unsqueezed(result, 0);
+    return op.view(std::move(result));
+}
+
+Value shufflePixels(Op& op) {
+    const TensorInfo input = op.tensor(0);
+    op.requireRank(input, 3, SIZE_MAX);
+    const Size factor = op.size(1);
+    op.require(factor > 0, badArgument, "needs a positive factor, not {}", factor);
+    op.require(input.last(3) % (factor * factor) == 0, badShape, "needs channels that the square of {} divides, but gets {}", factor, input.last(3), input);
+    const Shape last{input.last(3) / (factor * factor), input.last(2) * factor, input.last() * factor};
+    return op.make({.shape = chained(part(input.shape, 0, input.rank() - 3), last), .dtype = input.dtype, .layout = Layout::Unknown});
+}
+
+constexpr Operation operations[]{
+    {"Tensor.view", "input *rest size? dtype?", reshape},
+    {"reshape", "input *rest shape?", reshape},
+    {"view_as reshape_as", "input other", [](Op& op) { return reshapeTo(op, Op::ranked(op.aside(1)).shape); }},
+    {"flatten", "input start_dim? end_dim?", flatten},
+    {"ravel", "input", [](Op& op) { return op.make({product(op.tensor(0).shape)}, op.aside(0).dtype, op.aside(0).elements); }},
+    {"unflatten", "input dim sizes", unflatten},
+    {"atleast_1d", "tensor ...", atLeast<1>},
+    {"atleast_2d", "tensor ...", atLeast<2>},
+    {"pixel_shuffle", "input upscale_factor", shufflePixels},
+};
+
+} // namespace
+
+std::span<const Operation> reshapings() {
+    return operations;
+}
+
+} // namespace lint::torch

@@ -1,0 +1,172 @@
+// The module `torch._stubs`: what the stubs cannot say in Python, or what is too hot for it.
+#include "python/stdlib/numpy.hpp"
+#include "text/words.hpp"
+#include "torch/operations/common.hpp"
+#include "torch/torch_facts.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace lint::torch {
+namespace {
+
+using python::Dict;
+
+/// A precondition of a stub. The message has a `{}` for each further argument.
+Value expect(Op& op) {
+    if (Truth(op.in, python::truthOf(op.in, op.any(1))).isMet())
+        return {};
+    op.subject = op.text(0);
+    std::vector<Detail> details;
+    for (const Value& value : op.rest) {
+        if (value.isListOrTuple() && std::ranges::all_of(value.items(), [](const Value& item) { return item.knownKind() == Value::Kind::Int; }))
+            details.emplace_back(op.sizesFrom(value, ""));
+        else if (value.isStr())
+            details.emplace_back(std::string_view(value.asStr()));
+        else
+            details.emplace_back(value);
+    }
+    const std::string_view rule = op.has(4) ? op.text(4) : badShape.rule;
+    const Fault fault{op.has(3) ? std::string_view(op.text(3)) : badShape.type, rule == badShape.rule ? badShape.rule : rule == badDType.rule ? badDType.rule : rule == badDevice.rule ? badDevice.rule : badValue.rule};
+    if (fault.rule != badDevice.rule)
+        op.fail(fault, op.text(2), details);
+    op.warn(fault, op.text(2), details);
+    return {};
+}
+
+Value expectShape(Op& op) {
+    op.subject = op.text(0);
+    op.requireShape(op.tensorFrom(op.any(1), op.text(3)), op.sizes(2), op.text(3), {op.has(4) ? std::string_view(op.text(4)) : badShape.type, badShape.rule});
+    return {};
+}
+
+/// The rank of an input, which must be one of those given. For an input of unknown rank it is None.
+Value checkRank(Op& op) {
+    op.subject = op.text(0);
+    const TensorInfo input = op.aside(1);
+    const Fault fault{op.has(4) ? std::string_view(op.text(4)) : badShapeValue.type, badShape.rule};
+    op.requireRank(input, static_cast<std::size_t>(op.integer(2)), static_cast<std::size_t>(op.integer(3)), "an input", fault);
+    return input.open != nullptr ? Value() : Value::ofCount(input.rank());
+}
+
+/// A tensor that is computed from the sources, with the dtype of the first. A first size of `...` leaves the rank open.
+Value derive(Op& op) {
+    TensorInfo result{.dtype = DType::Unknown, .layout = Layout::Unknown};
+    const python::Unknown* why = nullptr;
+    for (const Value& source : op.rest) {
+        if (source.isNone())
+            continue;
+        const TensorInfo tensor = op.use(op.tensorFrom(source, "input"));
+        result.dtype = result.dtype == DType::Unknown ? tensor.dtype : result.dtype;
+        why = why != nullptr ? why : tensor.open;
+    }
+    for (const Value& size : op[0].items()) {
+        if (size.isIdentical(op.in.ellipsis()))
+            result.open = why != nullptr ? why : &op.in.unmodelled("the rank of a tensor").whyUnknown();
+        else
+            result.shape.push_back(op.sizeFrom(size, "size"));
+    }
+    result.dtype = op.dtypeOr(result.dtype);
+    return op.make(std::move(result));
+}
+
+Value forget(Op& op) {
+    if (auto* tensor = op.any(0).as<TensorObject>())
+        tensor->overwrite();
+    return op.any(0);
+}
+
+/// Null where the module's `__init__` has not run, or unknown code has changed the table.
+const Dict* tableOf(const Value& module, python::Name name) {
+    const Dict::Entry* entry = module.instance()->attributes().find(name);
+    return entry != nullptr && entry->value.isDict() ? entry->value.dict() : nullptr;
+}
+
+Value callModule(Op& op) {
+    const Value module = op[0];
+    python::Arguments arguments = op.arguments;
+    arguments.positional.erase(arguments.positional.begin());
+    arguments.span = op.in.placeInFile();
+    const Dict* hooks = tableOf(module, "_hooks");
+    const python::Name method = hooks != nullptr && !hooks->entries().empty() ? python::Name("_call_with_hooks") : python::Name("forward");
+    const auto forward = [&] { return python::invoke(op.in, python::attributeOf(op.in, module, method), arguments); };
+    return op.library.onModuleCall ? op.library.onModuleCall(module, arguments, forward) : forward();
+}
+
+/// `Module.__getattr__`.
+Value moduleAttribute(Op& op) {
+    const Value module = op[0];
+    const std::string& name = op.text(1);
+    const Dict& own = module.instance()->attributes();
+    std::vector<const Dict*> tables{&own};
+    for (const python::Name table : {python::Name("_modules"), python::Name("_parameters"), python::Name("_buffers")}) {
+        const Dict::Entry* entry = own.find(table);
+        if (entry == nullptr)
+            continue;
+        if (const auto found = entry->value.isDict() ? python::lookUpKey(op.in, entry->value, op[1]) : python::known(entry->value))
+            return *found;
+        tables.push_back(entry->value.dict());
+    }
+    // Python also comes here where a property has failed. Its own error says more.
+    if (!module.instance()->itsClass().member(name).isUnbound())
+        return python::plainAttribute(op.in, module, module.instance()->itsClass(), name).value_or(Value());
+    if (std::ranges::binary_search(namesIn("Module"), name))
+        return op.in.unmodelled(inQuotes("Module." + name));
+    python::Raised raised{.type = "AttributeError", .message = fmt::format("the module {} has no attribute {}", inQuotes(module.typeName()), inQuotes(name)), .missing = name};
+    for (const python::Class* type : module.instance()->itsClass().order())
+        tables.push_back(&type->members());
+    for (const Dict* table : tables) {
+        for (const Dict::Entry& entry : table->entries()) {
+            if (entry.key.isStr() && !entry.key.asStr().starts_with("__"))
+                raised.candidates.push_back(entry.key.asStr());
+        }
+    }
+    op.in.raise(std::move(raised));
+}
+
+/// Whether a value may be a module or a parameter without our knowing.
+Value isOpaque(Op& op) {
+    const Value value = op.any(0);
+    return Value::ofBool(value.knownKind() == Value::Kind::Unknown && value.container() == nullptr && value.whyUnknown().cause != python::Unknown::Cause::Data);
+}
+
+Value setGradMode(Op& op) {
+    op.library.setGradEnabled(op.any(0).truth() != false);
+    return {};
+}
+
+Value noteAutocast(Op& op) {
+    op.library.mayAutocast = true;
+    return {};
+}
+
+Value makeArray(Op& op) {
+    python::NumpyArray::Shape shape;
+    for (const Size& size : op.sizes(0))
+        shape.push_back(size.get());
+    return op.in.make<python::NumpyArray>(std::move(shape), op.text(1), std::nullopt);
+}
+
+constexpr Operation operations[]{
+    {"stubs.expect", "subject condition message *details error? rule?", expect},
+    {"stubs.expect_shape", "subject tensor shape role error?", expectShape},
+    {"stubs.check_rank", "subject input least most error?", checkRank},
+    {"stubs.derive", "shape *sources dtype?", derive},
+    {"stubs.forget", "tensor", forget},
+    {"stubs.call_module", "module / *args **", callModule},
+    {"stubs.module_attribute", "module name", moduleAttribute},
+    {"stubs.is_opaque", "value", isOpaque},
+    {"stubs.set_grad_mode", "mode", setGradMode},
+    {"stubs.note_autocast", "", noteAutocast},
+    {"stubs.make_array", "shape name", makeArray},
+    {"stubs.size_from_data", "", [](Op& op) { return sizeFromData(op.in).value(); }},
+    {"stubs.environment", "what", [](Op& op) { return op.in.unknown(python::Unknown::Cause::Environment, op.text(0)); }},
+};
+
+} // namespace
+
+std::span<const Operation> stubSupport() {
+    return operations;
+}
+
+} // namespace lint::torch

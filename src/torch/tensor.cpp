@@ -1,0 +1,134 @@
+#include "torch/tensor.hpp"
+
+#include "python/object/operations.hpp"
+#include "text/words.hpp"
+#include "torch/library.hpp"
+#include "torch/torch_facts.hpp"
+
+#include <algorithm>
+
+namespace lint::torch {
+namespace {
+
+bool haveSameElements(const TensorInfo& left, const TensorInfo& right) {
+    const auto isSame = [](const Value& a, const Value& b) { return a.isIdentical(b) && a.trace() == b.trace(); };
+    return right.elements != nullptr && std::ranges::equal(*left.elements, *right.elements, isSame);
+}
+
+/// Gives up what `kept` does not share with `other`. Says whether there was any.
+bool widen(Interpreter& in, TensorInfo& kept, const TensorInfo& other, const python::Unknown& why) {
+    bool hasChanged = false;
+    const auto lose = [&](auto& field, bool differs, auto unknown) {
+        hasChanged = hasChanged || (differs && field != unknown);
+        field = differs ? unknown : field;
+    };
+    if (kept.rank() > other.rank() || (kept.open == nullptr && (other.open != nullptr || kept.rank() != other.rank()))) {
+        kept.shape = part(kept.shape, kept.rank() - std::min(kept.rank(), other.rank()));
+        kept.open = other.open != nullptr ? other.open : &in.makeUnknown(why).whyUnknown();
+        hasChanged = true;
+    }
+    for (std::size_t back = 1; back <= kept.rank(); ++back) {
+        const Size& theirs = other.last(back);
+        if (kept.last(back).isKnown() && (!theirs.isKnown() || theirs.get() != kept.last(back).get())) {
+            kept.shape[kept.rank() - back] = theirs.isKnown() ? Size(in, in.makeUnknown(why)) : theirs;
+            hasChanged = true;
+        }
+    }
+    const bool isReshaped = hasChanged;
+    lose(kept.elements, kept.elements != nullptr && (isReshaped || kept.dtype != other.dtype || !haveSameElements(kept, other)), Elements());
+    lose(kept.layout, kept.layout != other.layout || kept.strides != other.strides || (isReshaped && kept.layout == Layout::Strided), Layout::Unknown);
+    lose(kept.dtype, kept.dtype != other.dtype, DType::Unknown);
+    lose(kept.device, kept.device != other.device, Device::Unknown);
+    lose(kept.requiresGrad, kept.requiresGrad != other.requiresGrad, Maybe::Unknown);
+    lose(kept.isLeaf, !other.isLeaf, false);
+    if (kept.classes && !(other.classes && other.classes->isSameAs(*kept.classes))) {
+        kept.classes.reset();
+        hasChanged = true;
+    }
+    return hasChanged;
+}
+
+} // namespace
+
+const TensorInfo& TensorObject::State::current() const {
+    if (info.seenChanges != *info.changes) {
+        info.forgetContent();
+        info.seenChanges = *info.changes;
+    }
+    return info;
+}
+
+std::unique_ptr<python::Mutable> TensorObject::State::snapshot(Interpreter&) const {
+    return std::make_unique<State>(*this);
+}
+
+void TensorObject::State::swapContent(Mutable& other) {
+    std::swap(info, static_cast<State&>(other).info);
+}
+
+bool TensorObject::State::mergeContent(Interpreter& in, const Mutable& other, const python::Unknown& why) {
+    current();
+    return widen(in, info, static_cast<const State&>(other).current(), why);
+}
+
+TensorObject::TensorObject(Library& library, python::Class& type, TensorInfo info)
+    : Instance(library.interpreter(), type), library_(library), state_(std::move(info)) {
+    in_.adoptAge(state_);
+    if (state_.info.changes == nullptr) {
+        state_.info.changes = std::make_shared<std::size_t>(0);
+        state_.info.seenChanges = 0;
+    }
+}
+
+const TensorInfo& TensorObject::info() const {
+    return state_.current();
+}
+
+TensorInfo& TensorObject::edit() {
+    in_.touch(state_);
+    state_.current();
+    return state_.info;
+}
+
+void TensorObject::overwrite(Elements elements) {
+    ++*state_.info.changes;
+    if (elements != nullptr)
+        edit().elements = std::move(elements);
+}
+
+std::string TensorObject::repr() const {
+    return "a tensor of shape " + shapeText(info());
+}
+
+Value TensorObject::blankCopy(Interpreter&) const {
+    TensorInfo copy = info();
+    copy.changes = nullptr;
+    return library_.makeTensor(std::move(copy), itsClass());
+}
+
+std::optional<Value> TensorObject::attribute(Interpreter& in, python::Name name, Span where) {
+    if (const auto found = Instance::attribute(in, name, where))
+        return found;
+    const auto names = namesIn("Tensor");
+    in.raise({.type = "AttributeError",
+              .message = "a tensor has no attribute " + inQuotes(name),
+              .missing = std::string(name.text()),
+              .candidates = {names.begin(), names.end()}});
+}
+
+std::optional<Value> TensorObject::joined(Interpreter& in, const Value& other, const python::Unknown& why) {
+    const auto* theirs = other.as<TensorObject>();
+    if (theirs == nullptr)
+        return std::nullopt;
+    TensorInfo common = info();
+    python::Class& type = &itsClass() == &theirs->itsClass() ? itsClass() : library_.tensorClass();
+    const bool hasChanged = widen(in, common, theirs->info(), why);
+    return hasChanged || &type != &itsClass() ? library_.makeTensor(std::move(common), type) : self();
+}
+
+std::string shapeText(const TensorInfo& tensor) {
+    const std::string text = textOf(tensor.shape);
+    return tensor.open == nullptr ? text : (tensor.shape.empty() ? "[..." : "[..., ") + text.substr(1);
+}
+
+} // namespace lint::torch
