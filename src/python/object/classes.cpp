@@ -268,7 +268,7 @@ std::optional<Value> Class::ownAttribute(Interpreter& in, Name name) {
             return Value::ofDict(members_);
         if ((name == "__mro__" || name == "__bases__") && !foreign)
             return tupleOf(in, name == "__mro__" ? order_ : bases_);
-        if (name == "__qualname__" || name == "__dict__" || (name == "__module__" && native_))
+        if (name == "__qualname__" || name == "__dict__" || (name == "__module__" && native_ && !member(name).isStr()))
             return in.unmodelled(fmt::format("the '{}' of a class", name.text()))
                 .ofKind(name == "__dict__" ? Value::Kind::Unknown : Value::Kind::Str);
     }
