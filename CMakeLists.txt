@@ -50,6 +50,7 @@ lint_module(report src/report USES analysis PRIVATE nlohmann_json::nlohmann_json
 lint_module(lsp src/lsp USES project report PRIVATE nlohmann_json::nlohmann_json)
 
 lint_embed_folder(lint_python standardStubs "${PROJECT_SOURCE_DIR}/src/python/stdlib/stubs")
+lint_embed_folder(lint_torch torchStubs "${PROJECT_SOURCE_DIR}/src/torch/stubs")
 lint_embed(lint_returnn returnnFacts "${PROJECT_SOURCE_DIR}/src/returnn/returnn_facts.txt")
 lint_embed(lint_returnn miniReturnnFacts "${PROJECT_SOURCE_DIR}/src/returnn/mini_returnn_facts.txt")
 lint_embed(lint_torch torchFacts "${PROJECT_SOURCE_DIR}/src/torch/torch_facts.txt")

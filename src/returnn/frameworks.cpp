@@ -40,9 +40,9 @@ public:
 };
 
 /// Libraries that are never interpreted, even where their source is at hand.
-constexpr std::string_view unreadLibraries = "h5py horovod jax keras librosa matplotlib pandas returnn_common scipy "
+constexpr std::string_view unreadLibraries = "h5py horovod jax keras matplotlib pandas returnn_common scipy "
                                              "sisyphus sklearn tensorflow tensorflow_addons "
-                                             "tensorflow_probability theano torch torchaudio torchvision transformers";
+                                             "tensorflow_probability theano torchvision transformers";
 
 /// Today's name of a module that is written with an old one, with or without `returnn.` before it.
 std::string currentName(std::string_view name) {
@@ -55,6 +55,8 @@ std::string currentName(std::string_view name) {
 std::optional<Value> Frameworks::module(std::string_view written) {
     const std::string_view top = written.substr(0, written.find('.'));
     usesReturnnCommon_ = usesReturnnCommon_ || top == "returnn_common";
+    if (const auto module = torch_.module(written))
+        return module;
     if (isOneOf(top, unreadLibraries))
         return in_.unknown(Cause::Import, fmt::format("the library {}", top));
     if (written == "__returnn_config__")

@@ -3,6 +3,7 @@
 #include "python/import/importer.hpp"
 #include "returnn/dim_values.hpp"
 #include "returnn/engine.hpp"
+#include "torch/library.hpp"
 
 namespace lint::config {
 
@@ -17,16 +18,17 @@ private:
     python::Value function_;
 };
 
-/// RETURNN's modules as a config sees them, and the other frameworks, which are unknown.
+/// RETURNN's modules and PyTorch's as a config sees them, and the other frameworks, which are unknown.
 class Frameworks {
 public:
     Frameworks(python::Interpreter& in, tensor::DimStore& dims, python::Value config)
-        : in_(in), tensors_(in, dims), config_(config) {}
+        : in_(in), tensors_(in, dims), torch_(in), config_(config) {}
 
     /// Nothing for a name that belongs to no framework. Raises for a module that RETURNN lacks.
     std::optional<python::Value> module(std::string_view name);
 
     TensorApi& tensors() { return tensors_; }
+    torch::Library& torch() { return torch_; }
     const std::vector<std::string>& customLayerClasses() const { return customLayerClasses_; }
     bool mayHaveUnknownClasses() const { return mayHaveUnknownClasses_; }
     /// A library may have raised the lowest `behavior_version`.
@@ -47,6 +49,7 @@ private:
 
     python::Interpreter& in_;
     TensorApi tensors_;
+    torch::Library torch_;
     python::Value config_;
     std::map<std::string, std::optional<python::Value>, std::less<>> modelled_;
     std::vector<std::string> customLayerClasses_;

@@ -14,12 +14,15 @@ using Registry = std::map<std::string, Entry, std::less<>>;
 Registry makeRegistry() {
     Registry entries;
     const auto add = [&](const std::string& key, const Operation& operation, bool isInPlace) {
-        const auto [place, isNew] = entries.try_emplace(key, Entry{{"", operation.signature, nullptr}, operation.run, isInPlace});
+        const auto [place, isNew] =
+            entries.try_emplace(key, Entry{{"", operation.signature, nullptr}, operation.run, isInPlace});
         place->second.native.name = std::string_view(place->first).substr(key.find('.') + 1);
     };
     // Names that are written out come first. Which of the derived ones PyTorch has is for its list of names to say.
     for (const bool isInPlace : {false, true}) {
-        for (const auto family : {activations, conversions, convolutions, creations, gatherings, joinings, losses, matrixProducts, normalizations, pointwiseOperations, queries, reductions, reshapings, sortings, spectralOperations, stubSupport, subscripts, views}) {
+        for (const auto family : {activations, conversions, convolutions, creations, gatherings, joinings, losses,
+                                  matrixProducts, normalizations, pointwiseOperations, queries, reductions, reshapings,
+                                  sortings, spectralOperations, stubSupport, subscripts, views}) {
             for (const Operation& operation : family()) {
                 for (const std::string_view name : split(operation.names, ' '))
                     add(std::string(name) + (isInPlace ? "_" : ""), operation, isInPlace);
@@ -43,13 +46,18 @@ std::optional<Arguments> withCanonicalKeywords(Interpreter& in, const Entry& ent
     for (std::size_t at = arguments.keywords.size(); at-- > 0 && !entry.native.signature.takesKeywords;) {
         const auto& keyword = arguments.keywords[at];
         const bool isOutput = keyword.name == "out";
-        if (std::ranges::count(names, keyword.name) > 0 || (!isOutput && std::ranges::count(names, canonicalKeyword(keyword.name)) == 0))
+        if (std::ranges::count(names, keyword.name) > 0 ||
+            (!isOutput && std::ranges::count(names, canonicalKeyword(keyword.name)) == 0))
             continue;
         if (isOutput && !keyword.value.isNone()) {
             const Value unknown = in.unmodelled("an operation with 'out'");
             if (auto* target = keyword.value.as<TensorObject>()) {
                 target->overwrite();
-                target->edit() = {.dtype = target->info().dtype, .device = target->info().device, .open = &unknown.whyUnknown(), .layout = Layout::Unknown, .changes = target->info().changes};
+                target->edit() = {.dtype = target->info().dtype,
+                                  .device = target->info().device,
+                                  .open = &unknown.whyUnknown(),
+                                  .layout = Layout::Unknown,
+                                  .changes = target->info().changes};
             }
             throw python::NotKnown{unknown};
         }
@@ -73,7 +81,8 @@ void storeResult(Op& op, TensorObject& target, const TensorInfo& result) {
     requireWritable(op, before);
     if (before.open == nullptr)
         op.requireShape(result, before.shape, "a result");
-    if (before.dtype != DType::Unknown && result.dtype != DType::Unknown && categoryOf(result.dtype) > categoryOf(before.dtype))
+    if (before.dtype != DType::Unknown && result.dtype != DType::Unknown &&
+        categoryOf(result.dtype) > categoryOf(before.dtype))
         op.fail(badDType, "cannot store a result of {} in a tensor of {}", {result.dtype, dtypeDetail(before)});
     const bool keepsElements = before.requiresGrad == Maybe::No && keptCount(before.shape) && before.open == nullptr;
     target.overwrite(keepsElements ? castElements(op.in, result.elements, before.dtype) : nullptr);
@@ -104,7 +113,9 @@ Value runInPlace(Op& op, const Entry& entry) {
 class Function final : public python::Builtin {
 public:
     Function(Library& library, const Entry& entry) : Builtin(entry.native), library_(library), entry_(entry) {}
-    std::optional<Value> call(Interpreter&, const Arguments& arguments) override { return runOperation(library_, entry_, arguments); }
+    std::optional<Value> call(Interpreter&, const Arguments& arguments) override {
+        return runOperation(library_, entry_, arguments);
+    }
 
 private:
     Library& library_;
@@ -144,7 +155,8 @@ void requireWritable(const Op& op, const TensorInfo& tensor) {
 
 void inheritGradient(const Op& op, TensorObject& target, Maybe source) {
     const TensorInfo& info = target.info();
-    if (source == Maybe::No || info.requiresGrad == Maybe::Yes || isIntegerOrBool(info.dtype) || !op.library.isGradEnabled())
+    if (source == Maybe::No || info.requiresGrad == Maybe::Yes || isIntegerOrBool(info.dtype) ||
+        !op.library.isGradEnabled())
         return;
     target.edit().requiresGrad = source;
     target.edit().isLeaf = false;

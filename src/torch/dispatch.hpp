@@ -15,7 +15,8 @@ struct Entry {
 /// `place` is `torch`, `F`, `Tensor` or another prefix of `Operation::names`. Null where the name is not modelled.
 const Entry* findOperation(std::string_view place, std::string_view name);
 /// Where the operation gives up, the result is unknown. `subject` replaces its name in messages.
-Value runOperation(Library& library, const Entry& entry, const python::Arguments& arguments, std::string_view subject = {});
+Value runOperation(Library& library, const Entry& entry, const python::Arguments& arguments,
+                   std::string_view subject = {});
 Value makeFunction(Library& library, const Entry& entry);
 /// Checks that a tensor may be changed, as any in-place operation must.
 void requireWritable(const Op& op, const TensorInfo& tensor);

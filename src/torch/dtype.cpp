@@ -32,7 +32,8 @@ constexpr std::array<Description, 13> descriptions{{
 template <typename Matches>
 std::optional<DType> findDType(Matches matches) {
     const auto found = std::find_if(descriptions.begin(), descriptions.end() - 1, matches);
-    return found != descriptions.end() - 1 ? std::optional(static_cast<DType>(found - descriptions.begin())) : std::nullopt;
+    return found != descriptions.end() - 1 ? std::optional(static_cast<DType>(found - descriptions.begin()))
+                                           : std::nullopt;
 }
 
 } // namespace

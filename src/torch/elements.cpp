@@ -79,7 +79,8 @@ Value castElement(Interpreter& in, const Value& number, DType type) {
         const double real = plain.asFloat();
         if (std::abs(real) > std::numeric_limits<float>::max())
             return {};
-        return Value::ofFloat(type == DType::Float32 ? static_cast<float>(real) : real, number.origin()).traced(plain.trace());
+        return Value::ofFloat(type == DType::Float32 ? static_cast<float>(real) : real, number.origin())
+            .traced(plain.trace());
     }
     if (!isInteger(type))
         return {};
@@ -121,7 +122,10 @@ Value elementOrUnknown(Interpreter& in, const TensorInfo& tensor, std::size_t nu
     if (tensor.elements != nullptr && number < tensor.elements->size())
         return (*tensor.elements)[number];
     using Kind = Value::Kind;
-    const Kind kind = tensor.dtype == DType::Bool ? Kind::Bool : isInteger(tensor.dtype) ? Kind::Int : isFloating(tensor.dtype) ? Kind::Float : Kind::Unknown;
+    const Kind kind = tensor.dtype == DType::Bool ? Kind::Bool
+                      : isInteger(tensor.dtype)   ? Kind::Int
+                      : isFloating(tensor.dtype)  ? Kind::Float
+                                                  : Kind::Unknown;
     return in.unknown(python::Unknown::Cause::Data, "the content of a tensor").ofKind(kind);
 }
 

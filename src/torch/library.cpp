@@ -40,7 +40,9 @@ std::vector<std::string_view> partsOf(std::string_view module) {
     if (module == "torch.nn.utils")
         return {"torch.nn.utils._weights"};
     if (module == "torch.nn" || module.starts_with("torch.nn.modules"))
-        return {"torch.nn.parameter", "torch.nn._module", "torch.nn._containers", "torch.nn._basic", "torch.nn._activations", "torch.nn._convolutions", "torch.nn._pooling", "torch.nn._normalization", "torch.nn._losses", "torch.nn._recurrent", "torch.nn._attention", "torch.nn._transformer"};
+        return {"torch.nn.parameter",    "torch.nn._module",       "torch.nn._containers", "torch.nn._basic",
+                "torch.nn._activations", "torch.nn._convolutions", "torch.nn._pooling",    "torch.nn._normalization",
+                "torch.nn._losses",      "torch.nn._recurrent",    "torch.nn._attention",  "torch.nn._transformer"};
     if (module.starts_with("torch.optim."))
         return {"torch.optim"};
     if (module.starts_with("torchaudio.models."))
@@ -53,7 +55,8 @@ bool defines(std::string_view source, std::string_view name) {
     for (std::size_t at = source.find(name); at != std::string_view::npos; at = source.find(name, at + 1)) {
         const std::string_view before = source.substr(0, at);
         const std::string_view after = source.substr(at + name.size());
-        const bool isDefinition = (before.ends_with("\nclass ") || before.ends_with("\ndef ")) && (after.starts_with('(') || after.starts_with(':'));
+        const bool isDefinition = (before.ends_with("\nclass ") || before.ends_with("\ndef ")) &&
+                                  (after.starts_with('(') || after.starts_with(':'));
         if (isDefinition || (before.ends_with('\n') && after.starts_with(" = ")))
             return true;
     }
@@ -65,13 +68,17 @@ bool isModelled(std::string_view module) {
     std::string folder = std::string(module) + "/";
     std::ranges::replace(folder, '.', '/');
     const auto isBelow = [&](const EmbeddedFile& file) { return file.path.starts_with(folder); };
-    const bool isPartOfPackage = module.starts_with("torch.nn.modules") || (module.starts_with("torch.optim.") && module != "torch.optim.lr_scheduler" && module != "torch.optim.swa_utils");
-    return !placeOf(module).empty() || isPartOfPackage || python::stubSource(embedded::torchStubs(), module) || std::ranges::any_of(embedded::torchStubs(), isBelow);
+    const bool isPartOfPackage = module.starts_with("torch.nn.modules") ||
+                                 (module.starts_with("torch.optim.") && module != "torch.optim.lr_scheduler" &&
+                                  module != "torch.optim.swa_utils");
+    return !placeOf(module).empty() || isPartOfPackage || python::stubSource(embedded::torchStubs(), module) ||
+           std::ranges::any_of(embedded::torchStubs(), isBelow);
 }
 
 Value gap(Interpreter& in, std::string_view path) {
     // These rebuild the modules that they are given.
-    const bool changesArguments = path.starts_with("torch.ao") || path.starts_with("torch.quantization") || path.starts_with("torch.nn.utils.") || path.starts_with("torch.distributed.fsdp");
+    const bool changesArguments = path.starts_with("torch.ao") || path.starts_with("torch.quantization") ||
+                                  path.starts_with("torch.nn.utils.") || path.starts_with("torch.distributed.fsdp");
     return in.makeUnknown({python::Unknown::Cause::Unmodelled, inQuotes(path), {}, !changesArguments});
 }
 
@@ -95,7 +102,8 @@ Value Library::makeTensor(TensorInfo info, python::Class& type) {
         size = Size(in_, size.value());
     if (info.elements != nullptr && (info.open != nullptr || keptCount(info.shape) != info.elements->size()))
         info.elements = nullptr;
-    if (info.layout == Layout::Strided && (info.open != nullptr || !isKnown(info.shape) || info.strides.size() != info.rank()))
+    if (info.layout == Layout::Strided &&
+        (info.open != nullptr || !isKnown(info.shape) || info.strides.size() != info.rank()))
         setStrides(info, std::nullopt);
     info.isNumber = false;
     info.madeAt = info.madeAt.orElse(in_.placeInFile());
@@ -108,15 +116,21 @@ std::optional<Value> Library::module(std::string_view name) {
         return std::nullopt;
     if (!isModelled(name) && partsOf(name).empty())
         return gap(in_, name);
-    const auto rest = [this, module = std::string(name)](Interpreter&, std::string_view wanted) { return member(module, wanted); };
-    return python::makeStubModule(in_, std::string(name), python::stubSource(embedded::torchStubs(), name).value_or(""), rest);
+    const auto rest = [this, module = std::string(name)](Interpreter&, std::string_view wanted) {
+        return member(module, wanted);
+    };
+    return python::makeStubModule(in_, std::string(name), python::stubSource(embedded::torchStubs(), name).value_or(""),
+                                  rest);
 }
 
 std::optional<Value> Library::member(const std::string& module, std::string_view name) {
     const std::string path = fmt::format("{}.{}", module, name);
     const auto names = namesIn(module);
     if (!names.empty() && !name.starts_with('_') && !std::ranges::binary_search(names, name))
-        in_.raise({.type = "AttributeError", .message = fmt::format("{} has no attribute {}", module, inQuotes(name)), .missing = std::string(name), .candidates = {names.begin(), names.end()}});
+        in_.raise({.type = "AttributeError",
+                   .message = fmt::format("{} has no attribute {}", module, inQuotes(name)),
+                   .missing = std::string(name),
+                   .candidates = {names.begin(), names.end()}});
     for (const std::string_view part : partsOf(module)) {
         if (defines(python::stubSource(embedded::torchStubs(), part).value_or(""), name))
             return python::attributeOf(in_, in_.importer->import(part), name);
@@ -125,7 +139,9 @@ std::optional<Value> Library::member(const std::string& module, std::string_view
         return value;
     if (const Entry* entry = placeOf(module).empty() ? nullptr : findOperation(placeOf(module), name))
         return makeFunction(*this, *entry);
-    const bool mayBeModule = !module.starts_with("torch.optim.") && (!module.starts_with("torch.nn.modules") || (module == "torch.nn.modules" && name == lowerCase(name)));
+    const bool mayBeModule =
+        !module.starts_with("torch.optim.") &&
+        (!module.starts_with("torch.nn.modules") || (module == "torch.nn.modules" && name == lowerCase(name)));
     const bool isClass = name != lowerCase(name) && name != "_VF";
     return mayBeModule && !isClass && isModelled(path) ? in_.importer->import(path) : gap(in_, path);
 }

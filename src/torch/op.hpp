@@ -106,8 +106,10 @@ public:
     [[noreturn]] void fail(Fault fault, std::string_view message, const std::vector<Detail>& details = {}) const;
     /// For what does not certainly stop the run.
     void warn(Fault fault, std::string_view message, const std::vector<Detail>& details = {}) const;
-    void requireRank(const TensorInfo& tensor, std::size_t least, std::size_t most, std::string_view role = "an input", Fault fault = badShape) const;
-    void requireShape(const TensorInfo& tensor, const Shape& shape, std::string_view role, Fault fault = badShape) const;
+    void requireRank(const TensorInfo& tensor, std::size_t least, std::size_t most, std::string_view role = "an input",
+                     Fault fault = badShape) const;
+    void requireShape(const TensorInfo& tensor, const Shape& shape, std::string_view role,
+                      Fault fault = badShape) const;
     /// Or complex.
     void requireFloating(const TensorInfo& tensor, Fault fault = badKernel) const;
     /// int64 or int32.
@@ -123,7 +125,9 @@ public:
     // Results
 
     /// A new contiguous tensor that is computed from the inputs.
-    Value make(Shape shape, DType dtype, Elements elements = nullptr) { return make({.shape = std::move(shape), .dtype = dtype, .elements = std::move(elements)}); }
+    Value make(Shape shape, DType dtype, Elements elements = nullptr) {
+        return make({.shape = std::move(shape), .dtype = dtype, .elements = std::move(elements)});
+    }
     Value make(TensorInfo result);
     /// One that shares its memory with the input that it is a changed copy of.
     Value view(TensorInfo result);

@@ -11,7 +11,8 @@ namespace lint::torch {
 using Kind = Value::Kind;
 
 Op::Op(Library& library, const python::Native& native, const python::Arguments& arguments)
-    : Call(library.interpreter(), native, {}, arguments.positional, arguments), library(library), signature_(native.signature) {}
+    : Call(library.interpreter(), native, {}, arguments.positional, arguments), library(library),
+      signature_(native.signature) {}
 
 TensorInfo Op::ranked(TensorInfo tensor) {
     if (tensor.open != nullptr)
@@ -29,7 +30,12 @@ TensorInfo Op::tensorFrom(const Value& value, std::string_view role) const {
     if (const TensorInfo* tensor = tensorIn(value))
         return *tensor;
     if (value.isUnknown())
-        return {.dtype = DType::Unknown, .device = Device::Unknown, .requiresGrad = Maybe::Unknown, .open = &value.whyUnknown(), .layout = Layout::Unknown, .isLeaf = false};
+        return {.dtype = DType::Unknown,
+                .device = Device::Unknown,
+                .requiresGrad = Maybe::Unknown,
+                .open = &value.whyUnknown(),
+                .layout = Layout::Unknown,
+                .isLeaf = false};
     const python::Class* type = python::classOf(in, value);
     if (type != nullptr ? !type->member("__torch_function__").isUnbound() : value.as<python::NumpyArray>() == nullptr)
         giveUp(value.brief());
@@ -57,7 +63,8 @@ TensorInfo Op::use(TensorInfo tensor) {
         deviceFrom_ = tensor.madeAt;
     } else if (tensor.device != Device::Unknown && tensor.device != *device_) {
         Detail onCpu("CPU");
-        onCpu.labels.emplace_back(tensor.device == Device::Cpu ? tensor.madeAt : deviceFrom_, "this tensor is on the CPU");
+        onCpu.labels.emplace_back(tensor.device == Device::Cpu ? tensor.madeAt : deviceFrom_,
+                                  "this tensor is on the CPU");
         warn(badDevice, "gets one tensor on the GPU and another on the {}", {onCpu});
         device_ = Device::Cuda;
     }
@@ -88,7 +95,8 @@ Size Op::sizeFrom(const Value& value, std::string_view role) const {
         return {in, value};
     if (const TensorInfo* tensor = tensorIn(value)) {
         if (isFloating(tensor->dtype) || !(product(tensor->shape) == 1).isMet())
-            fail(badType, "needs an integer as '{}', but gets a tensor of {} with shape {}", {role, tensor->dtype, *tensor});
+            fail(badType, "needs an integer as '{}', but gets a tensor of {} with shape {}",
+                 {role, tensor->dtype, *tensor});
         const Value number = elementOrUnknown(in, *tensor);
         return {in, number.isBool() ? castElement(in, number, DType::Int64) : number};
     }
@@ -129,7 +137,8 @@ Shape Op::sizesPerAxis(std::size_t index, std::size_t count, const Shape& otherw
     Shape given = !hasValue(index) ? Shape() : any(index).isUnknown() ? Shape{size(index)} : sizes(index);
     if (given.empty())
         given = otherwise;
-    require(given.size() == 1 || given.size() == count, badArgument, "needs {} numbers as '{}', but gets {}", count, parameter(index), given);
+    require(given.size() == 1 || given.size() == count, badArgument, "needs {} numbers as '{}', but gets {}", count,
+            parameter(index), given);
     return given.size() == count ? given : Shape(count, given.front());
 }
 
@@ -139,7 +148,8 @@ Value Op::scalar(std::size_t index) const {
         return elementOrUnknown(in, *tensor);
     if (!value.isUnknown() && python::classOf(in, value) == nullptr)
         giveUp(value.brief());
-    require(value.isNumber() || value.isUnknown(), badType, "needs a number as '{}', but gets {}", parameter(index), value);
+    require(value.isNumber() || value.isUnknown(), badType, "needs a number as '{}', but gets {}", parameter(index),
+            value);
     return value;
 }
 
@@ -164,8 +174,12 @@ DType Op::dtypeOr(DType otherwise) const {
     if (const auto dtype = dtypeIn(given))
         return *dtype;
     const auto* type = given.as<python::Class>();
-    require(type != nullptr && python::isOneOf(type->name(), "bool int float complex"), badType, "needs a dtype of PyTorch, but gets {}", given);
-    return type->name() == "bool" ? DType::Bool : type->name() == "int" ? DType::Int64 : type->name() == "float" ? DType::Float64 : DType::Unknown;
+    require(type != nullptr && python::isOneOf(type->name(), "bool int float complex"), badType,
+            "needs a dtype of PyTorch, but gets {}", given);
+    return type->name() == "bool"    ? DType::Bool
+           : type->name() == "int"   ? DType::Int64
+           : type->name() == "float" ? DType::Float64
+                                     : DType::Unknown;
 }
 
 std::size_t Op::axisFrom(const Size& dim, const TensorInfo& tensor, std::size_t added) const {
@@ -174,7 +188,8 @@ std::size_t Op::axisFrom(const Size& dim, const TensorInfo& tensor, std::size_t 
     if (given >= 0 || given < -count)
         ranked(tensor);
     const std::int64_t range = std::max<std::int64_t>(count, 1);
-    require(given >= -range && given < range, badIndex, "gets axis {}, which a tensor of shape {} does not have", dim, tensor);
+    require(given >= -range && given < range, badIndex, "gets axis {}, which a tensor of shape {} does not have", dim,
+            tensor);
     return static_cast<std::size_t>(given < 0 ? given + range : given);
 }
 
@@ -182,7 +197,8 @@ std::vector<std::size_t> Op::axesFrom(const Shape& dims, const TensorInfo& tenso
     std::vector<std::size_t> axes;
     for (const Size& dim : dims) {
         const std::size_t next = axisFrom(dim, tensor);
-        require(std::ranges::count(axes, next) == 0, badShape, "gets axis {} twice in {}, for a tensor of shape {}", next, dims, tensor);
+        require(std::ranges::count(axes, next) == 0, badShape, "gets axis {} twice in {}, for a tensor of shape {}",
+                next, dims, tensor);
         axes.push_back(next);
     }
     return axes;

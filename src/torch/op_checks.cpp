@@ -29,7 +29,8 @@ Detail::Detail(const Value& value) {
         *this = Detail(*tensor);
         return;
     }
-    text = value.isListOrTuple() ? fmt::format("a {} of {}", value.typeName(), counted(value.items().size(), "item")) : value.brief();
+    text = value.isListOrTuple() ? fmt::format("a {} of {}", value.typeName(), counted(value.items().size(), "item"))
+                                 : value.brief();
     labels.emplace_back(value.origin(), value.isNumber() ? text + " comes from here" : "that value comes from here");
 }
 
@@ -40,7 +41,9 @@ Detail dtypeDetail(const TensorInfo& tensor) {
 }
 
 python::Raised Op::describe(Fault fault, std::string_view message, const std::vector<Detail>& details) const {
-    python::Raised raised{.type = std::string(fault.type), .rule = fault.rule, .subject = subject.empty() ? fmt::format("{}()", name()) : subject};
+    python::Raised raised{.type = std::string(fault.type),
+                          .rule = fault.rule,
+                          .subject = subject.empty() ? fmt::format("{}()", name()) : subject};
     raised.message = raised.subject + " ";
     for (const Detail& detail : details) {
         // Details beyond the last `{}` give only their labels.
@@ -50,7 +53,8 @@ python::Raised Op::describe(Fault fault, std::string_view message, const std::ve
         }
         for (const auto& label : detail.labels) {
             const auto isAtSamePlace = [&](const auto& other) { return other.first == label.first; };
-            if (label.first.valid() && label.first != in.placeInFile() && std::ranges::none_of(raised.labels, isAtSamePlace))
+            if (label.first.valid() && label.first != in.placeInFile() &&
+                std::ranges::none_of(raised.labels, isAtSamePlace))
                 raised.labels.push_back(label);
         }
     }
@@ -71,19 +75,25 @@ void Op::warn(Fault fault, std::string_view message, const std::vector<Detail>& 
     library.onWarning(std::move(raised));
 }
 
-void Op::requireRank(const TensorInfo& tensor, std::size_t least, std::size_t most, std::string_view role, Fault fault) const {
+void Op::requireRank(const TensorInfo& tensor, std::size_t least, std::size_t most, std::string_view role,
+                     Fault fault) const {
     if (tensor.rank() <= most && (tensor.rank() >= least || tensor.open != nullptr))
         return;
-    const std::string wanted = most == SIZE_MAX ? fmt::format("at least {}", least) : least == most ? std::to_string(least) : fmt::format("{} {} {}", least, most == least + 1 ? "or" : "to", most);
+    const std::string wanted = most == SIZE_MAX ? fmt::format("at least {}", least)
+                               : least == most  ? std::to_string(least)
+                                                : fmt::format("{} {} {}", least, most == least + 1 ? "or" : "to", most);
     const bool isOne = least == 1 && (most == 1 || most == SIZE_MAX);
-    fail(fault, "takes {} with {} {}, but gets one of shape {}", {role, std::string_view(wanted), isOne ? "axis" : "axes", tensor});
+    fail(fault, "takes {} with {} {}, but gets one of shape {}",
+         {role, std::string_view(wanted), isOne ? "axis" : "axes", tensor});
 }
 
 void Op::requireShape(const TensorInfo& tensor, const Shape& shape, std::string_view role, Fault fault) const {
     constexpr std::string_view message = "needs {} of shape {}, but gets {}";
-    require(tensor.open != nullptr ? tensor.rank() <= shape.size() : tensor.rank() == shape.size(), fault, message, role, shape, tensor);
+    require(tensor.open != nullptr ? tensor.rank() <= shape.size() : tensor.rank() == shape.size(), fault, message,
+            role, shape, tensor);
     for (std::size_t back = 1; back <= tensor.rank(); ++back)
-        require(tensor.last(back) == shape[shape.size() - back], fault, message, role, shape, tensor, tensor.last(back));
+        require(tensor.last(back) == shape[shape.size() - back], fault, message, role, shape, tensor,
+                tensor.last(back));
 }
 
 void Op::requireFloating(const TensorInfo& tensor, Fault fault) const {
@@ -115,11 +125,14 @@ void Op::requireInRange(const TensorInfo& indices, const Size& size, bool allows
 }
 
 void Op::requireSameDType(const TensorInfo& left, const TensorInfo& right, std::string_view roles) const {
-    const auto isCastAutomatically = [&](DType type) { return library.mayAutocast && type >= DType::Float16 && type <= DType::Float32; };
+    const auto isCastAutomatically = [&](DType type) {
+        return library.mayAutocast && type >= DType::Float16 && type <= DType::Float32;
+    };
     if (left.dtype == right.dtype || left.dtype == DType::Unknown || right.dtype == DType::Unknown)
         return;
     if (!isCastAutomatically(left.dtype) || !isCastAutomatically(right.dtype))
-        fail(badDType, "needs the same dtype for {}, but gets {} and {}", {roles, dtypeDetail(left), dtypeDetail(right)});
+        fail(badDType, "needs the same dtype for {}, but gets {} and {}",
+             {roles, dtypeDetail(left), dtypeDetail(right)});
 }
 
 namespace {
@@ -148,7 +161,9 @@ TensorInfo Op::broadcast(const TensorInfo& left, const TensorInfo& right, std::s
     TensorInfo result{.shape = Shape(rank - skipped), .open = left.open != nullptr ? left.open : right.open};
     for (std::size_t back = skipped + 1; back <= rank; ++back) {
         const auto sizeIn = [&](const TensorInfo& tensor) {
-            return back <= tensor.rank() ? tensor.last(back) : tensor.open != nullptr ? Size(in, in.makeUnknown(*tensor.open)) : Size(1);
+            return back <= tensor.rank()    ? tensor.last(back)
+                   : tensor.open != nullptr ? Size(in, in.makeUnknown(*tensor.open))
+                                            : Size(1);
         };
         const Size a = sizeIn(left);
         const Size b = sizeIn(right);

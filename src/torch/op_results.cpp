@@ -48,7 +48,11 @@ Value Op::create(TensorInfo result) {
 }
 
 TensorInfo blankLike(const TensorInfo& tensor, DType dtype) {
-    TensorInfo result{.shape = tensor.shape, .dtype = dtype, .device = tensor.device, .open = tensor.open, .arrangedAt = tensor.arrangedAt};
+    TensorInfo result{.shape = tensor.shape,
+                      .dtype = dtype,
+                      .device = tensor.device,
+                      .open = tensor.open,
+                      .arrangedAt = tensor.arrangedAt};
     arrangeLike(result, std::span(&tensor, 1));
     return result;
 }

@@ -121,7 +121,8 @@ bool isKnown(const Shape& shape) {
 
 Shape part(const Shape& shape, std::size_t begin, std::size_t end) {
     end = std::min(end, shape.size());
-    return {shape.begin() + static_cast<std::ptrdiff_t>(std::min(begin, end)), shape.begin() + static_cast<std::ptrdiff_t>(end)};
+    return {shape.begin() + static_cast<std::ptrdiff_t>(std::min(begin, end)),
+            shape.begin() + static_cast<std::ptrdiff_t>(end)};
 }
 
 Shape chained(Shape first, const Shape& second) {

@@ -22,7 +22,8 @@ bool widen(Interpreter& in, TensorInfo& kept, const TensorInfo& other, const pyt
         hasChanged = hasChanged || (differs && field != unknown);
         field = differs ? unknown : field;
     };
-    if (kept.rank() > other.rank() || (kept.open == nullptr && (other.open != nullptr || kept.rank() != other.rank()))) {
+    if (kept.rank() > other.rank() ||
+        (kept.open == nullptr && (other.open != nullptr || kept.rank() != other.rank()))) {
         kept.shape = part(kept.shape, kept.rank() - std::min(kept.rank(), other.rank()));
         kept.open = other.open != nullptr ? other.open : &in.makeUnknown(why).whyUnknown();
         hasChanged = true;
@@ -35,8 +36,12 @@ bool widen(Interpreter& in, TensorInfo& kept, const TensorInfo& other, const pyt
         }
     }
     const bool isReshaped = hasChanged;
-    lose(kept.elements, kept.elements != nullptr && (isReshaped || kept.dtype != other.dtype || !haveSameElements(kept, other)), Elements());
-    lose(kept.layout, kept.layout != other.layout || kept.strides != other.strides || (isReshaped && kept.layout == Layout::Strided), Layout::Unknown);
+    lose(kept.elements,
+         kept.elements != nullptr && (isReshaped || kept.dtype != other.dtype || !haveSameElements(kept, other)),
+         Elements());
+    lose(kept.layout,
+         kept.layout != other.layout || kept.strides != other.strides || (isReshaped && kept.layout == Layout::Strided),
+         Layout::Unknown);
     lose(kept.dtype, kept.dtype != other.dtype, DType::Unknown);
     lose(kept.device, kept.device != other.device, Device::Unknown);
     lose(kept.requiresGrad, kept.requiresGrad != other.requiresGrad, Maybe::Unknown);

@@ -43,12 +43,29 @@ struct Symbol {
 };
 
 constexpr Symbol symbols[]{
-    {"add", "add", "'+'"}, {"sub", "sub", "'-'"}, {"mul", "mul", "'*'"}, {"truediv", "div", "'/'"},
-    {"floordiv", "floor_divide", "'//'"}, {"mod", "remainder", "'%'"}, {"pow", "pow", "'**'"}, {"matmul", "matmul", "'@'"},
-    {"and", "bitwise_and", "'&'"}, {"or", "bitwise_or", "'|'"}, {"xor", "bitwise_xor", "'^'"},
-    {"lshift", "bitwise_left_shift", "'<<'"}, {"rshift", "bitwise_right_shift", "'>>'"},
-    {"eq", "eq", "'=='"}, {"ne", "ne", "'!='"}, {"lt", "lt", "'<'"}, {"le", "le", "'<='"}, {"gt", "gt", "'>'"}, {"ge", "ge", "'>='"},
-    {"neg", "neg", "'-'"}, {"pos", "positive", "'+'"}, {"invert", "bitwise_not", "'~'"}, {"abs", "abs", "abs()"},
+    {"add", "add", "'+'"},
+    {"sub", "sub", "'-'"},
+    {"mul", "mul", "'*'"},
+    {"truediv", "div", "'/'"},
+    {"floordiv", "floor_divide", "'//'"},
+    {"mod", "remainder", "'%'"},
+    {"pow", "pow", "'**'"},
+    {"matmul", "matmul", "'@'"},
+    {"and", "bitwise_and", "'&'"},
+    {"or", "bitwise_or", "'|'"},
+    {"xor", "bitwise_xor", "'^'"},
+    {"lshift", "bitwise_left_shift", "'<<'"},
+    {"rshift", "bitwise_right_shift", "'>>'"},
+    {"eq", "eq", "'=='"},
+    {"ne", "ne", "'!='"},
+    {"lt", "lt", "'<'"},
+    {"le", "le", "'<='"},
+    {"gt", "gt", "'>'"},
+    {"ge", "ge", "'>='"},
+    {"neg", "neg", "'-'"},
+    {"pos", "positive", "'+'"},
+    {"invert", "bitwise_not", "'~'"},
+    {"abs", "abs", "abs()"},
 };
 
 /// The symbol of a special method, and the `r` or `i` before its stem.
@@ -64,9 +81,11 @@ std::pair<const Symbol*, char> symbolOf(std::string_view name) {
 
 /// Whether Python goes on to ask the other operand, which may then well have an answer.
 bool leavesToOther(const Symbol& symbol, const TensorInfo& tensor, const Value& other) {
-    if (other.isUnknown() || other.asBase().isNumber() || tensorIn(other) != nullptr || other.as<python::NumpyArray>() != nullptr)
+    if (other.isUnknown() || other.asBase().isNumber() || tensorIn(other) != nullptr ||
+        other.as<python::NumpyArray>() != nullptr)
         return false;
-    const bool mayRepeat = symbol.stem == "mul" && !isFloating(tensor.dtype) && (other.isListOrTuple() || other.isStr());
+    const bool mayRepeat =
+        symbol.stem == "mul" && !isFloating(tensor.dtype) && (other.isListOrTuple() || other.isStr());
     return mayRepeat || other.object() != nullptr || symbol.stem == "eq" || symbol.stem == "ne";
 }
 
@@ -77,17 +96,20 @@ Value callOperator(Call& call) {
         return call.in.notImplemented();
     const Entry& entry = *findOperation("torch", std::string(symbol->operation) + (variant == 'i' ? "_" : ""));
     if (variant == 'r')
-        return runOperation(tensor.library(), entry, {{call.any(0), call.self}, {}, call.arguments.span}, symbol->subject);
+        return runOperation(tensor.library(), entry, {{call.any(0), call.self}, {}, call.arguments.span},
+                            symbol->subject);
     return runOperation(tensor.library(), entry, call.arguments, symbol->subject);
 }
 
 /// An attribute that is worked out like a method without arguments.
 Value derived(Call& call, std::string_view operation) {
-    return runOperation(receiver(call).library(), *findOperation("Tensor", operation), {{call.self}, {}, call.in.now.span});
+    return runOperation(receiver(call).library(), *findOperation("Tensor", operation),
+                        {{call.self}, {}, call.in.now.span});
 }
 
 Value truthValue(Call& call, Maybe truth) {
-    return truth == Maybe::Unknown ? call.in.unmodelled("the state of a tensor").ofKind(Value::Kind::Bool) : Value::ofBool(truth == Maybe::Yes);
+    return truth == Maybe::Unknown ? call.in.unmodelled("the state of a tensor").ofKind(Value::Kind::Bool)
+                                   : Value::ofBool(truth == Maybe::Yes);
 }
 
 Value isOn(Call& call, Device device) {
@@ -111,7 +133,8 @@ Value setData(Call& call) {
 }
 
 Value setRequiresGrad(Call& call) {
-    return runOperation(receiver(call).library(), *findOperation("Tensor", "requires_grad_"), {{call.self, call.any(0)}, {}, call.in.now.span}, "'requires_grad'");
+    return runOperation(receiver(call).library(), *findOperation("Tensor", "requires_grad_"),
+                        {{call.self, call.any(0)}, {}, call.in.now.span}, "'requires_grad'");
 }
 
 Value gradient(Call& call) {
@@ -120,7 +143,9 @@ Value gradient(Call& call) {
 
 Value isLeaf(Call& call) {
     const TensorInfo& tensor = receiver(call).info();
-    return truthValue(call, tensor.isLeaf ? Maybe::Yes : tensor.requiresGrad == Maybe::Yes ? Maybe::No : Maybe::Unknown);
+    return truthValue(call, tensor.isLeaf                       ? Maybe::Yes
+                            : tensor.requiresGrad == Maybe::Yes ? Maybe::No
+                                                                : Maybe::Unknown);
 }
 
 Value isFalse(Call&) {
@@ -170,6 +195,8 @@ std::optional<Value> provideMember(Library& library, python::Class& type, std::s
     Interpreter& in = library.interpreter();
     if (const auto attribute = python::nativeMember(in, type, name, {}, attributes))
         return attribute;
+    if (name == "__module__")
+        return in.intern("torch");
     if (name == "__new__" || name == "_make_subclass")
         return makeFunction(library, *findOperation("stubs", name == "__new__" ? "Tensor" : "make_subclass"));
     if (symbolOf(name).first != nullptr)
@@ -181,15 +208,20 @@ std::optional<Value> provideMember(Library& library, python::Class& type, std::s
         return makeMethod(in, type, name, {"", "*args **", callMethod});
     if (isSpecial || (name.starts_with('_') && !std::ranges::binary_search(namesIn("Tensor"), name)))
         return std::nullopt;
-    return name.ends_with('_') ? makeMethod(in, type, name, {"", "*args **", callUnmodelled}) : in.unmodelled(inQuotes(fmt::format("Tensor.{}", name)));
+    return name.ends_with('_') ? makeMethod(in, type, name, {"", "*args **", callUnmodelled})
+                               : in.unmodelled(inQuotes(fmt::format("Tensor.{}", name)));
 }
 
 } // namespace
 
 python::Class& Library::tensorClass() {
     if (tensorClass_ == nullptr) {
-        const auto provide = [this](Interpreter&, python::Class& type, python::Name name) { return provideMember(*this, type, name); };
-        tensorClass_ = in_.make<python::Class>(in_, "Tensor", &in_.type(python::Type::Object), python::NativeClass{.provide = provide, .hasDict = true}).as<python::Class>();
+        const auto provide = [this](Interpreter&, python::Class& type, python::Name name) {
+            return provideMember(*this, type, name);
+        };
+        tensorClass_ = in_.make<python::Class>(in_, "Tensor", &in_.type(python::Type::Object),
+                                               python::NativeClass{.provide = provide, .hasDict = true})
+                           .as<python::Class>();
     }
     return *tensorClass_;
 }

@@ -54,14 +54,16 @@ Value makeDevice(Call& call) {
     if (call[0].as<DeviceObject>() != nullptr)
         return call[0];
     const std::string name = call[0].isInt() ? fmt::format("cuda:{}", call.integer(0)) : call.text(0);
-    return call.in.make<DeviceObject>(call.in, *call.self.as<Class>(), call.hasValue(1) ? fmt::format("{}:{}", name, call.integer(1)) : name);
+    return call.in.make<DeviceObject>(call.in, *call.self.as<Class>(),
+                                      call.hasValue(1) ? fmt::format("{}:{}", name, call.integer(1)) : name);
 }
 
 Value deviceIndex(Call& call) {
     std::string_view digits = deviceName(call);
     takeUntil(digits, ':');
     std::int64_t index = 0;
-    return std::from_chars(digits.data(), digits.data() + digits.size(), index).ec == std::errc() ? Value::ofInt(index) : Value();
+    return std::from_chars(digits.data(), digits.data() + digits.size(), index).ec == std::errc() ? Value::ofInt(index)
+                                                                                                  : Value();
 }
 
 Value isSameDevice(Call& call) {
@@ -88,7 +90,9 @@ Value tupleOfClass(Interpreter& in, Class& type, std::vector<Value> items) {
 
 /// A tuple that a method of `Size` made is a `Size` too.
 Value keptAsSize(Call& call, const Value& result) {
-    return result.kind() == Value::Kind::Tuple ? tupleOfClass(call.in, call.self.container()->instance->itsClass(), result.items()) : result;
+    return result.kind() == Value::Kind::Tuple
+               ? tupleOfClass(call.in, call.self.container()->instance->itsClass(), result.items())
+               : result;
 }
 
 Value makeSize(Call& call) {
@@ -108,9 +112,18 @@ Value countElements(Call& call) {
 constexpr Native sizeConstructor{"Size", "sizes? /", makeSize};
 constexpr Native ofSize[]{
     {"numel", "", countElements},
-    {"__getitem__", "index /", [](Call& call) { return keptAsSize(call, python::itemOf(call.in, call.self, call.any(0))); }},
-    {"__add__", "other /", [](Call& call) { return keptAsSize(call, python::binary(call.in, python::Operator::Add, call.in.makeTuple(call.self.items()), call.any(0).asBase())); }},
-    {"__repr__", "", [](Call& call) { return call.in.makeStr(fmt::format("torch.Size({})", python::reprOf(call.in, call.in.makeList(call.self.items())))); }},
+    {"__getitem__", "index /",
+     [](Call& call) { return keptAsSize(call, python::itemOf(call.in, call.self, call.any(0))); }},
+    {"__add__", "other /",
+     [](Call& call) {
+         return keptAsSize(call, python::binary(call.in, python::Operator::Add, call.in.makeTuple(call.self.items()),
+                                                call.any(0).asBase()));
+     }},
+    {"__repr__", "",
+     [](Call& call) {
+         return call.in.makeStr(
+             fmt::format("torch.Size({})", python::reprOf(call.in, call.in.makeList(call.self.items()))));
+     }},
 };
 
 constexpr NativeAttribute attributesOfResults[]{
@@ -126,7 +139,8 @@ struct Description {
     const Native* constructor = nullptr;
 };
 
-constexpr Native unmodelledConstructor{"a class of PyTorch", "*args **", [](Call& call) { return call.in.unmodelled(call.name()); }};
+constexpr Native unmodelledConstructor{"a class of PyTorch", "*args **",
+                                       [](Call& call) { return call.in.unmodelled(call.name()); }};
 constexpr Description descriptions[]{
     {"dtype", python::Type::Object, ofDType, attributesOfDType, &unmodelledConstructor},
     {"device", python::Type::Object, ofDevice, attributesOfDevice, &deviceConstructor},
@@ -141,7 +155,8 @@ Class& Library::valueClass(std::string_view name) {
         return *found->second;
     const Description& description = *std::ranges::find(descriptions, name, &Description::name);
     const auto provide = [&description](Interpreter& in, Class& type, python::Name member) -> std::optional<Value> {
-        if (description.base == python::Type::Object && python::isOneOf(member, "__enter__ __exit__ to_real to_complex"))
+        if (description.base == python::Type::Object &&
+            python::isOneOf(member, "__enter__ __exit__ to_real to_complex"))
             return in.unmodelled(fmt::format("torch.{}.{}", description.name, member.text()));
         return python::nativeMember(in, type, member, description.methods, description.attributes);
     };

@@ -14,7 +14,8 @@ Value activate(Op& op) {
 Value rectify(Op& op) {
     const TensorInfo input = op.loose(0);
     op.require(input.dtype != DType::Bool, badDType, "does not work on {}", dtypeDetail(input));
-    if (auto* target = op.any(0).as<TensorObject>(); target != nullptr && op.hasValue(op.named("inplace")) && op.any(op.named("inplace")).truth() != false)
+    if (auto* target = op.any(0).as<TensorObject>();
+        target != nullptr && op.hasValue(op.named("inplace")) && op.any(op.named("inplace")).truth() != false)
         target->overwrite();
     return op.make(blankLike(input, input.dtype));
 }
@@ -44,10 +45,15 @@ Value gatedLinearUnit(Op& op) {
     op.requireRank(result, 1, SIZE_MAX);
     op.requireFloating(result);
     const std::size_t axis = op.axis(1, result, -1);
-    op.require(result.shape[axis] % 2 == 0, badShape, "halves an axis, but its size {} in {} is odd", result.shape[axis], result);
+    op.require(result.shape[axis] % 2 == 0, badShape, "halves an axis, but its size {} in {} is odd",
+               result.shape[axis], result);
     result.shape[axis] = result.shape[axis] / 2;
     const Layout layout = result.layout == Layout::Contiguous ? Layout::Contiguous : Layout::Unknown;
-    return op.make({.shape = result.shape, .dtype = result.dtype, .open = result.open, .arrangedAt = result.arrangedAt, .layout = layout});
+    return op.make({.shape = result.shape,
+                    .dtype = result.dtype,
+                    .open = result.open,
+                    .arrangedAt = result.arrangedAt,
+                    .layout = layout});
 }
 
 Value parametricRelu(Op& op) {
@@ -57,7 +63,8 @@ Value parametricRelu(Op& op) {
     const Size count = product(weight.shape);
     if (input.open == nullptr && count.isKnown() && count.get() != 1) {
         const Size channels = input.rank() > 1 ? input.shape[1] : Size(1);
-        op.require(count == channels, badShape, "takes {} channels on axis 1, but its input of shape {} has {}", count, input, channels);
+        op.require(count == channels, badShape, "takes {} channels on axis 1, but its input of shape {} has {}", count,
+                   input, channels);
     }
     return op.make(blankLike(input, input.dtype));
 }
@@ -67,7 +74,8 @@ bool dropsAny(const Op& op) {
     const Value rate = op.has(1) ? op.scalar(1) : Value::ofFloat(0.5);
     if (!rate.isNumber())
         return false;
-    op.require(rate.asFloat() >= 0 && rate.asFloat() <= 1, badValue, "needs a probability from 0 to 1, but gets {}", rate);
+    op.require(rate.asFloat() >= 0 && rate.asFloat() <= 1, badValue, "needs a probability from 0 to 1, but gets {}",
+               rate);
     return rate.asFloat() > 0 && rate.asFloat() < 1 && (!op.has(2) || op.any(2).truth() == true);
 }
 
@@ -103,8 +111,14 @@ constexpr Operation operations[]{
     {"F.leaky_relu", "input negative_slope? inplace?", activate},
     {"F.rrelu", "input lower? upper? training? inplace?", activate},
     {"F.softplus", "input beta? threshold?", activate},
-    {"F.logsigmoid", "input", [](Op& op) { const TensorInfo input = op.loose(0); op.requireFloating(input); return op.make({.shape = input.shape, .dtype = input.dtype, .open = input.open}); }},
-    {"F.softsign F.tanhshrink", "input", [](Op& op) { return op.make(blankLike(op.loose(0), floatingFor(op, op.aside(0).dtype))); }},
+    {"F.logsigmoid", "input",
+     [](Op& op) {
+         const TensorInfo input = op.loose(0);
+         op.requireFloating(input);
+         return op.make({.shape = input.shape, .dtype = input.dtype, .open = input.open});
+     }},
+    {"F.softsign F.tanhshrink", "input",
+     [](Op& op) { return op.make(blankLike(op.loose(0), floatingFor(op, op.aside(0).dtype))); }},
     {"F.softshrink hardshrink", "input lambd?", activate},
     {"F.gelu", "input * approximate?", gelu},
     {"F.glu", "input dim?", gatedLinearUnit},

@@ -20,7 +20,8 @@ Value pairwiseExtreme(Op& op, bool isMaximum);
 /// The view with the axes in this order.
 TensorInfo permuted(const TensorInfo& tensor, const std::vector<std::size_t>& order);
 /// The view of `length` entries of one axis.
-TensorInfo narrowed(const TensorInfo& tensor, std::size_t axis, const Size& start, const Size& length, std::int64_t step = 1);
+TensorInfo narrowed(const TensorInfo& tensor, std::size_t axis, const Size& start, const Size& length,
+                    std::int64_t step = 1);
 TensorInfo selected(const Op& op, const TensorInfo& tensor, std::size_t axis, const Size& index);
 TensorInfo unsqueezed(TensorInfo tensor, std::size_t axis);
 

@@ -25,7 +25,8 @@ Value converted(Op& op, std::optional<DType> dtype, std::optional<Device> device
         return op.any(0);
     const Value copy = copied(op, dtype.value_or(input.dtype), device.value_or(input.device));
     // It may be the tensor itself after all, so that a change of one is a change of both.
-    const bool mayBeSame = dtype == DType::Unknown || device == Device::Unknown || input.dtype == DType::Unknown || input.device == Device::Unknown;
+    const bool mayBeSame = dtype == DType::Unknown || device == Device::Unknown || input.dtype == DType::Unknown ||
+                           input.device == Device::Unknown;
     if (auto* tensor = copy.as<TensorObject>(); tensor != nullptr && mayBeSame && input.changes != nullptr) {
         tensor->edit().changes = input.changes;
         tensor->edit().seenChanges = input.seenChanges;
@@ -48,10 +49,12 @@ Value to(Op& op) {
             device = deviceIn(given);
         } else if (given.isUnknown()) {
             // What comes from the environment, or is a string, is a device.
-            const bool isDevice = given.knownKind() != Value::Kind::Unknown || given.whyUnknown().cause == python::Unknown::Cause::Environment;
+            const bool isDevice = given.knownKind() != Value::Kind::Unknown ||
+                                  given.whyUnknown().cause == python::Unknown::Cause::Environment;
             dtype = isDevice ? dtype : DType::Unknown;
             device = device.value_or(Device::Unknown);
-        } else if (const auto* type = given.as<python::Class>(); type != nullptr && python::isOneOf(type->name(), "bool int float")) {
+        } else if (const auto* type = given.as<python::Class>();
+                   type != nullptr && python::isOneOf(type->name(), "bool int float")) {
             dtype = type->name() == "bool" ? DType::Bool : type->name() == "int" ? DType::Int64 : DType::Float64;
         } else if (!given.isNone() && !given.isBool()) {
             op.require(given.object() != nullptr, badType, "needs a dtype, a device or a tensor, but gets {}", given);
@@ -122,17 +125,21 @@ Value copyFrom(Op& op) {
     const TensorInfo source = op.operandFrom(op.any(1), "other");
     op.use({.device = target.device, .requiresGrad = source.requiresGrad}); // It may come from another device.
     op.requireExpandable(source, target.shape, "a source");
-    return op.make(target.shape, target.dtype, rearranged(source, target.shape, [](Position position) { return position; }));
+    return op.make(target.shape, target.dtype,
+                   rearranged(source, target.shape, [](Position position) { return position; }));
 }
 
 Value toNumpy(Op& op) {
     const TensorInfo input = op.aside(0);
     if (!op.flagOr(1, false)) {
-        op.require(input.requiresGrad != Maybe::Yes || op.library.gradMode() != Maybe::Yes, badArgument, "cannot convert a tensor of shape {} that needs a gradient; call detach() first", input);
+        op.require(input.requiresGrad != Maybe::Yes || op.library.gradMode() != Maybe::Yes, badArgument,
+                   "cannot convert a tensor of shape {} that needs a gradient; call detach() first", input);
         if (input.device == Device::Cuda)
-            op.warn({"TypeError", badDevice.rule}, "cannot convert a tensor of shape {} that is on the GPU; call cpu() first", {input});
+            op.warn({"TypeError", badDevice.rule},
+                    "cannot convert a tensor of shape {} that is on the GPU; call cpu() first", {input});
     }
-    op.require(input.dtype != DType::BFloat16, {"TypeError", badDType.rule}, "cannot convert {}; call float() first", dtypeDetail(input));
+    op.require(input.dtype != DType::BFloat16, {"TypeError", badDType.rule}, "cannot convert {}; call float() first",
+               dtypeDetail(input));
     if (input.open != nullptr || !isKnown(input.shape) || input.dtype == DType::Unknown)
         return op.in.unknown(python::Unknown::Cause::Data, "the content of a tensor");
     python::NumpyArray::Shape shape;
@@ -156,7 +163,8 @@ Value nestedList(Op& op, const TensorInfo& tensor, std::size_t axis, std::size_t
 Value toList(Op& op) {
     const TensorInfo input = op.tensor(0);
     std::size_t taken = 0;
-    return keptCount(input.shape) ? nestedList(op, input, 0, taken) : op.in.unknown(python::Unknown::Cause::Data, "the content of a tensor");
+    return keptCount(input.shape) ? nestedList(op, input, 0, taken)
+                                  : op.in.unknown(python::Unknown::Cause::Data, "the content of a tensor");
 }
 
 Value onlyElement(Op& op, std::string_view subject, Fault fault) {
@@ -175,7 +183,8 @@ Value toNumber(Op& op, std::string_view subject, Fault fault, DType dtype, Value
 
 Value toIndex(Op& op) {
     op.subject = "an index";
-    op.require(!isFloating(op.aside(0).dtype), {"TypeError", badDType.rule}, "must be an integer, but is a tensor of {}", dtypeDetail(op.aside(0)));
+    op.require(!isFloating(op.aside(0).dtype), {"TypeError", badDType.rule},
+               "must be an integer, but is a tensor of {}", dtypeDetail(op.aside(0)));
     return toNumber(op, "an index", {"TypeError", badShape.rule}, DType::Int64, Value::Kind::Int);
 }
 
@@ -199,7 +208,8 @@ constexpr Operation operations[]{
     {"Tensor.double", "input * memory_format?", toDType<DType::Float64>},
     {"Tensor.cfloat", "input * memory_format?", toDType<DType::Complex64>},
     {"Tensor.cpu", "input * memory_format?", [](Op& op) { return converted(op, std::nullopt, Device::Cpu); }},
-    {"Tensor.cuda", "input device? non_blocking? * memory_format?", [](Op& op) { return converted(op, std::nullopt, Device::Cuda); }},
+    {"Tensor.cuda", "input device? non_blocking? * memory_format?",
+     [](Op& op) { return converted(op, std::nullopt, Device::Cuda); }},
     {"Tensor.pin_memory Tensor.share_memory_", "input ...", same},
     {"clone", "input * memory_format?", [](Op& op) { return copied(op, op.aside(0).dtype, op.aside(0).device); }},
     {"contiguous", "input * memory_format?", contiguous},
@@ -209,9 +219,12 @@ constexpr Operation operations[]{
     {"Tensor.numpy", "input * force?", toNumpy},
     {"tolist", "input", toList},
     {"item", "input", [](Op& op) { return onlyElement(op, "item()", badShape); }},
-    {"Tensor.__bool__ is_nonzero", "input", [](Op& op) { return toNumber(op, "a condition", badShape, DType::Bool, Value::Kind::Bool); }},
-    {"Tensor.__int__", "input", [](Op& op) { return toNumber(op, "int()", badShapeValue, DType::Int64, Value::Kind::Int); }},
-    {"Tensor.__float__", "input", [](Op& op) { return toNumber(op, "float()", badShapeValue, DType::Float64, Value::Kind::Float); }},
+    {"Tensor.__bool__ is_nonzero", "input",
+     [](Op& op) { return toNumber(op, "a condition", badShape, DType::Bool, Value::Kind::Bool); }},
+    {"Tensor.__int__", "input",
+     [](Op& op) { return toNumber(op, "int()", badShapeValue, DType::Int64, Value::Kind::Int); }},
+    {"Tensor.__float__", "input",
+     [](Op& op) { return toNumber(op, "float()", badShapeValue, DType::Float64, Value::Kind::Float); }},
     {"Tensor.__index__", "input", toIndex},
 };
 

@@ -15,7 +15,11 @@ TensorInfo spatialInput(Op& op, std::size_t count) {
 Value spatialResult(Op& op, const TensorInfo& input, const Size& channels, const Shape& extents, DType dtype) {
     const Shape shape = chained(chained(part(input.shape, 0, input.rank() - extents.size() - 1), {channels}), extents);
     const bool isPlain = input.layout == Layout::Contiguous || (extents.size() == 1 && op.name().starts_with("conv"));
-    return op.make({.shape = shape, .dtype = dtype, .open = input.open, .arrangedAt = input.arrangedAt, .layout = isPlain ? Layout::Contiguous : Layout::Unknown});
+    return op.make({.shape = shape,
+                    .dtype = dtype,
+                    .open = input.open,
+                    .arrangedAt = input.arrangedAt,
+                    .layout = isPlain ? Layout::Contiguous : Layout::Unknown});
 }
 
 struct Window {
@@ -30,7 +34,8 @@ struct Window {
 Window readWindow(const Op& op, const Shape& kernel, const Shape& usualStride) {
     const std::size_t count = kernel.size();
     const std::size_t padding = op.any(op.named("padding")).isStr() ? python::Signature::most : op.named("padding");
-    Window window{kernel, op.sizesPerAxis(op.named("stride"), count, usualStride), op.sizesPerAxis(padding, count, {0}), op.sizesPerAxis(op.named("dilation"), count, {1})};
+    Window window{kernel, op.sizesPerAxis(op.named("stride"), count, usualStride), op.sizesPerAxis(padding, count, {0}),
+                  op.sizesPerAxis(op.named("dilation"), count, {1})};
     for (std::size_t axis = 0; axis < count; ++axis) {
         op.require(kernel[axis] > 0, badArgument, "needs a positive kernel size, not {}", kernel[axis]);
         op.require(window.stride[axis] > 0, badArgument, "needs a positive stride, not {}", window.stride[axis]);
@@ -47,16 +52,19 @@ Shape slide(const Op& op, const TensorInfo& input, const Window& window, bool ro
         const Size& size = input.last(window.kernel.size() - axis);
         const Size& stride = window.stride[axis];
         const Size room = size + (2 * window.padding[axis] - window.reach(axis) + (roundsUp ? stride - 1 : 0));
-        op.require(room >= 0, badShape, "has a window of {}, but an axis of its input {} has only {}", window.reach(axis), input, size, window.kernel[axis]);
+        op.require(room >= 0, badShape, "has a window of {}, but an axis of its input {} has only {}",
+                   window.reach(axis), input, size, window.kernel[axis]);
         // A last window that would start in the padding is left out.
-        extents.push_back(roundsUp ? smaller(room / stride + 1, ceilDiv(size + window.padding[axis], stride)) : room / stride + 1);
+        extents.push_back(roundsUp ? smaller(room / stride + 1, ceilDiv(size + window.padding[axis], stride))
+                                   : room / stride + 1);
     }
     return extents;
 }
 
 DType checkChannels(Op& op, const TensorInfo& input, const TensorInfo& weight, const Size& taken, const Size& given) {
     const Size& channels = input.last(weight.rank() - 1);
-    op.require(channels == taken, badShape, "takes {} channels, but its input of shape {} has {}", taken, input, channels);
+    op.require(channels == taken, badShape, "takes {} channels, but its input of shape {} has {}", taken, input,
+               channels);
     op.requireSameDType(input, weight, "its input and its weight");
     if (const auto bias = op.optional(2))
         op.requireShape(*bias, {given}, "a bias");
@@ -66,7 +74,8 @@ DType checkChannels(Op& op, const TensorInfo& input, const TensorInfo& weight, c
 Size readGroups(const Op& op, const TensorInfo& weight) {
     const Size groups = op.size(op.named("groups"), 1);
     op.require(groups > 0, badArgument, "needs a positive number of groups, not {}", groups);
-    op.require(weight.shape[0] % groups == 0, badShape, "cannot divide {} channels into {} groups", weight.shape[0], groups);
+    op.require(weight.shape[0] % groups == 0, badShape, "cannot divide {} channels into {} groups", weight.shape[0],
+               groups);
     return groups;
 }
 
@@ -95,9 +104,12 @@ Value convolveTransposed(Op& op) {
     const DType dtype = checkChannels(op, input, weight, weight.shape[0], channels);
     Shape extents = op.sizesPerAxis(5, count, {0});
     for (std::size_t axis = 0; axis < count; ++axis) {
-        op.require(extents[axis] < larger(window.stride[axis], window.dilation[axis]), badArgument, "needs an output padding below its stride {}, but gets {}", window.stride[axis], extents[axis]);
-        extents[axis] = (input.last(count - axis) - 1) * window.stride[axis] + (window.reach(axis) - 2 * window.padding[axis] + extents[axis]);
-        op.require(extents[axis] >= 0, badShape, "leaves nothing of an input of shape {}, with a padding of {}", input, window.padding[axis]);
+        op.require(extents[axis] < larger(window.stride[axis], window.dilation[axis]), badArgument,
+                   "needs an output padding below its stride {}, but gets {}", window.stride[axis], extents[axis]);
+        extents[axis] = (input.last(count - axis) - 1) * window.stride[axis] +
+                        (window.reach(axis) - 2 * window.padding[axis] + extents[axis]);
+        op.require(extents[axis] >= 0, badShape, "leaves nothing of an input of shape {}, with a padding of {}", input,
+                   window.padding[axis]);
     }
     return spatialResult(op, input, channels, extents, dtype);
 }
@@ -105,17 +117,21 @@ Value convolveTransposed(Op& op) {
 Value pooled(Op& op, const TensorInfo& input, const Shape& extents) {
     const Size& channels = input.last(extents.size() + 1);
     const Value values = spatialResult(op, input, channels, extents, input.dtype);
-    return op.flagOr(op.named("return_indices"), false) ? op.tuple({values, spatialResult(op, input, channels, extents, DType::Int64)}) : values;
+    return op.flagOr(op.named("return_indices"), false)
+               ? op.tuple({values, spatialResult(op, input, channels, extents, DType::Int64)})
+               : values;
 }
 
 template <std::size_t count>
 Value pool(Op& op) {
     const TensorInfo input = spatialInput(op, count);
-    op.require(op.hasValue(1) && !op.any(op.named("padding")).isStr(), badType, "needs numbers as 'kernel_size' and 'padding'");
+    op.require(op.hasValue(1) && !op.any(op.named("padding")).isStr(), badType,
+               "needs numbers as 'kernel_size' and 'padding'");
     const Shape kernel = op.sizesPerAxis(1, count, {});
     const Window window = readWindow(op, kernel, kernel);
     for (std::size_t axis = 0; axis < count; ++axis)
-        op.require(2 * window.padding[axis] <= window.reach(axis), badArgument, "can pad by at most half of its kernel size {}, but pads by {}", kernel[axis], window.padding[axis]);
+        op.require(2 * window.padding[axis] <= window.reach(axis), badArgument,
+                   "can pad by at most half of its kernel size {}, but pads by {}", kernel[axis], window.padding[axis]);
     return pooled(op, input, slide(op, input, window, op.flagOr(op.named("ceil_mode"), false)));
 }
 
@@ -138,7 +154,9 @@ Value poolAdaptively(Op& op) {
 Value unfold(Op& op) {
     const TensorInfo input = Op::ranked(spatialInput(op, 2));
     const Window window = readWindow(op, op.sizesPerAxis(1, 2, {}), {1});
-    return op.make(chained(part(input.shape, 0, input.rank() - 3), {input.last(3) * product(window.kernel), product(slide(op, input, window))}), input.dtype);
+    return op.make(chained(part(input.shape, 0, input.rank() - 3),
+                           {input.last(3) * product(window.kernel), product(slide(op, input, window))}),
+                   input.dtype);
 }
 
 Value fold(Op& op) {
@@ -146,10 +164,13 @@ Value fold(Op& op) {
     const Shape extents = op.sizesPerAxis(1, 2, {});
     const Window window = readWindow(op, op.sizesPerAxis(2, 2, {}), {1});
     const Size area = product(window.kernel);
-    op.require(input.last(2) % area == 0, badShape, "needs channels that its kernel's {} entries divide, but gets {}", area, input.last(2), input);
+    op.require(input.last(2) % area == 0, badShape, "needs channels that its kernel's {} entries divide, but gets {}",
+               area, input.last(2), input);
     const Size blocks = product(slide(op, {.shape = extents}, window));
-    op.require(input.last() == blocks, badShape, "needs {} blocks for an output of {}, but gets {}", blocks, extents, input.last(), input);
-    return op.make(chained(chained(part(input.shape, 0, input.rank() - 2), {input.last(2) / area}), extents), input.dtype);
+    op.require(input.last() == blocks, badShape, "needs {} blocks for an output of {}, but gets {}", blocks, extents,
+               input.last(), input);
+    return op.make(chained(chained(part(input.shape, 0, input.rank() - 2), {input.last(2) / area}), extents),
+                   input.dtype);
 }
 
 Size scaled(const Op& op, const Size& size, const Value& factor) {
@@ -160,18 +181,23 @@ Size scaled(const Op& op, const Size& size, const Value& factor) {
 
 Value interpolate(Op& op) {
     const TensorInfo input = op.tensor(0);
-    const std::string_view mode = op.choice(3, "nearest nearest-exact area linear bilinear bicubic trilinear lanczos", {"NotImplementedError", badValue.rule});
+    const std::string_view mode = op.choice(3, "nearest nearest-exact area linear bilinear bicubic trilinear lanczos",
+                                            {"NotImplementedError", badValue.rule});
     const std::size_t rank = mode == "linear" ? 3 : mode.starts_with("bi") ? 4 : mode == "trilinear" ? 5 : 0;
-    op.requireRank(input, rank != 0 ? rank : 3, rank != 0 ? rank : 5, "an input", {"NotImplementedError", badShape.rule});
+    op.requireRank(input, rank != 0 ? rank : 3, rank != 0 ? rank : 5, "an input",
+                   {"NotImplementedError", badShape.rule});
     op.require(op[1].isNone() != op[2].isNone(), badValue, "needs either 'size' or 'scale_factor'");
     const std::size_t count = input.rank() - 2;
     const Value given = op.hasValue(1) ? op[1] : op[2];
     const std::vector<Value> items = given.isListOrTuple() ? given.items() : std::vector(count, given);
-    op.require(items.size() == count, badShapeValue, "gets {} sizes for the last {} axes of shape {}", items.size(), count, input);
+    op.require(items.size() == count, badShapeValue, "gets {} sizes for the last {} axes of shape {}", items.size(),
+               count, input);
     Shape extents;
     for (std::size_t axis = 0; axis < count; ++axis) {
-        extents.push_back(op.hasValue(1) ? op.sizeFrom(items[axis], "size") : scaled(op, input.shape[axis + 2], items[axis]));
-        op.require(extents.back() >= (mode == "area" ? 0 : 1), badShape, "cannot give an axis of shape {} the size {}", input, extents.back());
+        extents.push_back(op.hasValue(1) ? op.sizeFrom(items[axis], "size")
+                                         : scaled(op, input.shape[axis + 2], items[axis]));
+        op.require(extents.back() >= (mode == "area" ? 0 : 1), badShape, "cannot give an axis of shape {} the size {}",
+                   input, extents.back());
     }
     return spatialResult(op, input, input.shape[1], extents, input.dtype);
 }
@@ -179,7 +205,8 @@ Value interpolate(Op& op) {
 constexpr python::Signature ofConvolution = "input weight bias? stride? padding? dilation? groups?";
 constexpr python::Signature ofTransposed = "input weight bias? stride? padding? output_padding? groups? dilation?";
 constexpr python::Signature ofMaximum = "input kernel_size stride? padding? dilation? ceil_mode? return_indices?";
-constexpr python::Signature ofAverage = "input kernel_size stride? padding? ceil_mode? count_include_pad? divisor_override?";
+constexpr python::Signature ofAverage =
+    "input kernel_size stride? padding? ceil_mode? count_include_pad? divisor_override?";
 
 constexpr Operation operations[]{
     {"conv1d", ofConvolution, convolve<1>},
@@ -200,7 +227,8 @@ constexpr Operation operations[]{
     {"F.adaptive_max_pool2d", "input output_size return_indices?", poolAdaptively<2>},
     {"F.unfold", "input kernel_size dilation? padding? stride?", unfold},
     {"F.fold", "input output_size kernel_size dilation? padding? stride?", fold},
-    {"F.interpolate F.upsample", "input size? scale_factor? mode? align_corners? recompute_scale_factor? antialias?", interpolate},
+    {"F.interpolate F.upsample", "input size? scale_factor? mode? align_corners? recompute_scale_factor? antialias?",
+     interpolate},
 };
 
 } // namespace

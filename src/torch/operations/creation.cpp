@@ -61,7 +61,9 @@ Value like(Op& op) {
 /// `new_zeros` and its kin.
 Value newFromSizes(Op& op) {
     const TensorInfo model = op.aside(0);
-    return created(op, {.shape = op.name() == "new_full" ? sizeTuple(op, 1) : op.spreadSizes(1), .dtype = model.dtype, .device = model.device});
+    return created(op, {.shape = op.name() == "new_full" ? sizeTuple(op, 1) : op.spreadSizes(1),
+                        .dtype = model.dtype,
+                        .device = model.device});
 }
 
 Value randomIntegers(Op& op) {
@@ -76,7 +78,8 @@ Value randomIntegers(Op& op) {
     const Size low = given.size() == 3 ? op.sizeFrom(given[0], "low") : Size(0);
     const Size high = op.sizeFrom(given[given.size() - 2], "high");
     op.require(low < high, badArgument, "draws from {} up to {}, which leaves no number", low, high);
-    return op.create({.shape = op.sizesFrom(given.back(), "size"), .dtype = DType::Int64, .device = op.library.defaultDevice});
+    return op.create(
+        {.shape = op.sizesFrom(given.back(), "size"), .dtype = DType::Int64, .device = op.library.defaultDevice});
 }
 
 Value arange(Op& op) {
@@ -86,21 +89,28 @@ Value arange(Op& op) {
     const Value end = op.scalar(op.has(1) ? 1 : 0);
     const Value step = op.has(2) ? op.scalar(2) : Value::ofInt(1);
     TensorInfo result = plain(op, {});
-    result.dtype = promoted(DType::Int64, resultType(Tensors{op.operandFrom(start, ""), op.operandFrom(end, ""), op.operandFrom(step, "")}));
+    result.dtype =
+        promoted(DType::Int64,
+                 resultType(Tensors{op.operandFrom(start, ""), op.operandFrom(end, ""), op.operandFrom(step, "")}));
     const bool areIntegers = result.dtype == DType::Int64;
-    if (!start.isNumber() || !end.isNumber() || !step.isNumber() || (!areIntegers && isInteger(op.dtypeOr(result.dtype)))) {
+    if (!start.isNumber() || !end.isNumber() || !step.isNumber() ||
+        (!areIntegers && isInteger(op.dtypeOr(result.dtype)))) {
         const Value& unknown = end.isUnknown() ? end : start.isUnknown() ? start : step;
         const bool isEnd = end.isUnknown() && !hasStart && !op.has(2) && areIntegers;
-        result.shape = {isEnd ? Size(op.in, end) : unknown.isUnknown() ? Size(op.in, op.in.makeUnknown(unknown.whyUnknown())) : sizeFromData(op.in)};
+        result.shape = {isEnd                 ? Size(op.in, end)
+                        : unknown.isUnknown() ? Size(op.in, op.in.makeUnknown(unknown.whyUnknown()))
+                                              : sizeFromData(op.in)};
         return op.create(std::move(result));
     }
     op.require(step.asFloat() != 0, badArgument, "cannot take steps of 0");
     const bool rises = step.asFloat() > 0;
     const auto order = rises ? syntax::Comparison::LessEqual : syntax::Comparison::GreaterEqual;
-    op.require({op.in, python::compare(op.in, order, start, end)}, badArgument, "cannot get from {} to {} in steps of {}", start, end, step);
+    op.require({op.in, python::compare(op.in, order, start, end)}, badArgument,
+               "cannot get from {} to {} in steps of {}", start, end, step);
     if (areIntegers) {
         const auto sizeOf = [&](const Value& number) { return op.sizeFrom(number, "end"); };
-        result.shape = {rises ? ceilDiv(sizeOf(end) - sizeOf(start), sizeOf(step)) : ceilDiv(sizeOf(start) - sizeOf(end), 0 - sizeOf(step))};
+        result.shape = {rises ? ceilDiv(sizeOf(end) - sizeOf(start), sizeOf(step))
+                              : ceilDiv(sizeOf(start) - sizeOf(end), 0 - sizeOf(step))};
     } else {
         const Value steps = arithmetic(op.in, Operator::Div, arithmetic(op.in, Operator::Sub, end, start), step);
         if (!castElement(op.in, steps, DType::Int64).isNumber())
@@ -108,7 +118,8 @@ Value arange(Op& op) {
         result.shape = {Size(op.in, python::roundedTo(op.in, python::Tracer::Rounding::Up, steps))};
     }
     result.elements = tabulate(result.shape, [&](const Position& position) {
-        return arithmetic(op.in, Operator::Add, start, arithmetic(op.in, Operator::Mul, step, Value::ofInt(position[0])));
+        return arithmetic(op.in, Operator::Add, start,
+                          arithmetic(op.in, Operator::Mul, step, Value::ofInt(position[0])));
     });
     return op.create(std::move(result));
 }
@@ -120,20 +131,25 @@ public:
 
     TensorInfo read(const Value& data) {
         add(data, 0);
-        return {.shape = shape_, .dtype = dtype_.value_or(op_.library.defaultDType), .device = op_.library.defaultDevice, .elements = elementsFrom(std::move(numbers_))};
+        return {.shape = shape_,
+                .dtype = dtype_.value_or(op_.library.defaultDType),
+                .device = op_.library.defaultDevice,
+                .elements = elementsFrom(std::move(numbers_))};
     }
 
 private:
     void add(const Value& given, std::size_t depth) {
         const Interpreter::Level level(op_.in, Interpreter::Level::Of::Value);
-        const Value value = given.as<python::Range>() != nullptr ? op_.in.makeList(python::collect(op_.in, given)) : given.asBase();
+        const Value value =
+            given.as<python::Range>() != nullptr ? op_.in.makeList(python::collect(op_.in, given)) : given.asBase();
         if (!value.isListOrTuple())
             return addNumber(value, depth);
         const Size length(op_.in, Value::ofCount(value.items().size()).at(value.origin()));
         if (depth == shape_.size() && !dtype_)
             shape_.push_back(length);
         op_.require(depth < shape_.size(), badType, "gets {} where other items are numbers", value);
-        op_.require(shape_[depth] == length, badShapeValue, "gets rows of different lengths, {} and {}", shape_[depth], length);
+        op_.require(shape_[depth] == length, badShapeValue, "gets rows of different lengths, {} and {}", shape_[depth],
+                    length);
         for (const Value& item : value.items())
             add(item, depth + 1);
     }
@@ -180,7 +196,8 @@ Value asTensor(Op& op) {
 }
 
 Value fromNumpy(Op& op) {
-    op.require(op[0].as<python::NumpyArray>() != nullptr || (tensorIn(op[0]) == nullptr && !op[0].isListOrTuple()), badType, "needs a NumPy array, but gets {}", op[0]);
+    op.require(op[0].as<python::NumpyArray>() != nullptr || (tensorIn(op[0]) == nullptr && !op[0].isListOrTuple()),
+               badType, "needs a NumPy array, but gets {}", op[0]);
     if (op[0].as<python::NumpyArray>() == nullptr)
         op.giveUp(op[0].brief());
     return op.create(tensorFromData(op, op[0]));
@@ -196,7 +213,8 @@ Value newTensor(Op& op) {
 /// `torch.Tensor(...)`, `torch.LongTensor(...)` and `x.new(...)` take either sizes or data.
 TensorInfo fromSizesOrData(const Op& op, DType dtype) {
     TensorInfo result{.shape = {0}};
-    const bool isSize = op.rest.size() == 1 && op.rest.front().instance() != nullptr && &op.rest.front().instance()->itsClass() == &op.library.valueClass("Size");
+    const bool isSize = op.rest.size() == 1 && op.rest.front().instance() != nullptr &&
+                        &op.rest.front().instance()->itsClass() == &op.library.valueClass("Size");
     if (op.rest.size() == 1 && !isSize && op.rest.front().knownKind() != Kind::Int)
         result = tensorFromData(op, op.rest.front());
     else if (!op.rest.empty())
@@ -219,7 +237,8 @@ python::Class& classIn(const Op& op) {
 Value construct(Op& op) {
     if (!op.arguments.keywords.empty() || op.arguments.open)
         op.giveUp("keywords");
-    const DType dtype = op.rest.size() == 1 && tensorIn(op.rest.front()) != nullptr ? tensorIn(op.rest.front())->dtype : op.library.defaultDType;
+    const DType dtype = op.rest.size() == 1 && tensorIn(op.rest.front()) != nullptr ? tensorIn(op.rest.front())->dtype
+                                                                                    : op.library.defaultDType;
     return op.library.makeTensor(fromSizesOrData(op, dtype), classIn(op));
 }
 
@@ -272,7 +291,9 @@ Value fill(Op& op) {
 }
 
 Value meshgrid(Op& op) {
-    const std::vector<Value> given = op.rest.size() == 1 && op.rest.front().isListOrTuple() ? op.rest.front().items() : std::vector(op.rest.begin(), op.rest.end());
+    const std::vector<Value> given = op.rest.size() == 1 && op.rest.front().isListOrTuple()
+                                         ? op.rest.front().items()
+                                         : std::vector(op.rest.begin(), op.rest.end());
     Shape shape;
     DType dtype = DType::Unknown;
     for (const Value& each : given) {
@@ -284,7 +305,8 @@ Value meshgrid(Op& op) {
     if (op.choice(0, "ij xy", badArgument) == "xy" && shape.size() > 1)
         std::swap(shape[0], shape[1]);
     std::vector<Value> results(shape.size());
-    std::ranges::generate(results, [&] { return op.make({.shape = shape, .dtype = dtype, .layout = Layout::Unknown}); });
+    std::ranges::generate(results,
+                          [&] { return op.make({.shape = shape, .dtype = dtype, .layout = Layout::Unknown}); });
     return op.tuple(std::move(results));
 }
 
@@ -293,33 +315,50 @@ Value window(Op& op) {
 }
 
 constexpr Operation operations[]{
-    {"zeros ones empty rand randn", "*rest size? dtype? device? requires_grad? layout? pin_memory? generator? memory_format? names?", fromSizes},
+    {"zeros ones empty rand randn",
+     "*rest size? dtype? device? requires_grad? layout? pin_memory? generator? memory_format? names?", fromSizes},
     {"full", "size fill_value * dtype? device? requires_grad? layout? pin_memory? names?", full},
-    {"zeros_like ones_like empty_like rand_like randn_like", "input * dtype? device? requires_grad? layout? pin_memory? memory_format? generator?", like},
+    {"zeros_like ones_like empty_like rand_like randn_like",
+     "input * dtype? device? requires_grad? layout? pin_memory? memory_format? generator?", like},
     {"full_like", "input fill_value * dtype? device? requires_grad? layout? pin_memory? memory_format?", like},
     {"randint_like", "input low? high? * dtype? device? requires_grad? layout? memory_format? generator?", like},
-    {"new_zeros new_ones new_empty", "input *rest size? dtype? device? requires_grad? layout? pin_memory?", newFromSizes},
+    {"new_zeros new_ones new_empty", "input *rest size? dtype? device? requires_grad? layout? pin_memory?",
+     newFromSizes},
     {"new_full", "input size fill_value * dtype? device? requires_grad? layout? pin_memory?", newFromSizes},
     {"new_tensor", "input data * dtype? device? requires_grad?", newTensor},
     {"Tensor.new", "input *rest size? device?", newLike},
     {"randint", "*rest low? high? size? dtype? device? requires_grad? layout? pin_memory? generator?", randomIntegers},
-    {"randperm", "n * dtype? device? requires_grad? layout? pin_memory? generator?", [](Op& op) { return op.create({.shape = {op.size(0)}, .dtype = DType::Int64, .device = op.library.defaultDevice}); }},
+    {"randperm", "n * dtype? device? requires_grad? layout? pin_memory? generator?",
+     [](Op& op) {
+         return op.create({.shape = {op.size(0)}, .dtype = DType::Int64, .device = op.library.defaultDevice});
+     }},
     {"arange", "start? end? step? * dtype? device? requires_grad? layout? pin_memory?", arange},
-    {"linspace", "start end steps * dtype? device? requires_grad? layout? pin_memory?", [](Op& op) { return op.create(plain(op, {op.size(2)})); }},
-    {"logspace", "start end steps base? * dtype? device? requires_grad? layout? pin_memory?", [](Op& op) { return op.create(plain(op, {op.size(2)})); }},
-    {"eye", "n m? * dtype? device? requires_grad? layout? pin_memory?", [](Op& op) { return op.create(plain(op, {op.size(0), op.size(1, op.size(0))})); }},
-    {"hann_window blackman_window bartlett_window", "window_length periodic? * dtype? device? requires_grad? layout? pin_memory?", window},
-    {"hamming_window kaiser_window", "window_length periodic? alpha? beta? * dtype? device? requires_grad? layout? pin_memory?", window},
-    {"torch.tensor", "data * dtype? device? requires_grad? pin_memory? names?", [](Op& op) { return op.create(tensorFromData(op, op.any(0))); }},
-    {"scalar_tensor", "s * dtype? device? requires_grad?", [](Op& op) { return op.create(filled(plain(op, {}), op.scalar(0))); }},
+    {"linspace", "start end steps * dtype? device? requires_grad? layout? pin_memory?",
+     [](Op& op) { return op.create(plain(op, {op.size(2)})); }},
+    {"logspace", "start end steps base? * dtype? device? requires_grad? layout? pin_memory?",
+     [](Op& op) { return op.create(plain(op, {op.size(2)})); }},
+    {"eye", "n m? * dtype? device? requires_grad? layout? pin_memory?",
+     [](Op& op) {
+         return op.create(plain(op, {op.size(0), op.size(1, op.size(0))}));
+     }},
+    {"hann_window blackman_window bartlett_window",
+     "window_length periodic? * dtype? device? requires_grad? layout? pin_memory?", window},
+    {"hamming_window kaiser_window",
+     "window_length periodic? alpha? beta? * dtype? device? requires_grad? layout? pin_memory?", window},
+    {"torch.tensor", "data * dtype? device? requires_grad? pin_memory? names?",
+     [](Op& op) { return op.create(tensorFromData(op, op.any(0))); }},
+    {"scalar_tensor", "s * dtype? device? requires_grad?",
+     [](Op& op) { return op.create(filled(plain(op, {}), op.scalar(0))); }},
     {"as_tensor", "data dtype? device?", asTensor},
     {"from_numpy", "ndarray", fromNumpy},
     {"stubs.Tensor", "cls / *rest **", construct},
-    {"stubs.legacy_tensor", "dtype / *rest size? device?", [](Op& op) { return op.create(fromSizesOrData(op, op.dtypeOr(DType::Unknown))); }},
+    {"stubs.legacy_tensor", "dtype / *rest size? device?",
+     [](Op& op) { return op.create(fromSizesOrData(op, op.dtypeOr(DType::Unknown))); }},
     {"stubs.make_subclass", "cls data require_grad? ...", makeSubclass},
     {"torch.normal", "mean std? size? * generator? dtype? device? requires_grad?", normal},
     {"bernoulli poisson", "input p? * generator?", bernoulli},
-    {"Tensor.uniform_ Tensor.normal_ Tensor.random_ Tensor.bernoulli_ Tensor.exponential_ Tensor.log_normal_", "input *rest **", overwrite},
+    {"Tensor.uniform_ Tensor.normal_ Tensor.random_ Tensor.bernoulli_ Tensor.exponential_ Tensor.log_normal_",
+     "input *rest **", overwrite},
     {"fill", "input value", fill},
     {"zero", "input", fill},
     {"meshgrid", "*tensors indexing?", meshgrid},

@@ -5,11 +5,15 @@ namespace lint::torch {
 namespace {
 
 /// `index` must not reach beyond `other`, except on the axis `free`.
-void requireWithin(const Op& op, const TensorInfo& index, const TensorInfo& other, std::string_view role, std::size_t free) {
-    op.require(std::max<std::size_t>(index.rank(), 1) == std::max<std::size_t>(other.rank(), 1), badShape, "needs as many axes in the index as in {}, but gets the shapes {} and {}", role, index, other);
+void requireWithin(const Op& op, const TensorInfo& index, const TensorInfo& other, std::string_view role,
+                   std::size_t free) {
+    op.require(std::max<std::size_t>(index.rank(), 1) == std::max<std::size_t>(other.rank(), 1), badShape,
+               "needs as many axes in the index as in {}, but gets the shapes {} and {}", role, index, other);
     for (std::size_t axis = 0; axis < std::min(index.rank(), other.rank()); ++axis) {
         if (axis != free)
-            op.require(index.shape[axis] <= other.shape[axis], badShape, "gets an index of shape {}, which on axis {} is larger than {} of shape {}", index, axis, role, other, index.shape[axis], other.shape[axis]);
+            op.require(index.shape[axis] <= other.shape[axis], badShape,
+                       "gets an index of shape {}, which on axis {} is larger than {} of shape {}", index, axis, role,
+                       other, index.shape[axis], other.shape[axis]);
     }
 }
 
@@ -53,7 +57,8 @@ Value takeAlong(Op& op) {
     op.requireIndices(index, "indices");
     if (!op.hasValue(2))
         return op.make({product(index.shape)}, input.dtype);
-    op.require(index.rank() == input.rank(), badShape, "needs as many axes in the indices as in the input, but gets the shapes {} and {}", index, input);
+    op.require(index.rank() == input.rank(), badShape,
+               "needs as many axes in the indices as in the input, but gets the shapes {} and {}", index, input);
     if (input.rank() > 0)
         input.shape[op.axis(2, input)] = 1;
     return op.make(op.broadcast(input, index).shape, input.dtype);
@@ -71,7 +76,9 @@ Value scatter(Op& op) {
         op.requireSameDType(input, source, "the input and the source");
         requireWithin(op, index, source, "the source", SIZE_MAX);
     }
-    return op.make({.shape = input.shape, .dtype = input.dtype, .layout = input.layout == Layout::Contiguous ? input.layout : Layout::Unknown});
+    return op.make({.shape = input.shape,
+                    .dtype = input.dtype,
+                    .layout = input.layout == Layout::Contiguous ? input.layout : Layout::Unknown});
 }
 
 Value indexSelect(Op& op) {
@@ -111,7 +118,8 @@ Value changeAtIndex(Op& op) {
 
 TensorInfo withMask(Op& op) {
     const Tensors operands{op.loose(0), op.loose(1)};
-    op.require(operands[1].dtype == DType::Bool || operands[1].dtype == DType::Unknown, badDType, "needs a mask of bool, but gets {}", dtypeDetail(operands[1]));
+    op.require(operands[1].dtype == DType::Bool || operands[1].dtype == DType::Unknown, badDType,
+               "needs a mask of bool, but gets {}", dtypeDetail(operands[1]));
     return combined(op, operands, operands[0].dtype);
 }
 
@@ -149,7 +157,8 @@ Value embedding(Op& op) {
 
 Value oneHot(Op& op) {
     const TensorInfo input = op.loose(0);
-    op.require(input.dtype == DType::Int64 || input.dtype == DType::Unknown, badDType, "needs labels of int64, but gets {}", dtypeDetail(input));
+    op.require(input.dtype == DType::Int64 || input.dtype == DType::Unknown, badDType,
+               "needs labels of int64, but gets {}", dtypeDetail(input));
     const Size count = op.size(1, -1).isFixedAt(-1) ? sizeFromData(op.in) : op.size(1);
     op.require(count > 0, badArgument, "cannot make {} classes", count);
     op.requireInRange(input, count, false, badShape);
@@ -163,7 +172,8 @@ Value multinomial(Op& op) {
     op.requireFloating(input, badDType);
     op.require(op.size(1) > 0, badArgument, "cannot draw {} samples", op.size(1));
     if (!op.flagOr(2, false))
-        op.require(op.size(1) <= input.last(), badShape, "draws {} samples without replacement from only {}", op.size(1), input.last());
+        op.require(op.size(1) <= input.last(), badShape, "draws {} samples without replacement from only {}",
+                   op.size(1), input.last());
     return op.make(chained(part(input.shape, 0, input.rank() - 1), {op.size(1)}), DType::Int64);
 }
 
@@ -182,7 +192,11 @@ constexpr Operation operations[]{
     {"index_select", "input dim index", indexSelect},
     {"index_add index_copy", "input dim index source * alpha?", changeAtIndex},
     {"index_fill", "input dim index value", changeAtIndex},
-    {"index_put", "input indices values accumulate?", [](Op& op) { op.operand(2); return keepShape(op); }},
+    {"index_put", "input indices values accumulate?",
+     [](Op& op) {
+         op.operand(2);
+         return keepShape(op);
+     }},
     {"fill_diagonal", "input fill_value wrap?", keepShape},
     {"masked_select", "input mask", maskedSelect},
     {"masked_scatter", "input mask source", maskedScatter},

@@ -14,7 +14,9 @@ Tensors someTensors(Op& op) {
 
 /// Those of unknown rank take the rank of the others.
 Tensors ofOneRank(const Op& op, Tensors inputs) {
-    const auto ranked = std::ranges::find_if(inputs, [](const TensorInfo& each) { return each.open == nullptr && !(each.rank() == 1 && each.last().isFixedAt(0)); });
+    const auto ranked = std::ranges::find_if(inputs, [](const TensorInfo& each) {
+        return each.open == nullptr && !(each.rank() == 1 && each.last().isFixedAt(0));
+    });
     const bool hasOpen = std::ranges::any_of(inputs, [](const TensorInfo& each) { return each.open != nullptr; });
     if (ranked == inputs.end() && hasOpen)
         Op::ranked(*std::ranges::find_if(inputs, [](const TensorInfo& each) { return each.open != nullptr; }));
@@ -35,8 +37,11 @@ std::optional<Size> commonClasses(const Tensors& inputs) {
             classes = classes ? larger(*classes, *input.classes) : input.classes;
     }
     for (const TensorInfo& input : inputs) {
-        const auto isLabel = [&](const Value& number) { return number.asFloat() >= 0 && number.asFloat() < static_cast<double>(classes->get()); };
-        if (classes && !input.classes && (!classes->isKnown() || input.elements == nullptr || !std::ranges::all_of(*input.elements, isLabel)))
+        const auto isLabel = [&](const Value& number) {
+            return number.asFloat() >= 0 && number.asFloat() < static_cast<double>(classes->get());
+        };
+        if (classes && !input.classes &&
+            (!classes->isKnown() || input.elements == nullptr || !std::ranges::all_of(*input.elements, isLabel)))
             return std::nullopt;
     }
     return classes;
@@ -50,7 +55,9 @@ Value concatenated(Op& op, Tensors inputs, const Size& dim) {
         result.layout = input.rank() > 3 && input.layout != Layout::Contiguous ? Layout::Unknown : result.layout;
     }
     // An empty vector goes with any shape.
-    std::erase_if(inputs, [](const TensorInfo& each) { return each.rank() == 1 && each.last().isKnown() && each.last().get() == 0; });
+    std::erase_if(inputs, [](const TensorInfo& each) {
+        return each.rank() == 1 && each.last().isKnown() && each.last().get() == 0;
+    });
     if (inputs.empty())
         return op.make({0}, result.dtype);
     const TensorInfo& first = inputs.front();
@@ -58,11 +65,14 @@ Value concatenated(Op& op, Tensors inputs, const Size& dim) {
     result.shape = first.shape;
     result.arrangedAt = first.arrangedAt;
     for (const TensorInfo& input : std::span(inputs).subspan(1)) {
-        op.require(input.rank() == first.rank(), badShape, "cannot join tensors with different numbers of axes, {} and {}", first, input);
+        op.require(input.rank() == first.rank(), badShape,
+                   "cannot join tensors with different numbers of axes, {} and {}", first, input);
         for (std::size_t each = 0; each < first.rank(); ++each) {
             Size& size = result.shape[each];
             if (each != axis)
-                op.require(size == input.shape[each], badShape, "cannot join the shapes {} and {} on axis {}: {} differs from {}", first, input, dim.get(), size, input.shape[each]);
+                op.require(size == input.shape[each], badShape,
+                           "cannot join the shapes {} and {} on axis {}: {} differs from {}", first, input, dim.get(),
+                           size, input.shape[each]);
             size = each == axis ? size + input.shape[each] : betterKnown(size, input.shape[each]);
         }
     }
@@ -85,7 +95,8 @@ Value stack(Op& op) {
         constexpr std::string_view message = "needs tensors of one shape, but gets {} and {}";
         op.require(input.rank() == first.rank(), badShape, message, first, input);
         for (std::size_t each = 0; each < first.rank(); ++each)
-            op.require(input.shape[each] == first.shape[each], badShape, message, first, input, first.shape[each], input.shape[each]);
+            op.require(input.shape[each] == first.shape[each], badShape, message, first, input, first.shape[each],
+                       input.shape[each]);
         input = unsqueezed(std::move(input), axis);
     }
     return concatenated(op, std::move(inputs), static_cast<std::int64_t>(axis));
@@ -107,7 +118,8 @@ Value repeat(Op& op) {
     Shape counts = op.spreadSizes(1);
     if (op.name() == "tile" && counts.size() < input.rank())
         counts = chained(Shape(input.rank() - counts.size(), 1), counts);
-    op.require(counts.size() >= input.rank(), badShape, "gets the {} counts {}, but the tensor of shape {} has more axes", counts.size(), counts, input);
+    op.require(counts.size() >= input.rank(), badShape,
+               "gets the {} counts {}, but the tensor of shape {} has more axes", counts.size(), counts, input);
     input.shape = chained(Shape(counts.size() - input.rank(), 1), input.shape);
     TensorInfo result{.shape = counts, .dtype = input.dtype, .classes = input.classes};
     for (std::size_t axis = 0; axis < counts.size(); ++axis) {
@@ -151,11 +163,15 @@ Value repeatInterleave(Op& op) {
 
 void checkPaddingMode(const Op& op, const TensorInfo& input, const Shape& amounts, std::string_view mode) {
     const std::size_t count = amounts.size() / 2;
-    const bool fits = input.open != nullptr || (count >= 1 && count <= 3 && (input.rank() == count + 1 || input.rank() == count + 2));
-    op.require(fits, {"NotImplementedError", badShape.rule}, "in mode '{}' pads all but the first one or two axes, but gets {} amounts for shape {}", mode, amounts.size(), input);
+    const bool fits =
+        input.open != nullptr || (count >= 1 && count <= 3 && (input.rank() == count + 1 || input.rank() == count + 2));
+    op.require(fits, {"NotImplementedError", badShape.rule},
+               "in mode '{}' pads all but the first one or two axes, but gets {} amounts for shape {}", mode,
+               amounts.size(), input);
     for (std::size_t at = 0; at < amounts.size() && mode != "replicate"; ++at) {
         const Size& size = input.last(at / 2 + 1);
-        op.require(mode == "reflect" ? amounts[at] < size : amounts[at] <= size, badShape, "in mode '{}' cannot add {} to an axis of size {}", mode, amounts[at], size, input);
+        op.require(mode == "reflect" ? amounts[at] < size : amounts[at] <= size, badShape,
+                   "in mode '{}' cannot add {} to an axis of size {}", mode, amounts[at], size, input);
     }
 }
 
@@ -164,8 +180,10 @@ Value pad(Op& op) {
     const Shape amounts = op.sizes(1);
     const TensorInfo input = op.withLastAxes(op.loose(0), amounts.size() / 2);
     op.require(amounts.size() % 2 == 0, badArgument, "needs two amounts for each axis, but gets {}", amounts);
-    op.require(amounts.size() / 2 <= input.rank(), badShape, "gets amounts for {} axes, but the tensor of shape {} has {}", amounts.size() / 2, input, input.rank());
-    const std::string_view mode = op.choice(2, "constant reflect replicate circular", {"NotImplementedError", badValue.rule});
+    op.require(amounts.size() / 2 <= input.rank(), badShape,
+               "gets amounts for {} axes, but the tensor of shape {} has {}", amounts.size() / 2, input, input.rank());
+    const std::string_view mode =
+        op.choice(2, "constant reflect replicate circular", {"NotImplementedError", badValue.rule});
     const Value filler = op.hasValue(3) ? op.scalar(3) : Value::ofInt(0);
     if (mode != "constant")
         checkPaddingMode(op, input, amounts, mode);
@@ -176,9 +194,11 @@ Value pad(Op& op) {
     for (std::size_t at = 0; at < amounts.size(); at += 2) {
         Size& size = result.shape[input.rank() - 1 - at / 2];
         size = size + amounts[at] + amounts[at + 1];
-        op.require(size >= 0, badShape, "takes more away from shape {} than is there, with the amounts {}", input, amounts);
+        op.require(size >= 0, badShape, "takes more away from shape {} than is there, with the amounts {}", input,
+                   amounts);
     }
-    if (input.classes && filler.isNumber() && filler.asFloat() >= 0 && castElement(op.in, filler, DType::Int32).isNumber())
+    if (input.classes && filler.isNumber() && filler.asFloat() >= 0 &&
+        castElement(op.in, filler, DType::Int32).isNumber())
         result.classes = larger(*input.classes, Size(op.in, castElement(op.in, filler, DType::Int32)) + 1);
     if (input.elements != nullptr && mode == "constant" && isKnown(amounts)) {
         result.elements = tabulate(result.shape, [&](Position position) {
@@ -212,15 +232,22 @@ Value roll(Op& op) {
     const Shape dims = op.hasValue(2) ? op.sizes(2) : Shape();
     for (const Size& dim : dims)
         op.axisFrom(dim, input);
-    op.require(op.sizes(1).size() == std::max<std::size_t>(dims.size(), 1), badArgument, "gets {} shifts for {} axes", op.sizes(1).size(), dims.size());
-    return op.make({.shape = input.shape, .dtype = input.dtype, .classes = input.classes, .layout = input.layout == Layout::Contiguous ? input.layout : Layout::Unknown});
+    op.require(op.sizes(1).size() == std::max<std::size_t>(dims.size(), 1), badArgument, "gets {} shifts for {} axes",
+               op.sizes(1).size(), dims.size());
+    return op.make({.shape = input.shape,
+                    .dtype = input.dtype,
+                    .classes = input.classes,
+                    .layout = input.layout == Layout::Contiguous ? input.layout : Layout::Unknown});
 }
 
 Value triangle(Op& op) {
     const TensorInfo input = op.loose(0);
     op.requireRank(input, 2, SIZE_MAX);
     op.size(1, 0);
-    return op.make({.shape = input.shape, .dtype = input.dtype, .open = input.open, .layout = input.layout == Layout::Contiguous ? input.layout : Layout::Unknown});
+    return op.make({.shape = input.shape,
+                    .dtype = input.dtype,
+                    .open = input.open,
+                    .layout = input.layout == Layout::Contiguous ? input.layout : Layout::Unknown});
 }
 
 Value diag(Op& op) {
@@ -229,13 +256,15 @@ Value diag(Op& op) {
     op.requireRank(input, 1, isEmbedding ? SIZE_MAX : 2);
     const Size offset = op.size(1, 0);
     if (input.rank() == 2 && !isEmbedding)
-        return op.make({larger(smaller(input.shape[0] + smaller(offset, 0), input.shape[1] - larger(offset, 0)), 0)}, input.dtype);
+        return op.make({larger(smaller(input.shape[0] + smaller(offset, 0), input.shape[1] - larger(offset, 0)), 0)},
+                       input.dtype);
     const Size side = input.last() + larger(offset, 0 - offset);
     return op.make(chained(part(input.shape, 0, input.rank() - 1), {side, side}), input.dtype);
 }
 
 constexpr Operation operations[]{
-    {"cat concat concatenate", "tensors dim?", [](Op& op) { return concatenated(op, ofOneRank(op, someTensors(op)), op.size(1, 0)); }},
+    {"cat concat concatenate", "tensors dim?",
+     [](Op& op) { return concatenated(op, ofOneRank(op, someTensors(op)), op.size(1, 0)); }},
     {"stack", "tensors dim?", stack},
     {"hstack", "tensors", stackAtLeast<1>},
     {"vstack row_stack", "tensors", stackAtLeast<2>},

@@ -18,20 +18,25 @@ void checkLabels(const Op& op, const TensorInfo& input, const TensorInfo& target
     if (target.dtype != DType::Int64 && target.dtype != DType::UInt8 && target.dtype != DType::Unknown)
         op.fail(badDType, "needs labels of int64, but gets {}", {dtypeDetail(target)});
     if (input.rank() == 1)
-        op.require(product(target.shape) == 1, badShapeValue, "gets one vector of scores, {}, but labels of shape {}", input, target);
+        op.require(product(target.shape) == 1, badShapeValue, "gets one vector of scores, {}, but labels of shape {}",
+                   input, target);
     else if (input.open == nullptr) {
         const Shape wanted = without(input.shape, 1);
-        constexpr std::string_view message = "gets scores of shape {}, with the classes on axis 1, so the labels need shape {}, but have {}";
-        op.require(target.open != nullptr || target.rank() == wanted.size(), badShape, message, input, std::string_view(textOf(wanted)), target);
+        constexpr std::string_view message =
+            "gets scores of shape {}, with the classes on axis 1, so the labels need shape {}, but have {}";
+        op.require(target.open != nullptr || target.rank() == wanted.size(), badShape, message, input,
+                   std::string_view(textOf(wanted)), target);
         for (std::size_t axis = 0; target.open == nullptr && axis < wanted.size(); ++axis)
-            op.require(target.shape[axis] == wanted[axis], axis == 0 ? badShapeValue : badShape, message, input, std::string_view(textOf(wanted)), target, wanted[axis], target.shape[axis]);
+            op.require(target.shape[axis] == wanted[axis], axis == 0 ? badShapeValue : badShape, message, input,
+                       std::string_view(textOf(wanted)), target, wanted[axis], target.shape[axis]);
     }
     const Size ignored = op.size(op.named("ignore_index"), -100);
     if (!classes.isKnown() || !ignored.isKnown())
         return;
     for (const Value& label : target.elements != nullptr ? *target.elements : std::vector<Value>()) {
         if (label.asInt() != ignored.get())
-            op.require(label.asInt() >= 0 && label.asInt() < classes.get(), badIndex, "gets the label {}, but scores for only {} classes", label, classes, input);
+            op.require(label.asInt() >= 0 && label.asInt() < classes.get(), badIndex,
+                       "gets the label {}, but scores for only {} classes", label, classes, input);
     }
     if (ignored.get() < classes.get())
         checkClasses(op, target, classes, "scores");
@@ -45,14 +50,17 @@ Value crossEntropy(Op& op) {
     if (input.open != nullptr)
         return reducedLoss(op, {.dtype = input.dtype, .open = input.open});
     const std::size_t axis = input.rank() == 1 ? 0 : 1;
-    const bool mayBeSoft = op.name() == "cross_entropy" && (target.open != nullptr || target.rank() == input.rank()) && !isIntegerOrBool(target.dtype);
+    const bool mayBeSoft = op.name() == "cross_entropy" && (target.open != nullptr || target.rank() == input.rank()) &&
+                           !isIntegerOrBool(target.dtype);
     if (!mayBeSoft)
         checkLabels(op, input, target, input.shape[axis]);
     else if (isFloating(target.dtype))
         op.requireShape(target, input.shape, "target probabilities");
     if (const auto weight = op.optional(2))
         op.requireShape(*weight, {input.shape[axis]}, "class weights");
-    return reducedLoss(op, {.shape = without(input.shape, axis), .dtype = mayBeSoft && isFloating(target.dtype) ? promoted(input.dtype, target.dtype) : input.dtype});
+    return reducedLoss(
+        op, {.shape = without(input.shape, axis),
+             .dtype = mayBeSoft && isFloating(target.dtype) ? promoted(input.dtype, target.dtype) : input.dtype});
 }
 
 /// Lengths come as a tensor or as a sequence of integers.
@@ -61,14 +69,18 @@ TensorInfo checkedLengths(const Op& op, std::size_t index, const Size& batch) {
     if (isFloating(lengths.dtype) || lengths.dtype == DType::Bool)
         op.fail(badDType, "needs integers as '{}', but gets {}", {op.parameter(index), dtypeDetail(lengths)});
     if (lengths.open == nullptr)
-        op.require(product(lengths.shape) == batch, badShape, "gets a batch of {} on axis 1 of 'log_probs', but '{}' of shape {}", batch, op.parameter(index), lengths, op.aside(0));
+        op.require(product(lengths.shape) == batch, badShape,
+                   "gets a batch of {} on axis 1 of 'log_probs', but '{}' of shape {}", batch, op.parameter(index),
+                   lengths, op.aside(0));
     return lengths;
 }
 
-void requireLengthsWithin(const Op& op, const TensorInfo& lengths, const TensorInfo& tensor, const Size& size, std::string_view role) {
+void requireLengthsWithin(const Op& op, const TensorInfo& lengths, const TensorInfo& tensor, const Size& size,
+                          std::string_view role) {
     for (const Value& number : lengths.elements != nullptr ? *lengths.elements : std::vector<Value>()) {
         const Size length(op.in, number);
-        op.require(length <= size, badShape, "gets a length of {} for {}, whose time axis has only {}", length, role, size, tensor, lengths);
+        op.require(length <= size, badShape, "gets a length of {} for {}, whose time axis has only {}", length, role,
+                   size, tensor, lengths);
         op.require(length >= 0, badShape, "gets the negative length {} for {}", length, role, lengths);
     }
 }
@@ -84,17 +96,20 @@ Value ctcLoss(Op& op) {
     const Size batch = scores.rank() == 3 ? scores.shape[1] : Size(1);
     const Size blank = op.size(4, 0);
     op.require(blank >= 0, badArgument, "cannot take {} as the blank", blank);
-    op.require(blank < scores.last(), badShape, "has the blank at index {}, but gets scores for only {} classes", blank, scores.last(), scores);
+    op.require(blank < scores.last(), badShape, "has the blank at index {}, but gets scores for only {} classes", blank,
+               scores.last(), scores);
     requireLengthsWithin(op, checkedLengths(op, 2, batch), scores, scores.shape[0], "'log_probs'");
     const TensorInfo targetLengths = checkedLengths(op, 3, batch);
     if (targets.open == nullptr && targets.rank() == 2) {
-        op.require(targets.shape[0] == batch, badShape, "gets a batch of {} on axis 1 of 'log_probs', but 'targets' of shape {}", batch, targets, scores);
+        op.require(targets.shape[0] == batch, badShape,
+                   "gets a batch of {} on axis 1 of 'log_probs', but 'targets' of shape {}", batch, targets, scores);
         requireLengthsWithin(op, targetLengths, targets, targets.last(), "'targets'");
     } else if (targets.open == nullptr && targetLengths.elements != nullptr) {
         Size total = 0;
         for (const Value& length : *targetLengths.elements)
             total = total + Size(op.in, length);
-        op.require(total == targets.last(), badShape, "gets {} targets in one row, but their lengths add up to {}", targets.last(), total, targets);
+        op.require(total == targets.last(), badShape, "gets {} targets in one row, but their lengths add up to {}",
+                   targets.last(), total, targets);
     }
     checkClasses(op, targets, scores.last(), "scores");
     const TensorInfo loss{.shape = scores.rank() == 3 ? Shape{batch} : Shape(), .dtype = scores.dtype};
@@ -123,7 +138,9 @@ Value binaryCrossEntropy(Op& op) {
         if (const auto weight = op.optional(op.named(name)); weight && input.open == nullptr)
             op.requireExpandable(*weight, input.shape, "a weight");
     }
-    return reducedLoss(op, {.shape = input.shape, .dtype = input.dtype == target.dtype ? input.dtype : DType::Unknown, .open = input.open});
+    return reducedLoss(op, {.shape = input.shape,
+                            .dtype = input.dtype == target.dtype ? input.dtype : DType::Unknown,
+                            .open = input.open});
 }
 
 Value cosineEmbeddingLoss(Op& op) {
@@ -138,7 +155,8 @@ Value cosineEmbeddingLoss(Op& op) {
 }
 
 constexpr Operation operations[]{
-    {"F.cross_entropy", "input target weight? size_average? ignore_index? reduce? reduction? label_smoothing?", crossEntropy},
+    {"F.cross_entropy", "input target weight? size_average? ignore_index? reduce? reduction? label_smoothing?",
+     crossEntropy},
     {"F.nll_loss", "input target weight? size_average? ignore_index? reduce? reduction?", crossEntropy},
     {"ctc_loss", "log_probs targets input_lengths target_lengths blank? reduction? zero_infinity?", ctcLoss},
     {"F.mse_loss F.l1_loss", "input target size_average? reduce? reduction? weight?", distanceLoss},
@@ -146,7 +164,8 @@ constexpr Operation operations[]{
     {"F.huber_loss", "input target reduction? delta? weight?", distanceLoss},
     {"F.kl_div", "input target size_average? reduce? reduction? log_target?", distanceLoss},
     {"F.binary_cross_entropy", "input target weight? size_average? reduce? reduction?", binaryCrossEntropy},
-    {"F.binary_cross_entropy_with_logits", "input target weight? size_average? reduce? reduction? pos_weight?", binaryCrossEntropy},
+    {"F.binary_cross_entropy_with_logits", "input target weight? size_average? reduce? reduction? pos_weight?",
+     binaryCrossEntropy},
     {"F.cosine_embedding_loss", "input1 input2 target margin? size_average? reduce? reduction?", cosineEmbeddingLoss},
 };
 

@@ -8,7 +8,8 @@
 namespace lint::torch {
 namespace {
 
-DType commonDType(const Op& op, const TensorInfo& left, const TensorInfo& right, std::string_view roles = "both factors") {
+DType commonDType(const Op& op, const TensorInfo& left, const TensorInfo& right,
+                  std::string_view roles = "both factors") {
     op.requireSameDType(left, right, roles);
     return left.dtype == DType::Unknown ? right.dtype : left.dtype;
 }
@@ -19,7 +20,8 @@ TensorInfo multiplied(const Op& op, const TensorInfo& left, const TensorInfo& ri
     op.requireRank(left, 1, SIZE_MAX, "factors");
     op.requireRank(Op::ranked(right), 1, SIZE_MAX, "factors");
     const Size& inner = right.last(right.rank() == 1 ? 1 : 2);
-    op.require(left.last() == inner, badShape, "cannot multiply the shapes {} and {}: {} differs from {}", left, right, left.last(), inner);
+    op.require(left.last() == inner, badShape, "cannot multiply the shapes {} and {}: {} differs from {}", left, right,
+               left.last(), inner);
     TensorInfo result = op.broadcast(left, right, 2);
     if (left.rank() > 1)
         result.shape.push_back(left.last(2));
@@ -44,7 +46,9 @@ Value multiplyExactly(Op& op) {
     op.requireRank(left, leftRank, leftRank, "a first factor");
     op.requireRank(right, rightRank, rightRank, "a second factor");
     if (leftRank == 3)
-        op.require(left.shape[0] == right.shape[0], badShape, "cannot multiply the shapes {} and {}: their first axes differ", left, right, left.shape[0], right.shape[0]);
+        op.require(left.shape[0] == right.shape[0], badShape,
+                   "cannot multiply the shapes {} and {}: their first axes differ", left, right, left.shape[0],
+                   right.shape[0]);
     const TensorInfo result = multiplied(op, left, right);
     if (first > 0)
         op.requireExpandable(op.loose(0), result.shape, "a summand");
@@ -64,8 +68,12 @@ Value linear(Op& op) {
     const TensorInfo weight = op.tensor(1);
     op.requireRank(input, 1, SIZE_MAX);
     op.requireRank(weight, 1, 2, "a weight");
-    op.require(input.last() == weight.last(), badShape, "takes {} features, but its input has {}", weight.last(), input.last(), input);
-    TensorInfo result{.shape = chained(part(input.shape, 0, input.rank() - 1), part(weight.shape, 0, weight.rank() - 1)), .open = input.open, .arrangedAt = input.arrangedAt};
+    op.require(input.last() == weight.last(), badShape, "takes {} features, but its input has {}", weight.last(),
+               input.last(), input);
+    TensorInfo result{.shape =
+                          chained(part(input.shape, 0, input.rank() - 1), part(weight.shape, 0, weight.rank() - 1)),
+                      .open = input.open,
+                      .arrangedAt = input.arrangedAt};
     result.dtype = commonDType(op, input, weight, "its input and its weight");
     if (const auto bias = op.optional(2); bias && (input.open == nullptr || bias->rank() == 1))
         op.requireExpandable(*bias, result.shape, "a bias");
@@ -79,9 +87,12 @@ Value bilinear(Op& op) {
     op.requireRank(left, 1, SIZE_MAX);
     op.requireRank(weight, 3, 3, "a weight");
     const Shape batch = part(left.shape, 0, left.rank() - 1);
-    op.require(left.last() == weight.shape[1], badShape, "takes {} features, but its first input has {}", weight.shape[1], left.last(), left);
+    op.require(left.last() == weight.shape[1], badShape, "takes {} features, but its first input has {}",
+               weight.shape[1], left.last(), left);
     op.requireShape(right, chained(batch, {weight.shape[2]}), "a second input");
-    return op.make({.shape = chained(batch, {weight.shape[0]}), .dtype = commonDType(op, left, weight, "its input and its weight"), .layout = Layout::Unknown});
+    return op.make({.shape = chained(batch, {weight.shape[0]}),
+                    .dtype = commonDType(op, left, weight, "its input and its weight"),
+                    .layout = Layout::Unknown});
 }
 
 class Einsum {
@@ -92,7 +103,8 @@ public:
         const std::size_t arrow = equation_.find("->");
         std::string_view terms = std::string_view(equation_).substr(0, arrow);
         const auto count = static_cast<std::size_t>(std::ranges::count(terms, ',')) + 1;
-        op_.require(count == operands.size(), badArgument, "names {} tensors in '{}', but gets {}", count, std::string_view(equation_), operands.size());
+        op_.require(count == operands.size(), badArgument, "names {} tensors in '{}', but gets {}", count,
+                    std::string_view(equation_), operands.size());
         DType dtype = operands.front().dtype;
         for (const TensorInfo& operand : operands) {
             read(takeUntil(terms, ','), operand);
@@ -100,11 +112,19 @@ public:
         }
         const std::string output = arrow != std::string::npos ? equation_.substr(arrow + 2) : impliedOutput();
         // Only a sum over an axis that both have is a matrix product, which wants one dtype.
-        const auto isContracted = [&](const auto& entry) { return entry.second.fullUses > 1 && output.find(entry.first) == std::string::npos; };
-        if (operands.size() == 2 && std::ranges::any_of(letters_, isContracted) && isFloating(operands[0].dtype) && isFloating(operands[1].dtype))
+        const auto isContracted = [&](const auto& entry) {
+            return entry.second.fullUses > 1 && output.find(entry.first) == std::string::npos;
+        };
+        if (operands.size() == 2 && std::ranges::any_of(letters_, isContracted) && isFloating(operands[0].dtype) &&
+            isFloating(operands[1].dtype))
             op_.requireSameDType(operands[0], operands[1], "both factors");
-        const bool areAlike = std::ranges::all_of(operands, [&](const TensorInfo& each) { return each.dtype == dtype; });
-        return op_.make({.shape = shapeOf(output), .dtype = isFloating(dtype) && (areAlike || op_.library.mayAutocast) ? dtype : isComplex(dtype) ? dtype : DType::Unknown, .layout = Layout::Unknown});
+        const bool areAlike =
+            std::ranges::all_of(operands, [&](const TensorInfo& each) { return each.dtype == dtype; });
+        return op_.make({.shape = shapeOf(output),
+                         .dtype = isFloating(dtype) && (areAlike || op_.library.mayAutocast) ? dtype
+                                  : isComplex(dtype)                                         ? dtype
+                                                                                             : DType::Unknown,
+                         .layout = Layout::Unknown});
     }
 
 private:
@@ -119,13 +139,15 @@ private:
         const std::size_t dots = term.find("...");
         const std::size_t named = term.size() - (dots != std::string_view::npos ? 3 : 0);
         const TensorInfo operand = dots == std::string_view::npos ? op_.withLastAxes(given, named) : Op::ranked(given);
-        op_.require(dots != std::string_view::npos ? named <= operand.rank() : named == operand.rank(), badShape, "has the subscripts '{}' for a tensor of shape {}", term, given);
+        op_.require(dots != std::string_view::npos ? named <= operand.rank() : named == operand.rank(), badShape,
+                    "has the subscripts '{}' for a tensor of shape {}", term, given);
         for (std::size_t at = 0, axis = 0; at < term.size(); ++at) {
             if (at != dots) {
                 bind(term[at], operand.shape[axis++], given);
                 continue;
             }
-            dotted_ = op_.broadcast(dotted_, {.shape = part(operand.shape, axis, axis + operand.rank() - named), .madeAt = given.madeAt});
+            dotted_ = op_.broadcast(
+                dotted_, {.shape = part(operand.shape, axis, axis + operand.rank() - named), .madeAt = given.madeAt});
             axis += operand.rank() - named;
             at += 2;
         }
@@ -133,11 +155,13 @@ private:
 
     void bind(char name, const Size& size, const TensorInfo& source) {
         const std::string_view text(&name, 1);
-        op_.require(std::isalpha(static_cast<unsigned char>(name)) != 0, badArgument, "gets '{}' as a subscript, which is no letter", text);
+        op_.require(std::isalpha(static_cast<unsigned char>(name)) != 0, badArgument,
+                    "gets '{}' as a subscript, which is no letter", text);
         Letter& letter = letters_.try_emplace(name, Letter{size, &source}).first->second;
         const auto isOne = [](const Size& each) { return each.isKnown() && each.get() == 1; };
         if (letter.source == &source || (!isOne(size) && !isOne(letter.size)))
-            op_.require(letter.size == size, badShape, "gets {} and {} as the size of '{}', in the shapes {} and {}", letter.size, size, text, *letter.source, source);
+            op_.require(letter.size == size, badShape, "gets {} and {} as the size of '{}', in the shapes {} and {}",
+                        letter.size, size, text, *letter.source, source);
         letter.fullUses += size.isKnown() && !isOne(size) && (letter.uses == 0 || letter.source != &source) ? 1 : 0;
         if (isOne(letter.size) || (!letter.size.isKnown() && !isOne(size)))
             letter = {size, &source, letter.uses, letter.fullUses};
@@ -159,8 +183,10 @@ private:
                 at += 2;
                 continue;
             }
-            op_.require(letters_.contains(output[at]), badArgument, "has '{}' in its result, but in no input", output.substr(at, 1));
-            op_.require(output.find(output[at]) == at, badArgument, "has '{}' twice in its result", output.substr(at, 1));
+            op_.require(letters_.contains(output[at]), badArgument, "has '{}' in its result, but in no input",
+                        output.substr(at, 1));
+            op_.require(output.find(output[at]) == at, badArgument, "has '{}' twice in its result",
+                        output.substr(at, 1));
             shape.push_back(letters_.at(output[at]).size);
         }
         return shape;
@@ -176,7 +202,9 @@ Value einsum(Op& op) {
     if (!op[0].isStr())
         op.giveUp("lists of subscripts");
     Tensors operands;
-    for (const Value& each : op.rest.size() == 1 && python::known(op.rest.front()).isListOrTuple() ? std::span(op.rest.front().items()) : op.rest)
+    for (const Value& each : op.rest.size() == 1 && python::known(op.rest.front()).isListOrTuple()
+                                 ? std::span(op.rest.front().items())
+                                 : op.rest)
         operands.push_back(op.use(op.tensorFrom(each, "operands")));
     return Einsum(op, op.text(0)).run(operands);
 }
@@ -191,17 +219,22 @@ Value attention(Op& op) {
     }
     if (op.flagOr(7, false) && key.rank() > 2 && value.rank() > 2)
         key.shape[key.rank() - 3] = value.shape[value.rank() - 3] = 1;
-    op.require(query.last() == key.last(), badShape, "gets queries with {} features and keys with {}", query.last(), key.last(), query, key);
+    op.require(query.last() == key.last(), badShape, "gets queries with {} features and keys with {}", query.last(),
+               key.last(), query, key);
     // The fused kernel for four axes does not compare these.
     if (query.rank() != 4)
-        op.require(key.last(2) == value.last(2), badShape, "gets {} keys and {} values", key.last(2), value.last(2), key, value);
+        op.require(key.last(2) == value.last(2), badShape, "gets {} keys and {} values", key.last(2), value.last(2),
+                   key, value);
     TensorInfo scores = op.broadcast(query, key, 2);
     scores.shape = chained(scores.shape, {query.last(2), key.last(2)});
     if (const auto mask = op.optional(3)) {
-        op.require(!isInteger(mask->dtype), badDType, "needs a mask of bool or floats, but gets {}", dtypeDetail(*mask));
+        op.require(!isInteger(mask->dtype), badDType, "needs a mask of bool or floats, but gets {}",
+                   dtypeDetail(*mask));
         op.requireExpandable(*mask, scores.shape, "a mask");
     }
-    return op.make({.shape = chained(op.broadcast(scores, value, 2).shape, {query.last(2), value.last()}), .dtype = query.dtype, .layout = Layout::Unknown});
+    return op.make({.shape = chained(op.broadcast(scores, value, 2).shape, {query.last(2), value.last()}),
+                    .dtype = query.dtype,
+                    .layout = Layout::Unknown});
 }
 
 Value distances(Op& op) {
@@ -211,7 +244,8 @@ Value distances(Op& op) {
         op.requireRank(*each, 2, SIZE_MAX);
         op.requireFloating(*each, badDType);
     }
-    op.require(left.last() == right.last(), badShape, "compares vectors of {} and {} features", left.last(), right.last(), left, right);
+    op.require(left.last() == right.last(), badShape, "compares vectors of {} and {} features", left.last(),
+               right.last(), left, right);
     return op.make(chained(op.broadcast(left, right, 2).shape, {left.last(2), right.last(2)}), left.dtype);
 }
 
@@ -241,7 +275,8 @@ constexpr Operation operations[]{
     {"F.linear", "input weight bias?", linear},
     {"bilinear", "input1 input2 weight bias?", bilinear},
     {"einsum", "equation *operands", einsum},
-    {"F.scaled_dot_product_attention", "query key value attn_mask? dropout_p? is_causal? * scale? enable_gqa?", attention},
+    {"F.scaled_dot_product_attention", "query key value attn_mask? dropout_p? is_causal? * scale? enable_gqa?",
+     attention},
     {"cdist", "x1 x2 p? compute_mode?", distances},
     {"cosine_similarity", "x1 x2 dim? eps?", comparePairs},
     {"pairwise_distance", "x1 x2 p? eps? keepdim?", comparePairs},

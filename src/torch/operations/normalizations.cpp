@@ -19,9 +19,11 @@ Value layerNorm(Op& op) {
     for (std::size_t back = 1; back <= normalized.size(); ++back) {
         const Size& wanted = normalized[normalized.size() - back];
         if (normalized.size() == 1)
-            op.require(input.last() == wanted, badShape, "takes {} features, but its input has {}", wanted, input.last(), input);
+            op.require(input.last() == wanted, badShape, "takes {} features, but its input has {}", wanted,
+                       input.last(), input);
         else
-            op.require(input.last(back) == wanted, badShape, "normalizes last axes of {}, but its input has shape {}", normalized, input, input.last(back));
+            op.require(input.last(back) == wanted, badShape, "normalizes last axes of {}, but its input has shape {}",
+                       normalized, input, input.last(back));
         result.shape[input.rank() - back] = betterKnown(input.last(back), wanted);
     }
     op.requireFloating(input);
@@ -52,7 +54,8 @@ Value perChannel(Op& op) {
         if (!parameter || input.open != nullptr)
             continue;
         const Size count = product(parameter->shape);
-        op.require(count == input.shape[1], badShape, "takes {} channels on axis 1, but its input of shape {} has {}", count, input, input.shape[1]);
+        op.require(count == input.shape[1], badShape, "takes {} channels on axis 1, but its input of shape {} has {}",
+                   count, input, input.shape[1]);
         checkDType(op, input, *parameter);
         result.shape[1] = betterKnown(input.shape[1], count);
     }
@@ -62,7 +65,8 @@ Value perChannel(Op& op) {
 Value batchNorm(Op& op) {
     const TensorInfo input = op.aside(0);
     if (input.open == nullptr && input.rank() >= 2 && op.any(5).truth() == true)
-        op.require(product(without(input.shape, 1)) != 1, badShapeValue, "needs more than one value for each channel in training, but gets shape {}", input);
+        op.require(product(without(input.shape, 1)) != 1, badShapeValue,
+                   "needs more than one value for each channel in training, but gets shape {}", input);
     return perChannel(op);
 }
 
@@ -72,7 +76,8 @@ Value groupNorm(Op& op) {
     op.require(groups > 0, badArgument, "needs a positive number of groups, not {}", groups);
     const Value result = perChannel(op);
     if (input.open == nullptr)
-        op.require(input.shape[1] % groups == 0, badShape, "cannot divide {} channels into {} groups", input.shape[1], groups, input);
+        op.require(input.shape[1] % groups == 0, badShape, "cannot divide {} channels into {} groups", input.shape[1],
+                   groups, input);
     return result;
 }
 

@@ -50,7 +50,8 @@ Value calculate(Op& op) {
         op.require(operands[1].elements->front().asInt() >= 0, badDType, "cannot raise integers to a negative power");
     if (op.hasValue(op.named("alpha")))
         operands[1].elements = nullptr;
-    return pointwise(op, operands, dtype, dtype, [&](std::span<const Value> x) { return arithmetic(op.in, which, x[0], x[1]); });
+    return pointwise(op, operands, dtype, dtype,
+                     [&](std::span<const Value> x) { return arithmetic(op.in, which, x[0], x[1]); });
 }
 
 Value divide(Op& op) {
@@ -68,16 +69,20 @@ Value divide(Op& op) {
 template <Comparison comparison>
 Value compare(Op& op) {
     const Tensors operands{op.loose(0), op.operand(1)};
-    return pointwise(op, operands, resultType(operands), DType::Bool, [&](std::span<const Value> x) { return python::compare(op.in, comparison, x[0], x[1]); });
+    return pointwise(op, operands, resultType(operands), DType::Bool,
+                     [&](std::span<const Value> x) { return python::compare(op.in, comparison, x[0], x[1]); });
 }
 
 template <Operator which>
 Value logical(Op& op) {
-    return pointwise(op, {op.loose(0), op.loose(1)}, DType::Bool, DType::Bool, [&](std::span<const Value> x) { return arithmetic(op.in, which, x[0], x[1]); });
+    return pointwise(op, {op.loose(0), op.loose(1)}, DType::Bool, DType::Bool,
+                     [&](std::span<const Value> x) { return arithmetic(op.in, which, x[0], x[1]); });
 }
 
 Value logicalNot(Op& op) {
-    return pointwise(op, {op.loose(0)}, DType::Bool, DType::Bool, [&](std::span<const Value> x) { return arithmetic(op.in, Operator::Xor, x[0], Value::ofBool(true)); });
+    return pointwise(op, {op.loose(0)}, DType::Bool, DType::Bool, [&](std::span<const Value> x) {
+        return arithmetic(op.in, Operator::Xor, x[0], Value::ofBool(true));
+    });
 }
 
 Value invert(Op& op) {
@@ -86,7 +91,8 @@ Value invert(Op& op) {
         op.fail({"TypeError", "dtype-mismatch"}, "works only on integers and bools, but gets {}", {dtypeDetail(input)});
     if (input.dtype == DType::Bool)
         return logicalNot(op);
-    return pointwise(op, {input}, input.dtype, input.dtype, [&](std::span<const Value> x) { return python::unary(op.in, '~', x[0]); });
+    return pointwise(op, {input}, input.dtype, input.dtype,
+                     [&](std::span<const Value> x) { return python::unary(op.in, '~', x[0]); });
 }
 
 /// A function of one number that keeps the dtype, and takes no bools.
@@ -104,7 +110,11 @@ Value absolute(Op& op) {
 
 template <Rounding rounding>
 Value round(Op& op) {
-    return ofNumber(op, [&](const Value& x) { return op.hasValue(1) || !castElement(op.in, x, DType::Int64).isNumber() ? Value() : python::roundedTo(op.in, rounding, x); });
+    return ofNumber(op, [&](const Value& x) {
+        return op.hasValue(1) || !castElement(op.in, x, DType::Int64).isNumber()
+                   ? Value()
+                   : python::roundedTo(op.in, rounding, x);
+    });
 }
 
 Value toFloating(Op& op) {
@@ -120,7 +130,8 @@ Value toSame(Op& op) {
 Value square(Op& op) {
     const TensorInfo input = op.loose(0);
     const DType dtype = input.dtype == DType::Bool ? DType::Int64 : input.dtype;
-    return pointwise(op, {input}, dtype, dtype, [&](std::span<const Value> x) { return arithmetic(op.in, Operator::Mul, x[0], x[0]); });
+    return pointwise(op, {input}, dtype, dtype,
+                     [&](std::span<const Value> x) { return arithmetic(op.in, Operator::Mul, x[0], x[0]); });
 }
 
 Value pairToFloating(Op& op) {
@@ -158,7 +169,8 @@ Value chosen(Interpreter& in, const Value& condition, const Value& ifTrue, const
         return condition.asFloat() != 0 ? ifTrue : ifFalse;
     if (!ifTrue.isInt() || !ifFalse.isInt())
         return {};
-    const Value step = arithmetic(in, Operator::Mul, castElement(in, condition, DType::Int64), arithmetic(in, Operator::Sub, ifTrue, ifFalse));
+    const Value step = arithmetic(in, Operator::Mul, castElement(in, condition, DType::Int64),
+                                  arithmetic(in, Operator::Sub, ifTrue, ifFalse));
     return arithmetic(in, Operator::Add, ifFalse, step);
 }
 
@@ -170,10 +182,12 @@ void requireMask(const Op& op, const TensorInfo& mask, bool allowsBytes) {
 Value where(Op& op) {
     const TensorInfo condition = op.loose(op.named("condition"));
     if (!op.has(1) && !op.has(2))
-        return runOperation(op.library, *findOperation("torch", "nonzero"), {{op.any(0)}, {{"as_tuple", Value::ofBool(true)}}, op.arguments.span});
+        return runOperation(op.library, *findOperation("torch", "nonzero"),
+                            {{op.any(0)}, {{"as_tuple", Value::ofBool(true)}}, op.arguments.span});
     const Tensors operands{condition, op.operand(op.named("input")), op.operand(2)};
     requireMask(op, condition, true);
-    return pointwise(op, operands, DType::Unknown, resultType(std::span(operands).subspan(1)), [&](std::span<const Value> x) { return chosen(op.in, x[0], x[1], x[2]); });
+    return pointwise(op, operands, DType::Unknown, resultType(std::span(operands).subspan(1)),
+                     [&](std::span<const Value> x) { return chosen(op.in, x[0], x[1], x[2]); });
 }
 
 Value maskedFill(Op& op) {
@@ -181,8 +195,10 @@ Value maskedFill(Op& op) {
     requireMask(op, operands[1], false);
     op.requireRank(operands[2], 0, 0, "a value");
     if (const Value value = op.any(2); value.isFloat() && isInteger(operands[0].dtype))
-        op.require(std::isfinite(value.asFloat()), badDType, "cannot store {} in a tensor of {}", value, dtypeDetail(operands[0]));
-    const Value result = pointwise(op, operands, DType::Unknown, operands[0].dtype, [&](std::span<const Value> x) { return chosen(op.in, x[1], x[2], x[0]); });
+        op.require(std::isfinite(value.asFloat()), badDType, "cannot store {} in a tensor of {}", value,
+                   dtypeDetail(operands[0]));
+    const Value result = pointwise(op, operands, DType::Unknown, operands[0].dtype,
+                                   [&](std::span<const Value> x) { return chosen(op.in, x[1], x[2], x[0]); });
     if (auto* tensor = result.as<TensorObject>()) {
         tensor->edit().layout = Layout::Contiguous;
         tensor->edit().strides.clear();
@@ -237,7 +253,8 @@ constexpr Operation operations[]{
     {"logical_not", "input", logicalNot},
     {"maximum fmax", "input other", [](Op& op) { return pairwiseExtreme(op, true); }},
     {"minimum fmin", "input other", [](Op& op) { return pairwiseExtreme(op, false); }},
-    {"neg negative", "input", [](Op& op) { return ofNumber(op, [&](const Value& x) { return python::unary(op.in, '-', x); }); }},
+    {"neg negative", "input",
+     [](Op& op) { return ofNumber(op, [&](const Value& x) { return python::unary(op.in, '-', x); }); }},
     {"positive", "input", [](Op& op) { return ofNumber(op, [](const Value& x) { return x; }); }},
     {"abs absolute", "input", absolute},
     {"floor", "input", round<Rounding::Down>},
@@ -245,14 +262,19 @@ constexpr Operation operations[]{
     {"trunc fix", "input", round<Rounding::TowardZero>},
     {"round", "input * decimals?", round<Rounding::Nearest>},
     {"square", "input", square},
-    {"exp exp2 expm1 log log2 log10 log1p sqrt rsqrt reciprocal sigmoid expit sin cos tan sinh cosh tanh sinc asin acos atan "
-     "arcsin arccos arctan asinh acosh atanh erf erfc erfinv lgamma gammaln digamma i0 deg2rad rad2deg entr ndtr", "input", toFloating},
+    {"exp exp2 expm1 log log2 log10 log1p sqrt rsqrt reciprocal sigmoid expit sin cos tan sinh cosh tanh sinc asin "
+     "acos atan "
+     "arcsin arccos arctan asinh acosh atanh erf erfc erfinv lgamma gammaln digamma i0 deg2rad rad2deg entr ndtr",
+     "input", toFloating},
     {"logit", "input eps?", toFloating},
     {"sign sgn frac conj conj_physical resolve_conj", "input", toSame},
     {"nan_to_num", "input nan? posinf? neginf?", toSame},
     {"angle", "input", angle},
     {"isnan isinf isfinite isneginf isposinf signbit", "input", toBool},
-    {"isclose", "input other rtol? atol? equal_nan?", [](Op& op) { return op.make(combined(op, {op.loose(0), op.loose(1)}, DType::Bool)); }},
+    {"isclose", "input other rtol? atol? equal_nan?",
+     [](Op& op) {
+         return op.make(combined(op, {op.loose(0), op.loose(1)}, DType::Bool));
+     }},
     {"atan2 arctan2 xlogy copysign", "input other", pairToFloating},
     {"fmod logaddexp logaddexp2 hypot gcd lcm", "input other", promotedResult},
     {"addcmul addcdiv", "input tensor1 tensor2 * value?", promotedResult},
@@ -288,7 +310,8 @@ Value pairwiseExtreme(Op& op, bool isMaximum) {
     const std::size_t other = op.has(op.named("other")) ? op.named("other") : 1;
     const Tensors operands{op.loose(0), op.loose(other)};
     const DType dtype = resultType(operands);
-    return pointwise(op, operands, dtype, dtype, [&](std::span<const Value> x) { return extremeOf(op.in, isMaximum, x[0], x[1]); });
+    return pointwise(op, operands, dtype, dtype,
+                     [&](std::span<const Value> x) { return extremeOf(op.in, isMaximum, x[0], x[1]); });
 }
 
 std::span<const Operation> pointwiseOperations() {

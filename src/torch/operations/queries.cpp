@@ -11,7 +11,8 @@ Value unknownOfKind(Op& op, Kind kind) {
 }
 
 Value answer(Op& op, Maybe truth) {
-    return truth == Maybe::Unknown ? op.in.unmodelled("the state of a tensor").ofKind(Kind::Bool) : Value::ofBool(truth == Maybe::Yes);
+    return truth == Maybe::Unknown ? op.in.unmodelled("the state of a tensor").ofKind(Kind::Bool)
+                                   : Value::ofBool(truth == Maybe::Yes);
 }
 
 /// Nothing where the rank is known.
@@ -41,12 +42,14 @@ Value iterate(Op& op) {
     const TensorInfo input = op.tensor(0);
     op.subject = "a loop";
     op.requireRank(input, 1, SIZE_MAX, "a tensor", {"TypeError", badShape.rule});
-    const auto step = [&library = op.library, tensor = op.any(0), count = input.shape.front()](Interpreter& in, std::int64_t at) {
+    const auto step = [&library = op.library, tensor = op.any(0), count = input.shape.front()](Interpreter& in,
+                                                                                               std::int64_t at) {
         if (!count.isKnown())
             return python::Step::unknown(count.value());
         if (at >= count.get())
             return python::Step();
-        return python::Step::item(runOperation(library, *findOperation("Tensor", "select"), {{tensor, Value::ofInt(0), Value::ofInt(at)}, {}, in.now.span}));
+        return python::Step::item(runOperation(library, *findOperation("Tensor", "select"),
+                                               {{tensor, Value::ofInt(0), Value::ofInt(at)}, {}, in.now.span}));
     };
     if (input.shape.front().isKnown())
         (input.shape.front() == input.shape.front().get()).decide();
@@ -78,7 +81,8 @@ Value equal(Op& op) {
 
 Value backward(Op& op) {
     const TensorInfo input = op.aside(0);
-    op.require(input.requiresGrad != Maybe::No, badArgument, "is called on a tensor of shape {} that depends on no parameter", input);
+    op.require(input.requiresGrad != Maybe::No, badArgument,
+               "is called on a tensor of shape {} that depends on no parameter", input);
     if (!op.hasValue(1))
         op.require(product(input.shape) == 1, badShape, "needs a single number, but gets shape {}", input);
     return {};
@@ -99,7 +103,8 @@ Value setDefaultDevice(Op& op) {
 }
 
 Value isTensor(Op& op) {
-    return op.any(0).knownKind() == Kind::Unknown ? op.any(0).ofKind(Kind::Bool) : Value::ofBool(tensorIn(op.any(0)) != nullptr);
+    return op.any(0).knownKind() == Kind::Unknown ? op.any(0).ofKind(Kind::Bool)
+                                                  : Value::ofBool(tensorIn(op.any(0)) != nullptr);
 }
 
 Value text(Op& op) {
@@ -108,8 +113,10 @@ Value text(Op& op) {
 
 constexpr Operation operations[]{
     {"Tensor.size", "input dim?", size},
-    {"Tensor.dim ndimension", "input", [](Op& op) { return unknownCount(op, op.aside(0)).value_or(Value::ofCount(op.aside(0).rank())); }},
-    {"numel nelement", "input", [](Op& op) { return unknownCount(op, op.aside(0)).value_or(product(op.aside(0).shape).value()); }},
+    {"Tensor.dim ndimension", "input",
+     [](Op& op) { return unknownCount(op, op.aside(0)).value_or(Value::ofCount(op.aside(0).rank())); }},
+    {"numel nelement", "input",
+     [](Op& op) { return unknownCount(op, op.aside(0)).value_or(product(op.aside(0).shape).value()); }},
     {"Tensor.__len__", "input", length},
     {"Tensor.__iter__", "input", iterate},
     {"Tensor.__contains__", "input element", [](Op& op) { return unknownOfKind(op, Kind::Bool); }},
@@ -117,7 +124,8 @@ constexpr Operation operations[]{
     {"Tensor.__format__", "input spec", text},
     {"stride", "input dim?", stride},
     {"data_ptr storage_offset get_device", "input", [](Op& op) { return unknownOfKind(op, Kind::Int); }},
-    {"is_contiguous", "input * memory_format?", [](Op& op) { return answer(op, op.has(1) ? Maybe::Unknown : isContiguous(op.aside(0))); }},
+    {"is_contiguous", "input * memory_format?",
+     [](Op& op) { return answer(op, op.has(1) ? Maybe::Unknown : isContiguous(op.aside(0))); }},
     {"is_floating_point", "input", [](Op& op) { return isOfDType(op, isFloating); }},
     {"is_complex", "input", [](Op& op) { return isOfDType(op, isComplex); }},
     {"is_tensor", "obj", isTensor},
@@ -125,8 +133,13 @@ constexpr Operation operations[]{
     {"allclose", "input other rtol? atol? equal_nan?", equal},
     {"Tensor.backward", "input gradient? retain_graph? create_graph? inputs?", backward},
     {"retain_grad", "input", [](Op&) { return Value(); }},
-    {"result_type", "tensor other", [](Op& op) { return op.library.dtypeValue(resultType(Tensors{op.operandFrom(op.any(0), "tensor"), op.operandFrom(op.any(1), "other")})); }},
-    {"promote_types", "type1 type2", [](Op& op) { return op.library.dtypeValue(promoted(dtypeArgument(op, 0), dtypeArgument(op, 1))); }},
+    {"result_type", "tensor other",
+     [](Op& op) {
+         return op.library.dtypeValue(
+             resultType(Tensors{op.operandFrom(op.any(0), "tensor"), op.operandFrom(op.any(1), "other")}));
+     }},
+    {"promote_types", "type1 type2",
+     [](Op& op) { return op.library.dtypeValue(promoted(dtypeArgument(op, 0), dtypeArgument(op, 1))); }},
     {"get_default_dtype", "", [](Op& op) { return op.library.dtypeValue(op.library.defaultDType); }},
     {"set_default_dtype", "d", setDefaultDType},
     {"get_default_device", "", [](Op& op) { return op.library.deviceValue(op.library.defaultDevice); }},

@@ -24,13 +24,16 @@ Axes reducedAxes(const Op& op, const TensorInfo& input) {
 
 bool keepsAxes(const Op& op) {
     const Value given = op.any(op.named("keepdim"));
-    op.require(given.isNone() || given.isUnknown() || given.isInteger(), badType, "needs a bool as 'keepdim', but gets {}", given);
+    op.require(given.isNone() || given.isUnknown() || given.isInteger(), badType,
+               "needs a bool as 'keepdim', but gets {}", given);
     return op.flagOr(op.named("keepdim"), false);
 }
 
 TensorInfo reduced(const Op& op, const TensorInfo& input, DType dtype) {
     const bool isOverAll = !op.hasValue(op.named("dim")) && !keepsAxes(op);
-    return {.shape = reducedShape(input.shape, reducedAxes(op, input), keepsAxes(op)), .dtype = dtype, .open = isOverAll ? nullptr : input.open};
+    return {.shape = reducedShape(input.shape, reducedAxes(op, input), keepsAxes(op)),
+            .dtype = dtype,
+            .open = isOverAll ? nullptr : input.open};
 }
 
 /// With the elements, where those of the input are known.
@@ -46,7 +49,9 @@ TensorInfo folded(const Op& op, const TensorInfo& input, DType dtype, Fold fold)
             offset = std::ranges::count(axes, axis) > 0 ? offset : offset * input.shape[axis].get() + position[axis];
         Value& total = totals.at(static_cast<std::size_t>(offset));
         const Value next = castElement(op.in, elementAt(input, position), dtype);
-        total = total.isUnbound() ? next : total.isNumber() && next.isNumber() ? castElement(op.in, fold(total, next), dtype) : Value();
+        total = total.isUnbound()                     ? next
+                : total.isNumber() && next.isNumber() ? castElement(op.in, fold(total, next), dtype)
+                                                      : Value();
         return Value::ofInt(0);
     });
     result.elements = elementsFrom(std::move(totals));
@@ -60,13 +65,15 @@ DType accumulatorFor(const Op& op, const TensorInfo& input) {
 template <Operator which>
 Value accumulate(Op& op) {
     const TensorInfo input = op.loose(0);
-    return op.make(folded(op, input, accumulatorFor(op, input), [&](const Value& a, const Value& b) { return arithmetic(op.in, which, a, b); }));
+    return op.make(folded(op, input, accumulatorFor(op, input),
+                          [&](const Value& a, const Value& b) { return arithmetic(op.in, which, a, b); }));
 }
 
 template <Operator which>
 Value allOrAny(Op& op) {
     const TensorInfo input = op.loose(0);
-    TensorInfo result = folded(op, input, DType::Bool, [&](const Value& a, const Value& b) { return arithmetic(op.in, which, a, b); });
+    TensorInfo result =
+        folded(op, input, DType::Bool, [&](const Value& a, const Value& b) { return arithmetic(op.in, which, a, b); });
     return input.dtype == DType::UInt8 ? op.make(result.shape, DType::UInt8) : op.make(std::move(result));
 }
 
@@ -97,7 +104,8 @@ template <bool isMaximum>
 TensorInfo extremes(Op& op) {
     const TensorInfo input = op.loose(0);
     requireEntries(op, input);
-    return folded(op, input, input.dtype, [&](const Value& a, const Value& b) { return extremeOf(op.in, isMaximum, a, b); });
+    return folded(op, input, input.dtype,
+                  [&](const Value& a, const Value& b) { return extremeOf(op.in, isMaximum, a, b); });
 }
 
 Value positions(Op& op) {
@@ -134,7 +142,9 @@ Value quantile(Op& op) {
     const TensorInfo levels = Op::ranked(op.operand(1));
     op.requireFloating(input, badDType);
     op.requireRank(levels, 0, 1, "'q'");
-    return op.make({.shape = chained(levels.shape, reduced(op, input, input.dtype).shape), .dtype = input.dtype, .layout = Layout::Unknown});
+    return op.make({.shape = chained(levels.shape, reduced(op, input, input.dtype).shape),
+                    .dtype = input.dtype,
+                    .layout = Layout::Unknown});
 }
 
 Value cumulate(Op& op) {
@@ -144,7 +154,8 @@ Value cumulate(Op& op) {
     if (input.elements != nullptr && input.rank() == 1 && op.name().starts_with("cumsum")) {
         Value total = Value::ofInt(0);
         result.elements = tabulate(input.shape, [&](const Position& position) {
-            const Value next = castElement(op.in, input.elements->at(static_cast<std::size_t>(position[axis])), result.dtype);
+            const Value next =
+                castElement(op.in, input.elements->at(static_cast<std::size_t>(position[axis])), result.dtype);
             total = castElement(op.in, arithmetic(op.in, Operator::Add, total, next), result.dtype);
             return total;
         });
@@ -192,7 +203,8 @@ constexpr Operation operations[]{
     {"std_mean var_mean", "input dim? unbiased? keepdim? * correction?", spreadAndMean},
     {"norm", "input p? dim? keepdim? out? dtype?", norm},
     {"linalg.norm linalg.vector_norm", "input ord? dim? keepdim? * dtype? ...", norm},
-    {"logsumexp", "input dim keepdim?", [](Op& op) { return op.make(reduced(op, op.loose(0), floatingFor(op, op.aside(0).dtype))); }},
+    {"logsumexp", "input dim keepdim?",
+     [](Op& op) { return op.make(reduced(op, op.loose(0), floatingFor(op, op.aside(0).dtype))); }},
     {"count_nonzero", "input dim?", [](Op& op) { return op.make(reduced(op, op.loose(0), DType::Int64)); }},
     {"cumsum cumprod logcumsumexp", "input dim * dtype?", cumulate},
     {"cummax cummin", "input dim", cumulateExtreme},

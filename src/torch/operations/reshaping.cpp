@@ -63,7 +63,9 @@ Value reshaped(Op& op, TensorInfo tensor, Shape shape, bool mayCopy) {
     const auto viewed = strides ? stridesOfView(input.shape, *strides, tensor.shape) : std::nullopt;
     setStrides(tensor, viewed);
     if (strides && !viewed) {
-        op.require(mayCopy, badShape, "cannot see the tensor of shape {} as {}, because it is not contiguous; use reshape()", input, std::string_view(textOf(tensor.shape)));
+        op.require(mayCopy, badShape,
+                   "cannot see the tensor of shape {} as {}, because it is not contiguous; use reshape()", input,
+                   std::string_view(textOf(tensor.shape)));
         tensor.layout = Layout::Contiguous;
     }
     return op.view(std::move(tensor));
@@ -90,7 +92,8 @@ Value flatten(Op& op) {
     const TensorInfo input = op.loose(0);
     const std::size_t first = op.axis(1, input, 0);
     const std::size_t last = op.axis(2, input, -1);
-    op.require(first <= last, badShape, "gets a first axis {} that lies behind the last, {}, in shape {}", first, last, input);
+    op.require(first <= last, badShape, "gets a first axis {} that lies behind the last, {}, in shape {}", first, last,
+               input);
     const Shape merged = chained(part(input.shape, 0, first), {product(part(input.shape, first, last + 1))});
     return reshaped(op, input, chained(merged, part(input.shape, last + 1)), true);
 }
@@ -121,9 +124,12 @@ Value shufflePixels(Op& op) {
     op.requireRank(input, 3, SIZE_MAX);
     const Size factor = op.size(1);
     op.require(factor > 0, badArgument, "needs a positive factor, not {}", factor);
-    op.require(input.last(3) % (factor * factor) == 0, badShape, "needs channels that the square of {} divides, but gets {}", factor, input.last(3), input);
+    op.require(input.last(3) % (factor * factor) == 0, badShape,
+               "needs channels that the square of {} divides, but gets {}", factor, input.last(3), input);
     const Shape last{input.last(3) / (factor * factor), input.last(2) * factor, input.last() * factor};
-    return op.make({.shape = chained(part(input.shape, 0, input.rank() - 3), last), .dtype = input.dtype, .layout = Layout::Unknown});
+    return op.make({.shape = chained(part(input.shape, 0, input.rank() - 3), last),
+                    .dtype = input.dtype,
+                    .layout = Layout::Unknown});
 }
 
 constexpr Operation operations[]{
@@ -131,7 +137,8 @@ constexpr Operation operations[]{
     {"reshape", "input *rest shape?", reshape},
     {"view_as reshape_as", "input other", [](Op& op) { return reshapeTo(op, Op::ranked(op.aside(1)).shape); }},
     {"flatten", "input start_dim? end_dim?", flatten},
-    {"ravel", "input", [](Op& op) { return op.make({product(op.tensor(0).shape)}, op.aside(0).dtype, op.aside(0).elements); }},
+    {"ravel", "input",
+     [](Op& op) { return op.make({product(op.tensor(0).shape)}, op.aside(0).dtype, op.aside(0).elements); }},
     {"unflatten", "input dim sizes", unflatten},
     {"atleast_1d", "tensor ...", atLeast<1>},
     {"atleast_2d", "tensor ...", atLeast<2>},

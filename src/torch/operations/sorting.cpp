@@ -11,7 +11,9 @@ namespace {
 std::vector<Value> sortedPlaces(Interpreter& in, const std::vector<Value>& numbers, bool descends) {
     std::vector<std::size_t> order(numbers.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, [&](std::size_t a, std::size_t b) { return descends ? numbers[a].asFloat() > numbers[b].asFloat() : numbers[a].asFloat() < numbers[b].asFloat(); });
+    std::ranges::stable_sort(order, [&](std::size_t a, std::size_t b) {
+        return descends ? numbers[a].asFloat() > numbers[b].asFloat() : numbers[a].asFloat() < numbers[b].asFloat();
+    });
     std::vector<Value> places;
     for (std::size_t at = 0; at < order.size(); ++at) {
         const auto comparison = descends ? syntax::Comparison::GreaterEqual : syntax::Comparison::LessEqual;
@@ -31,7 +33,9 @@ Value sort(Op& op) {
         values.layout = indices.layout = Layout::Unknown;
     if (input.elements != nullptr && input.rank() == 1 && !op.any(2).isUnknown()) {
         indices.elements = elementsFrom(sortedPlaces(op.in, *input.elements, op.flagOr(2, false)));
-        values.elements = rearranged(input, input.shape, [&](const Position& position) { return Position{elementAt(indices, position).asInt()}; });
+        values.elements = rearranged(input, input.shape, [&](const Position& position) {
+            return Position{elementAt(indices, position).asInt()};
+        });
     }
     return op.name() == "argsort" ? op.make(indices) : op.library.valuesAndIndices(op.make(values), op.make(indices));
 }
@@ -43,7 +47,8 @@ Value topK(Op& op) {
     if (input.rank() == 0)
         op.giveUp("a scalar");
     op.require(count >= 0, badArgument, "cannot take {} entries", count);
-    op.require(count <= input.shape[axis], badShape, "takes {} entries, but the axis has only {}", count, input.shape[axis], input);
+    op.require(count <= input.shape[axis], badShape, "takes {} entries, but the axis has only {}", count,
+               input.shape[axis], input);
     TensorInfo result{.shape = input.shape, .dtype = input.dtype, .open = input.open};
     result.shape[axis] = count;
     const Value values = op.make(result);
@@ -61,7 +66,10 @@ Value unique(Op& op) {
         shape = input.shape;
         inverse = {std::exchange(shape[axis], count)};
     }
-    std::vector results{op.make({.shape = shape, .dtype = input.dtype, .classes = input.classes, .layout = shape.size() == 1 ? Layout::Contiguous : Layout::Unknown})};
+    std::vector results{op.make({.shape = shape,
+                                 .dtype = input.dtype,
+                                 .classes = input.classes,
+                                 .layout = shape.size() == 1 ? Layout::Contiguous : Layout::Unknown})};
     if (op.flagOr(op.named("return_inverse"), false))
         results.push_back(op.make(inverse, DType::Int64));
     if (op.flagOr(op.named("return_counts"), false))
@@ -83,10 +91,14 @@ Value searchSorted(Op& op) {
 Value countBins(Op& op) {
     const TensorInfo input = op.loose(0);
     op.requireRank(input, 1, 1);
-    op.require(isInteger(input.dtype) || input.dtype == DType::Unknown, badKernel, "needs integers, but gets {}", dtypeDetail(input));
+    op.require(isInteger(input.dtype) || input.dtype == DType::Unknown, badKernel, "needs integers, but gets {}",
+               dtypeDetail(input));
     const Size least = op.size(2, 0);
-    const bool isLeastEnough = input.classes && input.classes->isFixed() && least.isFixed() && input.classes->get() <= least.get();
-    const DType dtype = !op.hasValue(1) ? DType::Int64 : op.aside(1).dtype == DType::Float32 ? DType::Float32 : DType::Unknown;
+    const bool isLeastEnough =
+        input.classes && input.classes->isFixed() && least.isFixed() && input.classes->get() <= least.get();
+    const DType dtype = !op.hasValue(1)                       ? DType::Int64
+                        : op.aside(1).dtype == DType::Float32 ? DType::Float32
+                                                              : DType::Unknown;
     return op.make({isLeastEnough ? least : sizeFromData(op.in)}, dtype);
 }
 
@@ -98,7 +110,8 @@ constexpr Operation operations[]{
     {"searchsorted", "sorted_sequence input * out_int32? right? side? sorter? ...", searchSorted},
     {"bucketize", "input boundaries * out_int32? right?", searchSorted},
     {"bincount", "input weights? minlength?", countBins},
-    {"isin", "elements test_elements * assume_unique? invert?", [](Op& op) { return op.make(Op::ranked(op.operand(0)).shape, DType::Bool); }},
+    {"isin", "elements test_elements * assume_unique? invert?",
+     [](Op& op) { return op.make(Op::ranked(op.operand(0)).shape, DType::Bool); }},
 };
 
 } // namespace

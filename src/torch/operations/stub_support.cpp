@@ -19,15 +19,20 @@ Value expect(Op& op) {
     op.subject = op.text(0);
     std::vector<Detail> details;
     for (const Value& value : op.rest) {
-        if (value.isListOrTuple() && std::ranges::all_of(value.items(), [](const Value& item) { return item.knownKind() == Value::Kind::Int; }))
+        if (value.isListOrTuple() &&
+            std::ranges::all_of(value.items(), [](const Value& item) { return item.knownKind() == Value::Kind::Int; }))
             details.emplace_back(op.sizesFrom(value, ""));
         else if (value.isStr())
             details.emplace_back(std::string_view(value.asStr()));
         else
             details.emplace_back(value);
     }
-    const std::string_view rule = op.has(4) ? op.text(4) : badShape.rule;
-    const Fault fault{op.has(3) ? std::string_view(op.text(3)) : badShape.type, rule == badShape.rule ? badShape.rule : rule == badDType.rule ? badDType.rule : rule == badDevice.rule ? badDevice.rule : badValue.rule};
+    const Fault usual = op.name() == "expect_argument" ? badValue : badShape;
+    const std::string_view rule = op.has(4) ? op.text(4) : usual.rule;
+    const Fault fault{op.has(3) ? std::string_view(op.text(3)) : usual.type, rule == badShape.rule    ? badShape.rule
+                                                                             : rule == badDType.rule  ? badDType.rule
+                                                                             : rule == badDevice.rule ? badDevice.rule
+                                                                                                      : badValue.rule};
     if (fault.rule != badDevice.rule)
         op.fail(fault, op.text(2), details);
     op.warn(fault, op.text(2), details);
@@ -36,7 +41,8 @@ Value expect(Op& op) {
 
 Value expectShape(Op& op) {
     op.subject = op.text(0);
-    op.requireShape(op.tensorFrom(op.any(1), op.text(3)), op.sizes(2), op.text(3), {op.has(4) ? std::string_view(op.text(4)) : badShape.type, badShape.rule});
+    op.requireShape(op.tensorFrom(op.any(1), op.text(3)), op.sizes(2), op.text(3),
+                    {op.has(4) ? std::string_view(op.text(4)) : badShape.type, badShape.rule});
     return {};
 }
 
@@ -45,7 +51,8 @@ Value checkRank(Op& op) {
     op.subject = op.text(0);
     const TensorInfo input = op.aside(1);
     const Fault fault{op.has(4) ? std::string_view(op.text(4)) : badShapeValue.type, badShape.rule};
-    op.requireRank(input, static_cast<std::size_t>(op.integer(2)), static_cast<std::size_t>(op.integer(3)), "an input", fault);
+    op.requireRank(input, static_cast<std::size_t>(op.integer(2)), static_cast<std::size_t>(op.integer(3)), "an input",
+                   fault);
     return input.open != nullptr ? Value() : Value::ofCount(input.rank());
 }
 
@@ -70,6 +77,40 @@ Value derive(Op& op) {
     return op.make(std::move(result));
 }
 
+/// The tensor, as a result of the sources. Those that are no tensors do not count.
+Value dependOn(Op& op) {
+    const TensorInfo* given = tensorIn(op.any(0));
+    if (given == nullptr)
+        return op.any(0);
+    TensorInfo result = *given;
+    result.requiresGrad = Maybe::No;
+    op.use(result);
+    for (const Value& source : op.rest) {
+        if (tensorIn(source) != nullptr || source.knownKind() == Value::Kind::Unknown)
+            op.use({.requiresGrad = op.tensorFrom(source, "input").requiresGrad});
+    }
+    return op.make(std::move(result));
+}
+
+/// `torch.empty` under the name of the module that needs it.
+Value blank(Op& op) {
+    op.subject = op.text(0) + "()";
+    return op.create({.shape = op.sizes(1), .dtype = op.library.defaultDType, .device = op.library.defaultDevice});
+}
+
+Value expectDType(Op& op) {
+    op.subject = op.text(0);
+    op.requireSameDType(op.aside(1), op.aside(2), op.text(3));
+    return {};
+}
+
+Value optimizerOptions(Op& op) {
+    std::vector<Value> names;
+    for (const std::string_view name : config::facts::torchOptimizerParameters(op.text(0)))
+        names.push_back(op.in.intern(name));
+    return op.tuple(std::move(names));
+}
+
 Value forget(Op& op) {
     if (auto* tensor = op.any(0).as<TensorObject>())
         tensor->overwrite();
@@ -88,7 +129,8 @@ Value callModule(Op& op) {
     arguments.positional.erase(arguments.positional.begin());
     arguments.span = op.in.placeInFile();
     const Dict* hooks = tableOf(module, "_hooks");
-    const python::Name method = hooks != nullptr && !hooks->entries().empty() ? python::Name("_call_with_hooks") : python::Name("forward");
+    const python::Name method =
+        hooks != nullptr && !hooks->entries().empty() ? python::Name("_call_with_hooks") : python::Name("forward");
     const auto forward = [&] { return python::invoke(op.in, python::attributeOf(op.in, module, method), arguments); };
     return op.library.onModuleCall ? op.library.onModuleCall(module, arguments, forward) : forward();
 }
@@ -103,7 +145,8 @@ Value moduleAttribute(Op& op) {
         const Dict::Entry* entry = own.find(table);
         if (entry == nullptr)
             continue;
-        if (const auto found = entry->value.isDict() ? python::lookUpKey(op.in, entry->value, op[1]) : python::known(entry->value))
+        if (const auto found =
+                entry->value.isDict() ? python::lookUpKey(op.in, entry->value, op[1]) : python::known(entry->value))
             return *found;
         tables.push_back(entry->value.dict());
     }
@@ -112,7 +155,10 @@ Value moduleAttribute(Op& op) {
         return python::plainAttribute(op.in, module, module.instance()->itsClass(), name).value_or(Value());
     if (std::ranges::binary_search(namesIn("Module"), name))
         return op.in.unmodelled(inQuotes("Module." + name));
-    python::Raised raised{.type = "AttributeError", .message = fmt::format("the module {} has no attribute {}", inQuotes(module.typeName()), inQuotes(name)), .missing = name};
+    python::Raised raised{
+        .type = "AttributeError",
+        .message = fmt::format("the module {} has no attribute {}", inQuotes(module.typeName()), inQuotes(name)),
+        .missing = name};
     for (const python::Class* type : module.instance()->itsClass().order())
         tables.push_back(&type->members());
     for (const Dict* table : tables) {
@@ -127,7 +173,8 @@ Value moduleAttribute(Op& op) {
 /// Whether a value may be a module or a parameter without our knowing.
 Value isOpaque(Op& op) {
     const Value value = op.any(0);
-    return Value::ofBool(value.knownKind() == Value::Kind::Unknown && value.container() == nullptr && value.whyUnknown().cause != python::Unknown::Cause::Data);
+    return Value::ofBool(value.knownKind() == Value::Kind::Unknown && value.container() == nullptr &&
+                         value.whyUnknown().cause != python::Unknown::Cause::Data);
 }
 
 Value setGradMode(Op& op) {
@@ -148,10 +195,14 @@ Value makeArray(Op& op) {
 }
 
 constexpr Operation operations[]{
-    {"stubs.expect", "subject condition message *details error? rule?", expect},
+    {"stubs.expect stubs.expect_argument", "subject condition message *details error? rule?", expect},
     {"stubs.expect_shape", "subject tensor shape role error?", expectShape},
     {"stubs.check_rank", "subject input least most error?", checkRank},
     {"stubs.derive", "shape *sources dtype?", derive},
+    {"stubs.depend_on", "tensor *sources", dependOn},
+    {"stubs.blank", "subject size device? dtype?", blank},
+    {"stubs.expect_dtype", "subject left right roles", expectDType},
+    {"stubs.optimizer_options", "name", optimizerOptions},
     {"stubs.forget", "tensor", forget},
     {"stubs.call_module", "module / *args **", callModule},
     {"stubs.module_attribute", "module name", moduleAttribute},
@@ -160,7 +211,8 @@ constexpr Operation operations[]{
     {"stubs.note_autocast", "", noteAutocast},
     {"stubs.make_array", "shape name", makeArray},
     {"stubs.size_from_data", "", [](Op& op) { return sizeFromData(op.in).value(); }},
-    {"stubs.environment", "what", [](Op& op) { return op.in.unknown(python::Unknown::Cause::Environment, op.text(0)); }},
+    {"stubs.environment", "what",
+     [](Op& op) { return op.in.unknown(python::Unknown::Cause::Environment, op.text(0)); }},
 };
 
 } // namespace

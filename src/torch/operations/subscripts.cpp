@@ -16,7 +16,9 @@ struct Index {
     Value value;
     TensorInfo tensor;
 
-    std::size_t axesTaken() const { return sort == Sort::Mask ? tensor.rank() : sort == Sort::NewAxis || sort == Sort::Ellipsis ? 0 : 1; }
+    std::size_t axesTaken() const {
+        return sort == Sort::Mask ? tensor.rank() : sort == Sort::NewAxis || sort == Sort::Ellipsis ? 0 : 1;
+    }
 };
 using Sort = Index::Sort;
 
@@ -28,17 +30,21 @@ Index readIndex(const Op& op, const Value& value) {
     if (value.asBase().knownKind() == Kind::Int)
         return {Sort::Integer, value.asBase()};
     python::known(value);
-    op.require(!value.isFloat() && !value.isStr() && !value.isDict(), {"IndexError", badType.rule}, "needs integers, slices or tensors, but gets {}", value);
+    op.require(!value.isFloat() && !value.isStr() && !value.isDict(), {"IndexError", badType.rule},
+               "needs integers, slices or tensors, but gets {}", value);
     if (value.isBool())
         op.giveUp("a bool as an index");
     const TensorInfo tensor = Op::ranked(tensorIn(value) != nullptr ? *tensorIn(value) : tensorFromData(op, value));
-    if (tensor.dtype == DType::Unknown || (tensor.rank() == 0 && !isInteger(tensor.dtype) && !isFloating(tensor.dtype)) || (tensorIn(value) == nullptr && isFloating(tensor.dtype)))
+    if (tensor.dtype == DType::Unknown ||
+        (tensor.rank() == 0 && !isInteger(tensor.dtype) && !isFloating(tensor.dtype)) ||
+        (tensorIn(value) == nullptr && isFloating(tensor.dtype)))
         op.giveUp("such an index");
     if (tensor.rank() == 0 && isInteger(tensor.dtype) && tensor.dtype != DType::UInt8)
         return {Sort::Integer, elementOrUnknown(op.in, tensor)};
     const bool isMask = tensor.dtype == DType::Bool || tensor.dtype == DType::UInt8;
     if (!isMask && tensor.dtype != DType::Int64 && tensor.dtype != DType::Int32)
-        op.fail({"IndexError", badDType.rule}, "needs a tensor of int64, int32 or bool as an index, but gets {}", {dtypeDetail(tensor)});
+        op.fail({"IndexError", badDType.rule}, "needs a tensor of int64, int32 or bool as an index, but gets {}",
+                {dtypeDetail(tensor)});
     return {isMask ? Sort::Mask : Sort::Positions, value, tensor};
 }
 
@@ -46,7 +52,9 @@ std::vector<Index> readIndices(const Op& op, const Value& given) {
     // A short list that holds more than numbers counts as a tuple.
     constexpr std::size_t shortList = 32;
     const auto isCompound = [](const Value& item) { return !item.isNumber() && item.knownKind() != Kind::Int; };
-    const bool isTuple = given.kind() == Kind::Tuple || (given.kind() == Kind::List && given.items().size() < shortList && std::ranges::any_of(given.items(), isCompound));
+    const bool isTuple =
+        given.kind() == Kind::Tuple || (given.kind() == Kind::List && given.items().size() < shortList &&
+                                        std::ranges::any_of(given.items(), isCompound));
     std::vector<Index> indices;
     for (const Value& item : isTuple ? given.items() : std::vector{given})
         indices.push_back(readIndex(op, item));
@@ -86,7 +94,8 @@ TensorInfo applyPlain(const Op& op, TensorInfo tensor, const std::vector<Index>&
     if (indices.empty() || indices.front().sort != Sort::Ellipsis)
         Op::ranked(tensor);
     tensor = op.withLastAxes(std::move(tensor), taken);
-    op.require(taken <= tensor.rank(), badIndex, "has indices for {} axes, but the tensor of shape {} has {}", taken, tensor, tensor.rank());
+    op.require(taken <= tensor.rank(), badIndex, "has indices for {} axes, but the tensor of shape {} has {}", taken,
+               tensor, tensor.rank());
     const std::size_t skipped = tensor.rank() - taken;
     std::size_t axis = 0;
     for (const Index& index : indices) {
@@ -116,7 +125,8 @@ TensorInfo positionsOf(const Op& op, const TensorInfo& tensor, std::size_t axis,
     op.requireShape(index.tensor, part(tensor.shape, axis, axis + index.tensor.rank()), "a mask", badIndex);
     if (!hasFixedElements(index.tensor))
         return {.shape = {sizeFromData(op.in)}};
-    return {.shape = {std::ranges::count_if(*index.tensor.elements, [](const Value& each) { return each.asInt() != 0; })}};
+    return {
+        .shape = {std::ranges::count_if(*index.tensor.elements, [](const Value& each) { return each.asInt() != 0; })}};
 }
 
 TensorInfo applySelectors(const Op& op, const TensorInfo& tensor, const Selectors& selectors) {
@@ -134,8 +144,11 @@ TensorInfo applySelectors(const Op& op, const TensorInfo& tensor, const Selector
     // The new axes stand where the selected ones stood, unless others lie between those.
     const std::size_t place = taken.back() - taken.front() + 1 == taken.size() ? taken.front() : 0;
     const Shape kept = reducedShape(tensor.shape, taken, false);
-    TensorInfo result{.shape = chained(chained(part(kept, 0, place), common.shape), part(kept, place)), .dtype = tensor.dtype, .classes = tensor.classes};
-    const bool isPlain = selectors.size() == 1 && taken.front() == 0 && tensor.layout == Layout::Contiguous && selectors[0].second->tensor.layout == Layout::Contiguous;
+    TensorInfo result{.shape = chained(chained(part(kept, 0, place), common.shape), part(kept, place)),
+                      .dtype = tensor.dtype,
+                      .classes = tensor.classes};
+    const bool isPlain = selectors.size() == 1 && taken.front() == 0 && tensor.layout == Layout::Contiguous &&
+                         selectors[0].second->tensor.layout == Layout::Contiguous;
     result.layout = isPlain || result.rank() == 1 ? Layout::Contiguous : Layout::Unknown;
     result.elements = !arePositionsKnown ? nullptr : rearranged(tensor, result.shape, [&](Position position) {
         const auto first = position.begin() + static_cast<std::ptrdiff_t>(place);
@@ -143,7 +156,8 @@ TensorInfo applySelectors(const Op& op, const TensorInfo& tensor, const Selector
         position.erase(first, first + std::ssize(common.shape));
         for (const auto& [axis, index] : selectors) {
             const std::int64_t chosen = elementAt(index->tensor, inner).asInt();
-            position.insert(position.begin() + static_cast<std::ptrdiff_t>(axis), chosen < 0 ? chosen + tensor.shape[axis].get() : chosen);
+            position.insert(position.begin() + static_cast<std::ptrdiff_t>(axis),
+                            chosen < 0 ? chosen + tensor.shape[axis].get() : chosen);
         }
         return position;
     });
@@ -164,7 +178,8 @@ Value setItem(Op& op) {
     const TensorInfo before = target.info();
     target.overwrite();
     const Value given = op.any(2);
-    op.require(!given.isNone() && !given.isStr() && !given.isListOrTuple(), badType, "needs a tensor or a number, but gets {}", given);
+    op.require(!given.isNone() && !given.isStr() && !given.isListOrTuple(), badType,
+               "needs a tensor or a number, but gets {}", given);
     TensorInfo value = op.operandFrom(given, "value");
     requireWritable(op, before);
     inheritGradient(op, target, value.requiresGrad);
@@ -173,7 +188,8 @@ Value setItem(Op& op) {
     TensorInfo place = Op::ranked(applyPlain(op, before, indices, selectors));
     if (!selectors.empty()) {
         place = applySelectors(op, place, selectors);
-        if (value.rank() > 0 && !product(value.shape).isFixedAt(1) && isKnown(value.shape) && product(value.shape).get() > 1)
+        if (value.rank() > 0 && !product(value.shape).isFixedAt(1) && isKnown(value.shape) &&
+            product(value.shape).get() > 1)
             op.requireSameDType(before, value, "the tensor and the new values");
     }
     while (value.rank() > place.rank() && (!value.shape.front().isKnown() || (value.shape.front() == 1).isMet()))

@@ -63,7 +63,8 @@ Value permute(Op& op) {
     const Shape dims = op.spreadSizes(1);
     TensorInfo input = op.withLastAxes(op.loose(0), dims.size());
     input.open = nullptr; // Any other rank would be refused.
-    op.require(dims.size() == input.rank(), badShape, "gets {} axes, but the tensor of shape {} has {}", dims.size(), input, input.rank());
+    op.require(dims.size() == input.rank(), badShape, "gets {} axes, but the tensor of shape {} has {}", dims.size(),
+               input, input.rank());
     return op.view(permuted(input, op.axesFrom(dims, input)));
 }
 
@@ -99,10 +100,13 @@ Value unsqueeze(Op& op) {
 }
 
 Value expanded(Op& op, const TensorInfo& input, Shape shape) {
-    op.require(shape.size() >= input.rank(), badShape, "gets the {} sizes {}, but the tensor of shape {} has more axes", shape.size(), shape, input);
+    op.require(shape.size() >= input.rank(), badShape, "gets the {} sizes {}, but the tensor of shape {} has more axes",
+               shape.size(), shape, input);
     const std::size_t added = shape.size() - input.rank();
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-        const bool isKept = axis >= added && (shape[axis].isFixedAt(-1) || (!shape[axis].isKnown() && input.shape[axis - added].isFixed() && !input.shape[axis - added].isFixedAt(1)));
+        const bool isKept = axis >= added && (shape[axis].isFixedAt(-1) ||
+                                              (!shape[axis].isKnown() && input.shape[axis - added].isFixed() &&
+                                               !input.shape[axis - added].isFixedAt(1)));
         shape[axis] = isKept ? input.shape[axis - added] : shape[axis];
         op.require(shape[axis] >= 0, badShape, "cannot give a new axis the size {}", shape[axis]);
     }
@@ -207,7 +211,8 @@ Value split(Op& op) {
         op.require(length >= 0, badShape, "cannot make a piece of size {}", length);
         total = total + length;
     }
-    op.require(total == input.shape[axis], badShape, "gets the sizes {}, which add up to {}, but the axis has {}", lengths, total, input.shape[axis], input);
+    op.require(total == input.shape[axis], badShape, "gets the sizes {}, which add up to {}, but the axis has {}",
+               lengths, total, input.shape[axis], input);
     return pieces(op, input, axis, lengths);
 }
 
@@ -271,7 +276,8 @@ Value unfold(Op& op) {
     const Size step = op.size(3);
     op.require(step > 0, badArgument, "needs a positive step, not {}", step);
     op.require(window >= 0, badArgument, "cannot take windows of {}", window);
-    op.require(window <= result.shape[axis], badShape, "takes windows of {}, but the axis has only {}", window, result.shape[axis], result);
+    op.require(window <= result.shape[axis], badShape, "takes windows of {}, but the axis has only {}", window,
+               result.shape[axis], result);
     auto strides = step.isKnown() && step.get() <= INT16_MAX ? stridesOf(result) : std::nullopt;
     result.shape[axis] = (result.shape[axis] - window) / step + 1;
     result.shape.push_back(window);
@@ -294,7 +300,8 @@ Value diagonal(Op& op) {
 
 Value viewAsReal(Op& op) {
     TensorInfo result = op.loose(0);
-    op.require(isComplex(result.dtype) || result.dtype == DType::Unknown, badDType, "needs complex numbers, but gets {}", dtypeDetail(result));
+    op.require(isComplex(result.dtype) || result.dtype == DType::Unknown, badDType,
+               "needs complex numbers, but gets {}", dtypeDetail(result));
     result.dtype = realOf(result.dtype);
     return viewOfShape(op, result, chained(result.shape, {2}));
 }
@@ -341,7 +348,8 @@ constexpr Operation operations[]{
     {"unbind", "input dim?", unbind},
     {"Tensor.unfold", "input dimension size step", unfold},
     {"diagonal", "input offset? dim1? dim2?", diagonal},
-    {"as_strided", "input size stride storage_offset?", [](Op& op) { return viewOfShape(op, op.tensor(0), op.sizes(1)); }},
+    {"as_strided", "input size stride storage_offset?",
+     [](Op& op) { return viewOfShape(op, op.tensor(0), op.sizes(1)); }},
     {"view_as_real", "input", viewAsReal},
     {"view_as_complex", "input", viewAsComplex},
     {"real imag", "input", partOfComplex},
@@ -370,7 +378,8 @@ TensorInfo permuted(const TensorInfo& tensor, const Order& order) {
     return result;
 }
 
-TensorInfo narrowed(const TensorInfo& tensor, std::size_t axis, const Size& start, const Size& length, std::int64_t step) {
+TensorInfo narrowed(const TensorInfo& tensor, std::size_t axis, const Size& start, const Size& length,
+                    std::int64_t step) {
     TensorInfo result = tensor;
     result.shape[axis] = length;
     auto strides = step <= INT16_MAX ? stridesOf(tensor) : std::nullopt;
@@ -387,7 +396,8 @@ TensorInfo narrowed(const TensorInfo& tensor, std::size_t axis, const Size& star
 TensorInfo selected(const Op& op, const TensorInfo& tensor, std::size_t axis, const Size& index) {
     const Size& size = tensor.shape[axis];
     const bool isFromEnd = index.isKnown() && (index < 0).decide();
-    op.require(isFromEnd ? 0 - index <= size : index < size, badIndex, "gets the index {} for an axis of size {}, in shape {}", index, size, tensor);
+    op.require(isFromEnd ? 0 - index <= size : index < size, badIndex,
+               "gets the index {} for an axis of size {}, in shape {}", index, size, tensor);
     return squeezed(narrowed(tensor, axis, isFromEnd ? index + size : index, 1), axis);
 }
 

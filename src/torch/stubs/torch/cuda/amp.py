@@ -1,0 +1,12 @@
+from typing import Any
+
+import torch.amp
+
+
+class autocast(torch.amp.autocast):
+    def __init__(self, enabled: bool = True, dtype: Any = None, cache_enabled: bool = True) -> None:
+        super().__init__("cuda", dtype, enabled, cache_enabled)
+
+
+custom_fwd = torch.amp.custom_fwd
+custom_bwd = torch.amp.custom_bwd

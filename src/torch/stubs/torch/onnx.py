@@ -1,0 +1,2 @@
+def is_in_onnx_export() -> bool:
+    return False
