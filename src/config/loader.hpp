@@ -18,10 +18,20 @@ struct LoadedFile {
     bool isModule = false; ///< It lies in a package, so RETURNN imports it.
 };
 
+class Loader;
+
+/// For who runs the config's code with other modules than the usual ones.
+struct Overlay {
+    /// Called before the config runs.
+    std::function<void(Loader&)> prepare;
+    /// Is asked before the frameworks.
+    python::Importer::Frameworks module;
+};
+
 /// Does what RETURNN does up to the point where all options are set, and owns what that makes.
 class Loader {
 public:
-    Loader(SourceSet& sources, const Request& request, const FileSystem& files);
+    Loader(SourceSet& sources, const Request& request, const FileSystem& files, const Overlay& overlay = {});
 
     python::Interpreter& interpreter() { return in_; }
     tensor::DimStore& dims() { return dims_; }

@@ -70,7 +70,9 @@ World::~World() {
 
 void Interpreter::tellWorlds(Mutable& changed) {
     // Oldest first, so that the stamp is right even if a limit interrupts.
-    const auto isTold = [&](const World* world) { return world->number_ <= changed.stamp_; };
+    const auto isTold = [&](const World* world) {
+        return world->number_ <= std::max(changed.stamp_, now.ignoredWorlds);
+    };
     for (auto world = std::partition_point(worlds_.begin(), worlds_.end(), isTold); world != worlds_.end(); ++world) {
         (*world)->differences_.emplace_back(&changed, changed.snapshot(*this));
         changed.stamp_ = (*world)->number_;

@@ -1,4 +1,5 @@
 #include "python/eval/frame.hpp"
+#include "python/eval/observer.hpp"
 
 #include <algorithm>
 
@@ -14,9 +15,22 @@ constexpr std::size_t maxParkedInLoop = 4;
 constexpr std::size_t inBody = 0;
 constexpr std::size_t inElse = 1;
 
+bool endsWithBreak(const syntax::Node* body) {
+    return body != nullptr && body->kind == syntax::Kind::Block && !body->children.empty() &&
+           body->children.back()->kind == syntax::Kind::Break;
+}
+
 } // namespace
 
-void Frame::dropRaise(const Thrown&) {
+Value Frame::guessExit(const Value& truth, bool exitsOn) {
+    if (in_.observer == nullptr || !truth.isUnknown() || truth.whyUnknown().cause != Unknown::Cause::Data)
+        return truth;
+    return Value::ofBool(in_.observer->leavesLoop(rounds_) == exitsOn);
+}
+
+void Frame::dropRaise(const Thrown& thrown, const Unknown* why) {
+    if (in_.observer != nullptr && in_.now.catchers == 0 && why != nullptr)
+        in_.observer->mayFail(thrown, *why);
     ++in_.doubts;
     ++in_.doubtfulRaises;
 }
@@ -25,7 +39,7 @@ std::optional<Frame::Flow> Frame::runDoubtful(Branch branch) {
     try {
         return branch();
     } catch (const Thrown& thrown) {
-        dropRaise(thrown);
+        dropRaise(thrown, condition_);
         return std::nullopt;
     }
 }
@@ -75,7 +89,7 @@ Frame::Flow Frame::joining(Flow target, std::size_t mark, Branch body) {
     } catch (const Thrown& thrown) {
         if (waiting() == parked_.end())
             throw;
-        dropRaise(thrown);
+        dropRaise(thrown, waiting()->why);
     }
     for (auto place = waiting(); place != parked_.end(); place = waiting()) {
         Parked parked = std::move(*place);
@@ -100,8 +114,10 @@ Frame::Flow Frame::joining(Flow target, std::size_t mark, Branch body) {
 
 Frame::Flow Frame::branch(const Node& node) {
     const syntax::Guarded statement(node);
-    const Value truth = isResuming() ? Value::ofBool(restoreIndex() == inBody)
-                                     : test(operand(statement.condition, &statement.condition));
+    Value truth = isResuming() ? Value::ofBool(restoreIndex() == inBody)
+                               : test(operand(statement.condition, &statement.condition));
+    if (truth.isUnknown() && (endsWithBreak(&statement.body) || endsWithBreak(statement.otherwise)))
+        truth = guessExit(truth, endsWithBreak(&statement.body));
     if (!truth.isUnknown())
         return truth.asInt() != 0 ? part(inBody, &statement.body) : part(inElse, statement.otherwise);
     return fork(
@@ -111,6 +127,7 @@ Frame::Flow Frame::branch(const Node& node) {
 /// One pass through a loop's body. Gives Continue to go on, and Next to go to what follows the loop.
 Frame::Flow Frame::round(const Node& body) {
     const std::size_t mark = parked_.size();
+    ++rounds_;
     const auto leave = [&] {
         for (std::size_t at = mark; at < parked_.size(); ++at)
             parked_[at].flow = parked_[at].flow == Flow::Break ? Flow::Next : parked_[at].flow;
@@ -154,6 +171,7 @@ Frame::Flow Frame::forLoop(const Node& node) {
     Value source = isResuming() ? restore() : operand(loop.iterable, &loop.iterable);
     if (loop.body.suspends && !isResuming())
         source = iteratorOf(in_, source);
+    const Scoped counting(rounds_, std::size_t{0});
     const auto roundWith = [&](const Value& item) {
         assign(loop.target, item, loop.iterable.span);
         return round(loop.body);
@@ -180,6 +198,7 @@ Frame::Flow Frame::whileLoop(const Node& node) {
     if (isResuming() && restoreIndex() == inElse)
         return part(inElse, loop.otherwise);
     const std::size_t mark = parked_.size();
+    const Scoped counting(rounds_, std::size_t{0});
     const auto roundAndTest = [&] {
         const Flow flow = round(loop.body);
         if (flow == Flow::Continue)
@@ -188,7 +207,8 @@ Frame::Flow Frame::whileLoop(const Node& node) {
     };
     return joining(Flow::Next, mark, [&] {
         while (true) {
-            const Value truth = isResuming() ? Value::ofBool(true) : test(operand(loop.condition, &loop.condition));
+            const Value truth =
+                isResuming() ? Value::ofBool(true) : guessExit(test(operand(loop.condition, &loop.condition)), false);
             if (truth.isUnknown() || (truth.asInt() != 0 && parked_.size() > mark + maxParkedInLoop))
                 repeatUnknown(truth.isUnknown() ? truth.whyUnknown() : *parked_.back().why, roundAndTest);
             if (truth.truth() != true || parked_.size() > mark + maxParkedInLoop)

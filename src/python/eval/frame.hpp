@@ -55,7 +55,7 @@ public:
         if (!isLocal)
             return evalInFull(node);
         const Value& value = variables_->items()[node.binding.slot];
-        return value.origin().valid() ? value : evalInFull(node);
+        return value.origin().valid() || (!node.span.valid() && !value.isUnbound()) ? value : evalInFull(node);
     }
     /// While a config is loading, this goes on after a statement that fails.
     void runModule(const Node& body);
@@ -137,6 +137,9 @@ private:
     // statements.cpp
     Flow run(const Node& node);
     Flow runSimple(const Node& node);
+    /// Gives the value of an assignment or `return`, or what the observer puts in its place after a fault.
+    Value observed(FunctionRef<Value()> work);
+    void assignObserved(const Node& node);
     Flow block(const Node* node);
     void assign(const Node& target, const Value& value, Span valueSpan);
     void unpack(const Node& target, const Value& value, Span valueSpan);
@@ -155,7 +158,9 @@ private:
     // control_flow.cpp
     /// Nothing where the branch ends in an exception, which is then only a possible one.
     std::optional<Flow> runDoubtful(Branch branch);
-    void dropRaise(const Thrown& thrown);
+    void dropRaise(const Thrown& thrown, const Unknown* why);
+    /// A truth that the data decides, and on which the loop may end, is chosen by the observer.
+    Value guessExit(const Value& truth, bool exitsOn);
     Flow fork(const Unknown& why, Branch first, Branch second);
     /// Runs the work in one branch, and nothing in the other.
     void perhaps(const Unknown& why, FunctionRef<void()> work);
@@ -196,6 +201,7 @@ private:
     ClassCell* classCell_ = nullptr;
     Resumption* resumption_ = nullptr;   ///< Of a generator.
     bool isResuming_ = false;            ///< On the way down to the `yield` at which it stopped.
+    std::size_t rounds_ = 0;             ///< Of the innermost loop, counting the one under way.
     const Unknown* condition_ = nullptr; ///< The innermost unknown condition under which the code is running.
 };
 

@@ -111,6 +111,7 @@ Frame::Flow Frame::tryAndHandle(const syntax::TryBlock& statement) {
     std::optional<Thrown> caught;
     try {
         const Scoped guard(in_.now.handlers, in_.now.handlers + 1);
+        const Scoped catching(in_.now.catchers, in_.now.catchers + 1);
         flow = part(inBody, &statement.body);
     } catch (Thrown& thrown) {
         caught = std::move(thrown);

@@ -308,7 +308,7 @@ void Interpreter::load(const syntax::Node& body, Dict& globals) {
 void Interpreter::startRun() {
     steps_ = std::min(steps_, stepLimit_); // What was charged beyond the limit was never done.
 
-    stepLimit_ = std::min(steps_ + limits::stepsOfOneRun, limits::stepsInAll);
+    stepLimit_ = std::min(steps_ + stepsOfOneRun, stepsInAll);
 }
 
 void Interpreter::allocate(std::size_t bytes) {
@@ -333,9 +333,9 @@ void Interpreter::exceed(std::string message) {
 }
 
 void Interpreter::exceedSteps() {
-    if (stepLimit_ == limits::stepsInAll)
-        exceed(fmt::format("the config takes more than {} evaluation steps in all", limits::stepsInAll));
-    exceed(fmt::format("one statement or call takes more than {} evaluation steps", limits::stepsOfOneRun));
+    if (stepLimit_ == stepsInAll)
+        exceed(fmt::format("the config takes more than {} evaluation steps in all", stepsInAll));
+    exceed(fmt::format("one statement or call takes more than {} evaluation steps", stepsOfOneRun));
 }
 
 void Interpreter::exceedDepth(Level::Of what) {

@@ -12,6 +12,7 @@
 namespace lint::python {
 
 class Importer;
+class Observer;
 class Tracer;
 class Variables;
 class World;
@@ -31,6 +32,7 @@ struct Raised {
     std::string text;          ///< All that such a statement says, where it is known.
     /// Further places that explain it, such as where a size was written.
     std::vector<std::pair<Span, std::string>> labels;
+    std::string condition; ///< The code of a library's `assert`.
 };
 
 /// A bound of limits.hpp that the code went past.
@@ -169,6 +171,8 @@ public:
     Importer* importer = nullptr;
     /// Null where no number has a trace.
     Tracer* tracer = nullptr;
+    /// Null where no model is running.
+    Observer* observer = nullptr;
 
     /// Where the code that is running stands.
     struct Position {
@@ -178,12 +182,16 @@ public:
         std::size_t callDepth = 0;
         std::size_t handlers = 0;        ///< The `try` and `with` blocks that may catch an exception.
         const Thrown* handled = nullptr; ///< The exception whose handler is running.
+        std::size_t catchers = 0;        ///< The `try` blocks with handlers.
+        /// Worlds up to this one are not told of changes. See `Class::keepsChanges`.
+        std::uint32_t ignoredWorlds = 0;
     };
     Position now;
     /// Counts the operations that may have raised an exception without our knowing.
     std::size_t doubts = 0;
     /// Whether an exception at this point would certainly end the loading.
     bool isCertain() const { return isLoading_ && now.handlers == 0 && worlds_.empty(); }
+    bool isInBranch() const { return !worlds_.empty(); }
     /// Counts the exceptions that were raised under an unknown condition, and so were not followed.
     std::size_t doubtfulRaises = 0;
     /// The operation under way or, in code that is part of the linter, the call that led there.
@@ -244,6 +252,8 @@ public:
     /// Gives the next piece of work its own allowance of steps.
     void startRun();
     std::size_t steps() const { return steps_; }
+    std::size_t stepsOfOneRun = limits::stepsOfOneRun;
+    std::size_t stepsInAll = limits::stepsInAll;
 
     /// Counts one level of a recursion for as long as it lives.
     class Level {

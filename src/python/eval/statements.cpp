@@ -1,4 +1,5 @@
 #include "python/eval/frame.hpp"
+#include "python/eval/observer.hpp"
 #include "python/import/importer.hpp"
 #include "python/object/classes.hpp"
 #include "python/object/exceptions.hpp"
@@ -59,10 +60,15 @@ void Frame::runModule(const Node& body) {
             run(*statement);
             continue;
         } catch (Thrown& thrown) {
-            if (!in_.isCertain())
+            if (isInLibrary(body.span)) { // A library is taken to work, so the fault is in our model of Python.
+                why = {Unknown::Cause::Unmodelled,
+                       fmt::format("library code that we cannot follow ({})", thrown.raised.message)};
+            } else if (!in_.isCertain()) {
                 throw;
-            why = {Unknown::Cause::EarlierError, "code that raises " + thrown.raised.type, statement->span};
-            in_.noteFault(std::move(thrown.raised));
+            } else {
+                why = {Unknown::Cause::EarlierError, "code that raises " + thrown.raised.type, statement->span};
+                in_.noteFault(std::move(thrown.raised));
+            }
         } catch (const LimitHit& hit) {
             if (!isOutermost)
                 throw;
@@ -127,9 +133,35 @@ Frame::Flow Frame::run(const Node& node) {
     }
 }
 
+Value Frame::observed(FunctionRef<Value()> work) {
+    // In a doubtful branch, the exception ends that branch alone.
+    if (in_.now.catchers > 0 || in_.isInBranch())
+        return work();
+    try {
+        return work();
+    } catch (const Thrown& thrown) {
+        return in_.observer->failed(thrown);
+    }
+}
+
+void Frame::assignObserved(const Node& node) {
+    const Node& source = operandOf(node);
+    Value value = observed([&] { return eval(source); });
+    // For a tuple that was meant to be unpacked, this place says more than the one where it was made.
+    if (value.kind() == Value::Kind::Tuple && source.kind == Kind::Call)
+        value = value.at(source.span);
+    for (const Node* target : node.from(1))
+        assign(*target, value, source.span);
+}
+
 Frame::Flow Frame::runSimple(const Node& node) {
+    const bool isObserved = in_.observer != nullptr && node.span.valid() && function_ != nullptr;
     switch (node.kind) {
     case Kind::Assign: {
+        if (isObserved) {
+            assignObserved(node);
+            break;
+        }
         const Node& source = operandOf(node);
         const Value value = eval(source);
         for (const Node* target : node.from(1))
@@ -157,7 +189,10 @@ Frame::Flow Frame::runSimple(const Node& node) {
     case Kind::Raise:
         raise(node);
     case Kind::Return:
-        result_ = node.children.front() != nullptr ? eval(operandOf(node)) : Value();
+        if (node.children.front() == nullptr)
+            result_ = Value();
+        else
+            result_ = isObserved ? observed([&] { return eval(operandOf(node)); }) : eval(operandOf(node));
         return Flow::Return;
     case Kind::Break:
         return Flow::Break;
@@ -182,8 +217,11 @@ void Frame::store(const Node& name, const Value& value, Span valueSpan) {
 }
 
 void Frame::assign(const Node& target, const Value& value, Span valueSpan) {
-    if (target.kind == Kind::Name)
+    if (target.kind == Kind::Name) {
+        if (in_.observer != nullptr && target.span.valid() && value.object() != nullptr)
+            in_.observer->assigned(target.span, value);
         return store(target, value, valueSpan);
+    }
     if (target.kind == Kind::Tuple || target.kind == Kind::List)
         return unpack(target, value, valueSpan);
     const Value object = eval(operandOf(target));
@@ -212,8 +250,10 @@ void Frame::unpack(const Node& target, const Value& value, Span valueSpan) {
     const std::vector<Value> items = all.items();
     const std::size_t fixed = names.size() - (star != names.end() ? 1 : 0);
     if (items.size() < fixed || (items.size() > fixed && star == names.end()))
-        in_.raise("ValueError", fmt::format("{} cannot be unpacked into {}", counted(items.size(), "value"),
-                                            counted(fixed, "target")));
+        in_.raise({.type = "ValueError",
+                   .message = fmt::format("{} cannot be unpacked into {}", counted(items.size(), "value"),
+                                          counted(fixed, "target")),
+                   .labels = {{value.origin(), "the values come from here"}}});
     auto item = items.begin();
     for (const Node* name : names) {
         if (name->kind != Kind::Starred) {
@@ -329,6 +369,8 @@ void Frame::check(const Node& node) {
                                       in_.makeTuple(written != nullptr ? std::vector{message} : std::vector<Value>()));
     Raised raised{"AssertionError", "the assertion fails", condition.span};
     raised.isDeliberate = true;
+    if (isInLibrary(condition.span) && in_.importer != nullptr)
+        raised.condition = in_.importer->libraryText(globals_, condition.span);
     if (message.isStr()) {
         raised.text = message.asStr();
         raised.message = node.span.valid() ? "the assertion fails with " + message.brief() : message.asStr();

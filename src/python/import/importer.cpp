@@ -162,6 +162,42 @@ std::optional<Value> Importer::loadFile(const std::string& name, const std::stri
         return std::nullopt;
     if (sources_.text(*code).starts_with(byteOrderMark))
         code->begin += byteOrderMark.size();
+    return runModule(name, path, std::move(folders),
+                     [&](Dict& globals) -> const ParsedFile& { return parse(*code, globals); });
+}
+
+std::optional<Value> Importer::importLibrary(const std::string& name, const std::string& root) {
+    // Its package may import it.
+    if (!parentOf(name).empty())
+        import(parentOf(name));
+    if (const auto imported = modules_.find(name); imported != modules_.end())
+        return imported->second;
+    std::string stem = name;
+    std::ranges::replace(stem, '.', '/');
+    stem = absolutePath(stem, root);
+    const bool isPackage = files_.isFile(stem + "/__init__.py");
+    const std::string path = stem + (isPackage ? "/__init__.py" : ".py");
+    auto text = files_.read(path);
+    if (!text || text->size() > limits::fileBytes)
+        return std::nullopt;
+    return runModule(name, path, isPackage ? std::vector{stem} : std::vector<std::string>(),
+                     [&](Dict& globals) -> const ParsedFile& {
+                         auto& [source, file] = libraries_[&globals];
+                         source = std::move(*text);
+                         const Span whole{noFile, 0, static_cast<std::uint32_t>(source.size())};
+                         file = {noFile, syntax::parseModule(in_.arena(), {source, whole}), &globals};
+                         return file;
+                     });
+}
+
+std::string_view Importer::libraryText(const Dict& globals, Span code) const {
+    const auto found = libraries_.find(&globals);
+    const std::string_view text = found != libraries_.end() ? std::string_view(found->second.first) : "";
+    return code.end <= text.size() ? text.substr(code.begin, code.end - code.begin) : "";
+}
+
+Value Importer::runModule(const std::string& name, const std::string& path, std::vector<std::string> folders,
+                          FunctionRef<const ParsedFile&(Dict&)> parseInto) {
     const Value module = in_.make<Module>(in_, name);
     Dict& globals = module.as<Module>()->members();
     globals.set(in_, "__name__", in_.intern(name));
@@ -170,7 +206,7 @@ std::optional<Value> Importer::loadFile(const std::string& name, const std::stri
     module.as<Module>()->folders = std::move(folders);
     modules_.insert_or_assign(name, module);
     try {
-        run(parse(*code, globals));
+        run(parseInto(globals));
     } catch (...) {
         modules_.erase(name);
         throw;
@@ -189,7 +225,13 @@ std::optional<Span> Importer::read(const std::string& path) {
     in_.reserve(0, text->size() / 2); // Its tree takes memory too.
     const auto size = static_cast<std::uint32_t>(text->size());
     const std::string relative = relativePath(path, files_.workingFolder());
-    return Span{sources_.add(relative.starts_with("..") ? path : relative, std::move(*text)), 0, size};
+    const std::string& shown = relative.starts_with("..") ? path : relative;
+    // Another interpreter may have read it for the same analysis.
+    for (FileId file = 1; file < sources_.size(); ++file) {
+        if (sources_[file].path() == shown && sources_[file].text() == *text)
+            return Span{file, 0, size};
+    }
+    return Span{sources_.add(shown, std::move(*text)), 0, size};
 }
 
 const ParsedFile& Importer::parse(Span code, Dict& globals) {

@@ -70,6 +70,11 @@ public:
     Value import(std::string_view name);
     /// The folder of a top-level package, or the file of such a module, without running it.
     std::optional<std::string> locate(std::string_view name) const;
+    /// Imports a module of a library from the folder that holds its top-level package. Its code has no place in any
+    /// file, so what goes wrong in it is reported at the call that led there. Nothing where it is not found.
+    std::optional<Value> importLibrary(const std::string& name, const std::string& root);
+    /// A piece of the library module whose variables are `globals`.
+    std::string_view libraryText(const Dict& globals, Span code) const;
     /// Parses a part of a file whose code is to run in `globals`.
     const ParsedFile& parse(Span code, Dict& globals);
     /// Adds a file to the sources. Nothing where it cannot be read.
@@ -88,6 +93,8 @@ private:
     Value find(const std::string& name);
     std::optional<Value> findInFolders(const std::string& name, const std::vector<std::string>& folders);
     std::optional<Value> loadFile(const std::string& name, const std::string& path, std::vector<std::string> folders);
+    Value runModule(const std::string& name, const std::string& path, std::vector<std::string> folders,
+                    FunctionRef<const ParsedFile&(Dict&)> parseInto);
     ModulePlaces placesOf(std::string_view name) const;
 
     Interpreter& in_;
@@ -98,6 +105,7 @@ private:
     Value searchPath_;
     std::map<std::string, Value, std::less<>> modules_;
     std::deque<ParsedFile> parsed_;
+    std::map<const Dict*, std::pair<std::string, ParsedFile>> libraries_; ///< The text and tree of each module.
     /// Where each missing module was last looked for. `get_network` may ask for it in every epoch.
     std::map<std::string, std::vector<std::string>> missed_;
 };

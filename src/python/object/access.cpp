@@ -180,6 +180,8 @@ void raiseKeyError(Interpreter& in, const Dict& dict, const Value& key) {
     }
     if (key.isStr())
         raised.missing = key.asStr();
+    if (in.observer != nullptr)
+        raised.labels = {{dict.origin(), "the dict is made here"}, {key.origin(), "the key comes from here"}};
     const Value exception = makeException(in, "KeyError");
     exception.instance()->slots().set(in, "args", in.makeTuple({key}));
     throwException(in, exception, std::move(raised));

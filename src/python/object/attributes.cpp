@@ -276,6 +276,8 @@ void raiseNoAttribute(Interpreter& in, const Value& object, Name name) {
     Raised raised{"AttributeError", fmt::format("{} has no attribute {}", owner, inQuotes(name))};
     raised.missing = name;
     raised.candidates = attributeNames(in, object);
+    if (in.observer != nullptr && object.as<Class>() == nullptr)
+        raised.labels.emplace_back(object.origin(), fmt::format("this gives the {}", inQuotes(object.typeName())));
     in.raise(std::move(raised));
 }
 

@@ -201,7 +201,10 @@ Value makeInstance(Interpreter& in, Class& type) {
                  fmt::format("the class {} is abstract: it lacks {}", inQuotes(type.name()), listed(names)));
     }
     in.reserve(0, 1);
-    return in.make<Instance>(in, type);
+    const Value made = in.make<Instance>(in, type);
+    if (in.observer != nullptr)
+        made.instance()->madeAt = in.placeInFile();
+    return made;
 }
 
 Value createClass(Interpreter& in, Class& metaclass, const Arguments& arguments) {

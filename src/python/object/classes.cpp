@@ -1,6 +1,7 @@
 #include "python/object/classes.hpp"
 
 #include "python/branch/world.hpp"
+#include "python/eval/observer.hpp"
 #include "python/object/functions.hpp"
 #include "python/object/native.hpp"
 #include "text/words.hpp"
@@ -130,7 +131,11 @@ bool Instance::isCallable() const {
 
 std::optional<Value> Instance::call(Interpreter& in, const Arguments& arguments) {
     const Value method = itsClass().member("__call__");
-    return method.isUnbound() ? std::nullopt : std::optional(callMember(in, method, self(), arguments));
+    if (method.isUnbound())
+        return std::nullopt;
+    const auto run = [&] { return callMember(in, method, self(), arguments); };
+    const bool isWatched = in.observer != nullptr && std::ranges::any_of(itsClass().order(), &Class::isWatched);
+    return isWatched ? in.observer->watchedCall(self(), arguments, run) : run();
 }
 
 std::optional<bool> Instance::equals(const Value& other) const {
@@ -157,7 +162,7 @@ std::optional<bool> Instance::truth() const {
 }
 
 std::vector<Value> Instance::parts() const {
-    if (itsClass().isSealed)
+    if (std::ranges::any_of(itsClass().order(), &Class::isSealed))
         return {};
     std::vector<Value> result{Value::ofDict(attributes())};
     if (slots_ != nullptr)

@@ -25,6 +25,8 @@ public:
 
     /// The number or string that it is, where its class derives from `int`, `float`, `str` or `bytes`.
     Value payload = Value::unbound();
+    /// The place in a file that led to its making. Kept only while a model is running.
+    Span madeAt;
 
     Class* type(Interpreter&) const override { return &itsClass(); }
     std::string typeName() const override;
@@ -104,6 +106,10 @@ public:
     std::vector<Class*> subclasses;
     /// No code changes its instances from outside, so they stay known where unknown code gets hold of them.
     bool isSealed = false;
+    /// Its methods only fill caches, so no branch around a call undoes what they change.
+    bool keepsChanges = false;
+    /// The observer is told of the calls of its instances.
+    bool isWatched = false;
 
     std::string repr() const override { return "<class " + name_ + ">"; }
     bool isCallable() const override { return true; }

@@ -2,6 +2,7 @@
 
 #include "python/eval/frame.hpp"
 #include "python/eval/generator.hpp"
+#include "python/eval/observer.hpp"
 #include "python/object/classes.hpp"
 #include "syntax/parts.hpp"
 #include "text/words.hpp"
@@ -161,6 +162,17 @@ void Function::checkCall(Interpreter& in, const Arguments& arguments) const {
 }
 
 std::optional<Value> Function::call(Interpreter& in, const Arguments& arguments) {
+    if (in.observer == nullptr || !isInLibrary(node_.span))
+        return run(in, arguments);
+    const bool keepsChanges = owner != nullptr && owner->content != nullptr && owner->content->keepsChanges;
+    const std::uint32_t ignored = in.now.ignoredWorlds;
+    const Scoped ignoring(in.now.ignoredWorlds, keepsChanges && ignored == 0 ? in.age() : ignored);
+    if (isInLibrary(in.now.span))
+        return run(in, arguments);
+    return in.observer->libraryCall(*this, arguments, [&] { return run(in, arguments); });
+}
+
+Value Function::run(Interpreter& in, const Arguments& arguments) {
     // A recursion that only an unknown condition ends would go on for ever.
     constexpr int mostDoubtfulCalls = 2;
     const Unknown* doubt = in.now.frame != nullptr ? in.now.frame->doubt() : nullptr;

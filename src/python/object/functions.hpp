@@ -38,6 +38,7 @@ public:
     Value item(Interpreter& in, const Value& index) override;
 
 private:
+    Value run(Interpreter& in, const Arguments& arguments);
     Dict& attributes(Interpreter& in);
     Value defaultsOf(Interpreter& in, bool areKeywordOnly) const;
 

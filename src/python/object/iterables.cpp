@@ -123,8 +123,12 @@ std::int64_t positionOf(Interpreter& in, const Value& written, std::int64_t leng
         giveUp(in, index.brief() + " as an index");
     if (!index.isInteger())
         in.raise("TypeError", fmt::format("the index of a {} must be an integer, not {}", typeName, index.brief()));
+    if (index.trace() != 0 && in.tracer != nullptr)
+        in.tracer->decided(compare(in, syntax::Comparison::Less, index, Value::ofInt(length)), true);
     if (index.asInt() < -length || index.asInt() >= length)
-        in.raise("IndexError", fmt::format("index {} is outside a {} of length {}", index.asInt(), typeName, length));
+        in.raise({.type = "IndexError",
+                  .message = fmt::format("index {} is outside a {} of length {}", index.asInt(), typeName, length),
+                  .labels = {{index.origin(), fmt::format("{} comes from here", index.asInt())}}});
     return index.asInt() < 0 ? index.asInt() + length : index.asInt();
 }
 

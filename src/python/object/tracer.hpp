@@ -17,6 +17,11 @@ public:
     virtual Trace extreme(bool isMaximum, const Value& left, const Value& right) = 0;
     /// The code takes its way by this truth value. Where it is `required`, the other way is an exception.
     virtual void decided(const Value& truth, bool isRequired) = 0;
+    /// The formula of a traced integer, such as `len(data) - 2`. Empty where it is not known.
+    virtual std::string formula(const Value& number) const = 0;
+    /// What a traced integer grows with.
+    enum class Role : std::uint8_t { Other, Batch, Time, BatchAndTime };
+    virtual Role role(const Value& number) const = 0;
 };
 
 } // namespace lint::python

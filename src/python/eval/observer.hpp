@@ -1,0 +1,34 @@
+#pragma once
+
+#include "python/eval/interpreter.hpp"
+
+namespace lint::python {
+
+class Function;
+
+/// Watches a model run. With one, the interpreter goes on after a statement that fails, and cuts short the loops that
+/// only the data would end.
+class Observer {
+public:
+    virtual ~Observer() = default;
+
+    /// The call of an instance whose class is watched.
+    virtual Value watchedCall(const Value& callee, const Arguments& arguments, FunctionRef<Value()> run) = 0;
+    /// A call of a library's function from outside that library.
+    virtual Value libraryCall(Function& callee, const Arguments& arguments, FunctionRef<Value()> run) = 0;
+    /// An assignment or `return` in a file has failed, and nothing would catch that. Gives what stands for its value.
+    virtual Value failed(const Thrown& thrown) = 0;
+    /// Like `failed`, in a branch on an unknown condition.
+    virtual void mayFail(const Thrown& thrown, const Unknown& condition) = 0;
+    /// Whether to leave a loop that has had so many rounds, at a way out that the data decides.
+    virtual bool leavesLoop(std::size_t rounds) = 0;
+    /// A local variable in a file gets a value.
+    virtual void assigned(Span name, const Value& value) = 0;
+};
+
+/// A library's code has offsets but no file. A stub has neither.
+inline bool isInLibrary(Span code) {
+    return !code.valid() && code.end != 0;
+}
+
+} // namespace lint::python
