@@ -1,9 +1,11 @@
 #include "analysis/analyze.hpp"
 
+#include "analysis/code_model.hpp"
 #include "analysis/deep_stack.hpp"
 #include "analysis/describe.hpp"
 #include "analysis/footprint_writer.hpp"
 #include "config/export.hpp"
+#include "config/options.hpp"
 #include "netdict/layers/build_layer.hpp"
 #include "rules/network/view.hpp"
 #include "tensor/dim_store.hpp"
@@ -30,7 +32,7 @@ std::vector<EpochRange> joined(std::vector<EpochRange> ranges) {
 class Run {
 public:
     Run(Analysis& result, const Settings& settings, const FileSystem& files)
-        : result_(result), settings_(settings), config_(result.sources, settings.request, files),
+        : result_(result), settings_(settings), files_(files), config_(result.sources, settings.request, files),
           footprint_(result.footprint, config_, settings.renaming) {}
 
     void checkAll() {
@@ -60,9 +62,16 @@ public:
         result_.layers = checked_.size();
         result_.layersChecked =
             static_cast<std::size_t>(std::ranges::count_if(checked_, [](const auto& each) { return each.second; }));
+        if (hasTorchModel())
+            checkCodeModel(result_, config_, settings_, files_);
     }
 
 private:
+    bool hasTorchModel() const {
+        return !config_.hasSyntaxError() && !config_.options().written("get_model").isNone() &&
+               config_.backend() == "torch";
+    }
+
     /// Before any layer has joined the dims that the config made.
     void exportDefaultStage() {
         const auto stage = std::ranges::find_if(config_.stages(), &config::Stage::isDefault);
@@ -139,6 +148,7 @@ private:
 
     Analysis& result_;
     const Settings& settings_;
+    const FileSystem& files_;
     config::Config config_;
     FootprintWriter footprint_;
     solver::Solver solver_;

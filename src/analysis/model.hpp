@@ -51,8 +51,9 @@ struct LayerInfo {
     Span span;     ///< The layer's dict.
     /// Has an entry in a net dict, unlike the inputs `data:<key>`, `data` and sub-layers such as `split/0`.
     bool declared = true;
-    bool built = true;   ///< RETURNN builds it for this task. Otherwise it has no shape.
-    bool checked = true; ///< Built, and nothing unknown kept it from being checked.
+    bool built = true;    ///< RETURNN builds it for this task. Otherwise it has no shape.
+    bool checked = true;  ///< Built, and nothing unknown kept it from being checked.
+    bool isCalled = true; ///< False for a module that only holds others, or that the step does not use.
     Shape shape;
     std::optional<std::int64_t> parameters; ///< Its own, without those of the layers inside it.
     std::vector<OptionInfo> options;
@@ -72,12 +73,19 @@ struct Weight {
     std::optional<std::vector<std::optional<std::int64_t>>> sizes;
 };
 
-/// Where the model is code, a layer is a module that is called. It is named like `encoder.layers.0`, or has no name if
+/// A variable of a model's code that is assigned a tensor.
+struct Variable {
+    Span span;
+    Shape shape;
+};
+
+/// Where the model is code, a layer is a module. It is named like `encoder.layers.0`, or has no name if
 /// it is the model itself, and its `scope` is its parent.
 struct Model {
     std::vector<LayerInfo> layers; ///< Sources before their users; layers that are not built come last.
     std::vector<DimMention> dims;
     std::vector<Weight> weights;
+    std::vector<Variable> variables;
 };
 
 } // namespace lint::analysis

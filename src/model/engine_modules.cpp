@@ -1,0 +1,93 @@
+#include "model/engine_modules.hpp"
+
+#include "python/import/stubs.hpp"
+#include "text/paths.hpp"
+#include "text/words.hpp"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace lint::embedded {
+std::span<const EmbeddedFile> modelStubs();
+}
+
+namespace lint::model {
+namespace {
+
+using python::Value;
+using Cause = python::Unknown::Cause;
+
+bool isWithin(std::string_view module, std::string_view packages) {
+    return std::ranges::any_of(split(packages, ' '), [&](std::string_view package) {
+        return module.starts_with(package) && (module.size() == package.size() || module[package.size()] == '.');
+    });
+}
+
+constexpr std::string_view interpreted = "returnn.tensor returnn.frontend returnn.torch.frontend returnn.torch.util "
+                                         "returnn.util returnn.datasets.util.vocabulary";
+/// Those that compile code, or manage processes and memory.
+constexpr std::string_view outOfReach =
+    "returnn.util.native_code_compiler returnn.util.better_exchook returnn.util.debug returnn.util.task_system "
+    "returnn.util.file_cache returnn.util.py_ext_mod_compiler returnn.torch.util.diagnose_gpu "
+    "returnn.torch.util.native_op returnn.torch.util.native_op_code_compiler";
+
+} // namespace
+
+std::optional<Value> EngineModules::module(std::string_view name) {
+    // A job's module imports these only to build the graph of jobs.
+    if (isWithin(name, "i6_core"))
+        return in_.unknown(Cause::Import, "the library i6_core");
+    if (isWithin(name, "_returnn_lint"))
+        return stub(name, "");
+    if (!isWithin(name, "returnn"))
+        return std::nullopt;
+    if (engine_ == config::Engine::Mini)
+        return stub(name, "mini.");
+    if (const auto replacement = stub(name, "replaced."))
+        return replacement;
+    if (!isWithin(name, interpreted) || isWithin(name, outOfReach))
+        return std::nullopt;
+    if (!root().empty())
+        return fromSource(std::string(name));
+    if (isWithin(name, "returnn.tensor") && name != "returnn.tensor")
+        return in_.importer->import("returnn.tensor");
+    if (const auto standIn = stub(name, "light."))
+        return standIn;
+    if (isWithin(name, "returnn.tensor returnn.frontend returnn.torch.frontend"))
+        return in_.unknown(Cause::Import, std::string(missingSource));
+    return std::nullopt;
+}
+
+std::optional<Value> EngineModules::stub(std::string_view name, std::string_view folder) {
+    // Below each folder, the path goes on as it does below `returnn`.
+    const std::string path =
+        folder.empty() ? std::string(name) : fmt::format("_returnn_lint.{}{}", folder, name.substr(name.find('.') + 1));
+    const auto source = python::stubSource(embedded::modelStubs(), path);
+    if (!source)
+        return std::nullopt;
+    const bool isLight = folder == "light.";
+    const auto rest = [isLight, module = std::string(name)](python::Interpreter& in, std::string_view member) {
+        return isLight ? in.unknown(Cause::Import, std::string(missingSource))
+                       : in.unmodelled(inQuotes(fmt::format("{}.{}", module, member)));
+    };
+    return python::makeStubModule(in_, std::string(name), *source, rest);
+}
+
+std::optional<Value> EngineModules::fromSource(const std::string& name) {
+    const auto module = in_.importer->importLibrary(name, root_);
+    if (module && module->as<python::Module>() != nullptr) {
+        const Value adapt = python::attributeOf(in_, in_.importer->import("_returnn_lint.patches"), "adapt");
+        python::invoke(in_, adapt, {in_.intern(name), *module});
+    }
+    return module;
+}
+
+const std::string& EngineModules::root() {
+    // The config may yet add to `sys.path`, so a miss is not kept.
+    if (const auto package = root_.empty() ? in_.importer->locate("returnn") : std::nullopt;
+        package && in_.importer->files().isFile(*package + "/frontend/__init__.py"))
+        root_ = folderOf(*package);
+    return root_;
+}
+
+} // namespace lint::model

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "python/import/importer.hpp"
+#include "returnn/engine.hpp"
+
+namespace lint::model {
+
+/// The modules that a model's run sees in place of those that a config's check sees. RETURNN's tensors and its frontend
+/// are interpreted from the user's own RETURNN, since they change too often to be modelled. Without one, small stubs
+/// serve the models that use plain PyTorch.
+class EngineModules {
+public:
+    EngineModules(python::Interpreter& in, config::Engine engine) : in_(in), engine_(engine) {}
+
+    /// Nothing for a module that is the usual one.
+    std::optional<python::Value> module(std::string_view name);
+
+private:
+    std::optional<python::Value> stub(std::string_view name, std::string_view folder);
+    std::optional<python::Value> fromSource(const std::string& name);
+    /// The folder that holds the package `returnn`. Empty where there is none.
+    const std::string& root();
+
+    python::Interpreter& in_;
+    config::Engine engine_;
+    std::string root_;
+};
+
+/// Why a name of RETURNN's frontend is unknown where there is no source.
+inline constexpr std::string_view missingSource = "the source of RETURNN, which was not found";
+
+} // namespace lint::model

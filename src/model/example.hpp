@@ -1,0 +1,43 @@
+#pragma once
+
+#include "solver/length.hpp"
+
+namespace lint::model {
+
+/// The batch and the moment of the training for which a step is run.
+struct Example {
+    // The names of the symbols.
+    static constexpr const char* batchSymbol = "B";
+    static constexpr const char* epochSymbol = "epoch";
+    static constexpr const char* stepSymbol = "step";
+    static std::string lengthSymbol(const std::string& key) { return "len(" + key + ")"; }
+    /// The config does not tell. Few epochs are shorter, so a step that this gives is really reached.
+    static constexpr std::int64_t stepsOfEpoch = 1000;
+
+    std::int64_t batchSize = 3;
+    std::map<std::string, std::int64_t> lengths; ///< Of the longest sequence, by the input's key.
+    std::int64_t epoch = 1;
+    bool isEval = false;   ///< A training's step on the dev set.
+    bool isRagged = false; ///< The sequences differ in length, and are not sorted.
+
+    std::int64_t step() const { return (epoch - 1) * stepsOfEpoch; }
+    solver::Assignment values() const {
+        solver::Assignment all{{batchSymbol, batchSize}, {epochSymbol, epoch}, {stepSymbol, step()}};
+        for (const auto& [key, length] : lengths)
+            all[lengthSymbol(key)] = length;
+        return all;
+    }
+    friend auto operator<=>(const Example&, const Example&) = default;
+};
+
+/// An input whose length varies.
+struct Stream {
+    enum class Unit : std::uint8_t { Labels, Frames, Samples };
+    std::string key;
+    Unit unit = Unit::Frames;
+
+    /// A change of length that amounts to about one frame.
+    std::int64_t frame() const { return unit == Unit::Samples ? 161 : 1; }
+};
+
+} // namespace lint::model

@@ -1,0 +1,78 @@
+#include "model/explanation.hpp"
+
+#include "python/import/importer.hpp"
+#include "python/object/classes.hpp"
+#include "rules/rule.hpp"
+
+namespace lint::model {
+namespace {
+
+using python::Value;
+
+/// A wrong or missing name has a message of ours already, with a suggestion.
+bool needsExplanation(const python::Raised& raised) {
+    return raised.type == "AttributeError" || raised.missing.empty();
+}
+
+void explain(python::Interpreter& in, python::Raised& raised, const std::string& subject, const Value& callee,
+             const python::Arguments& arguments) {
+    const python::Scoped noObserver(in.observer, static_cast<python::Observer*>(nullptr));
+    const python::Scoped noTracer(in.tracer, static_cast<python::Tracer*>(nullptr));
+    const python::Outcome outcome = in.attempt(raised.where, [&] {
+        const Value keywords = in.makeDict({});
+        for (const python::Arguments::Keyword& keyword : arguments.keywords)
+            keywords.dict()->set(in, keyword.name, keyword.value);
+        const Value function = python::attributeOf(in, in.importer->import("_returnn_lint.explain"), "explain");
+        return python::invoke(in, function,
+                              {in.makeStr(subject), callee, in.makeTuple(arguments.positional), keywords,
+                               Value::ofBool(raised.isDeliberate), in.makeStr(raised.text),
+                               in.makeStr(raised.condition)});
+    });
+    if (!outcome.value.isListOrTuple())
+        return;
+    const std::vector<Value>& parts = outcome.value.items();
+    if (parts.at(1).isStr()) {
+        raised.rule = ruleNamed(parts.at(0).asStr());
+        raised.message = parts.at(1).asStr();
+        raised.help = parts.at(2).isStr() ? parts.at(2).asStr() : "";
+        raised.subject.clear();
+        raised.missing.clear();
+    }
+    addLabels(raised, parts.at(3));
+}
+
+} // namespace
+
+void explainCallFault(python::Interpreter& in, python::Raised& raised, python::Function& callee,
+                      const python::Arguments& arguments) {
+    const bool isConstructor = callee.name() == "__init__" && !arguments.positional.empty();
+    if (needsExplanation(raised))
+        explain(in, raised, (isConstructor ? arguments.positional[0].typeName() : callee.name()) + "()",
+                Value::ofObject(callee), arguments);
+}
+
+void explainModuleFault(python::Interpreter& in, python::Raised& raised, const std::string& name, const Value& module,
+                        const python::Arguments& arguments) {
+    if (needsExplanation(raised))
+        explain(in, raised, name, module, arguments);
+}
+
+std::string_view ruleNamed(std::string_view name) {
+    const rules::Rule* rule = rules::findRule(name);
+    return rule != nullptr ? rule->name : "model-error";
+}
+
+void addLabels(python::Raised& raised, const Value& pairs) {
+    if (!pairs.isListOrTuple())
+        return;
+    for (const Value& pair : pairs.items()) {
+        if (!pair.isListOrTuple() || !pair.items().at(1).isStr())
+            continue;
+        const Value& value = pair.items()[0];
+        const Span madeAt =
+            value.object() != nullptr && value.instance() != nullptr ? value.instance()->madeAt : Span();
+        raised.labels.emplace_back(madeAt.orElse(value.origin()), pair.items()[1].asStr());
+    }
+}
+
+} // namespace lint::model

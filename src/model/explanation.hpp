@@ -1,0 +1,19 @@
+#pragma once
+
+#include "python/object/functions.hpp"
+
+/// Rewords what RETURNN's own code raises, from the arguments of the call that led into it. See stubs/_explain.py.
+namespace lint::model {
+
+void explainCallFault(python::Interpreter& in, python::Raised& raised, python::Function& callee,
+                      const python::Arguments& arguments);
+/// `name` is how the message calls the module.
+void explainModuleFault(python::Interpreter& in, python::Raised& raised, const std::string& name,
+                        const python::Value& module, const python::Arguments& arguments);
+
+/// The registered name of a rule about models, which outlives the text. For any other text, `model-error`.
+std::string_view ruleNamed(std::string_view name);
+/// Adds (value, text) pairs. Each stands where its value was made.
+void addLabels(python::Raised& raised, const python::Value& pairs);
+
+} // namespace lint::model

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "model/exploration.hpp"
+
+namespace lint::model {
+
+/// Words what the exploration has shown. `earlier` are the findings about the config as such: what they say is left
+/// out.
+std::vector<Finding> findingsOf(const Exploration& exploration, const Session& session, const config::Config& config,
+                                const SourceSet& sources, const std::vector<Finding>& earlier);
+
+} // namespace lint::model

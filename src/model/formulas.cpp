@@ -1,0 +1,218 @@
+#include "model/formulas.hpp"
+
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+namespace lint::model {
+namespace {
+
+using python::Operator;
+using python::Trace;
+using python::Value;
+using solver::Condition;
+using solver::Length;
+using syntax::Comparison;
+using Relation = Condition::Relation;
+
+/// Keeps products of two denominators far from overflowing.
+constexpr std::int64_t largestDenominator = 1'000'000;
+
+/// Opaque unless the float is a short decimal or binary fraction.
+Formula fractionOf(double number) {
+    for (const std::int64_t denominator : {1, 16, 1000, 100'000}) {
+        const double scaled = number * static_cast<double>(denominator);
+        if (std::abs(scaled) < 1e15 && std::abs(scaled - std::round(scaled)) < 1e-9) {
+            const auto numerator = static_cast<std::int64_t>(std::round(scaled));
+            const std::int64_t common = std::gcd(numerator, denominator);
+            return {numerator / common, denominator / common};
+        }
+    }
+    return {};
+}
+
+Formula quotient(const Length& numerator, const Length& denominator) {
+    const std::int64_t by = denominator.asConstant().value_or(0);
+    if (by == 0 || by < -largestDenominator || by > largestDenominator)
+        return {};
+    return {by < 0 ? numerator * -1 : numerator, std::abs(by)};
+}
+
+Formula arithmetic(Operator op, const Formula& a, const Formula& b) {
+    if (a.relation || b.relation)
+        return {};
+    const Length left = a.value * b.denominator;
+    const Length right = b.value * a.denominator;
+    const std::int64_t common = a.denominator * b.denominator;
+    switch (op) {
+    case Operator::Add:
+        return quotient(left + right, common);
+    case Operator::Sub:
+        return quotient(left - right, common);
+    case Operator::Mul:
+        return quotient(a.value * b.value, common);
+    case Operator::Div:
+        return quotient(left, right);
+    case Operator::FloorDiv:
+        return {floorDiv(left, right)};
+    case Operator::Mod:
+        return quotient(modulo(left, right), common);
+    default:
+        return {};
+    }
+}
+
+Formula truthOf(const Condition& condition, const Formula& a, const Formula& b) {
+    const bool areWhole = a.denominator == 1 && b.denominator == 1;
+    return {condition.value, 1, condition.relation, 0, areWhole ? a.value : Length(), areWhole ? b.value : Length()};
+}
+
+Formula comparisonOf(Comparison comparison, const Formula& a, const Formula& b) {
+    // This is how `not` arrives.
+    if (a.relation && comparison == Comparison::Equal && b.value.asConstant() == 0)
+        return truthOf(opposite({a.value, *a.relation}), {a.left}, {a.right});
+    if (a.relation || b.relation)
+        return {};
+    const Length left = a.value * b.denominator;
+    const Length right = b.value * a.denominator;
+    switch (comparison) {
+    case Comparison::Equal:
+        return truthOf(Condition::equal(left, right), a, b);
+    case Comparison::NotEqual:
+        return truthOf(Condition::unequal(left, right), a, b);
+    case Comparison::Less:
+        return truthOf(Condition::atLeast(right, left + 1), a, b);
+    case Comparison::LessEqual:
+        return truthOf(Condition::atLeast(right, left), a, b);
+    case Comparison::Greater:
+        return truthOf(Condition::atLeast(left, right + 1), a, b);
+    case Comparison::GreaterEqual:
+        return truthOf(Condition::atLeast(left, right), a, b);
+    default:
+        return {};
+    }
+}
+
+std::int64_t bitsOf(const Value& number) {
+    if (number.trace() != 0)
+        return 0;
+    return std::bit_cast<std::int64_t>(number.asFloat());
+}
+
+} // namespace
+
+Condition opposite(const Condition& condition) {
+    if (condition.relation == Relation::NotNegative)
+        return {condition.value * -1 - 1, Relation::NotNegative};
+    return {condition.value, condition.relation == Relation::Zero ? Relation::NotZero : Relation::Zero};
+}
+
+Condition Decision::condition() const {
+    const Condition written{formula->value, formula->relation.value_or(Relation::NotZero)};
+    return outcome ? written : opposite(written);
+}
+
+bool Formulas::Order::operator()(const Formula* a, const Formula* b) const {
+    const auto rest = [](const Formula* each) {
+        return std::tuple(each->value.isKnown(), each->denominator, each->relation, each->inputs);
+    };
+    if (rest(a) != rest(b))
+        return rest(a) < rest(b);
+    return a->value.isKnown() && a->value.compare(b->value) < 0;
+}
+
+Value Formulas::symbol(const std::string& name, std::int64_t example, Formula::Input input) {
+    return Value::ofInt(example).traced(keep({.value = Length::symbol(name), .inputs = input}));
+}
+
+std::vector<Decision> Formulas::takeDecisions() {
+    decided_.clear();
+    last_.reset();
+    return std::exchange(decisions_, {});
+}
+
+Formula Formulas::operand(const Value& number) const {
+    if (number.trace() != 0)
+        return of(number);
+    return number.isFloat() ? fractionOf(number.asFloat()) : Formula{number.asInt()};
+}
+
+Trace Formulas::keep(Formula formula) {
+    // A loop over the frames makes new formulas in each round.
+    constexpr std::size_t most = 200'000;
+    if (formula.value.asConstant())
+        return 0;
+    if (!formula.value.isKnown() || formulas_.size() > most)
+        formula = {.inputs = formula.inputs};
+    if (const auto found = traces_.find(&formula); found != traces_.end())
+        return found->second;
+    const auto trace = static_cast<Trace>(formulas_.size());
+    traces_.emplace(&formulas_.emplace_back(std::move(formula)), trace);
+    return trace;
+}
+
+template <typename Work>
+Trace Formulas::remembered(int operation, const Value& left, const Value& right, Work work) {
+    const auto [answer, isNew] =
+        answers_.try_emplace({operation, left.trace(), bitsOf(left), right.trace(), bitsOf(right)}, 0);
+    if (isNew) {
+        in_.reserve(0, 16);
+        const Formula a = operand(left);
+        const Formula b = operand(right);
+        Formula result = work(a, b);
+        result.inputs = a.inputs | b.inputs;
+        answer->second = keep(std::move(result));
+    }
+    return answer->second;
+}
+
+Trace Formulas::computed(Operator op, const Value& left, const Value& right) {
+    return remembered(static_cast<int>(op), left, right,
+                      [&](const Formula& a, const Formula& b) { return arithmetic(op, a, b); });
+}
+
+Trace Formulas::compared(Comparison comparison, const Value& left, const Value& right) {
+    return remembered(100 + static_cast<int>(comparison), left, right,
+                      [&](const Formula& a, const Formula& b) { return comparisonOf(comparison, a, b); });
+}
+
+Trace Formulas::rounded(Rounding rounding, const Value& number) {
+    if (rounding == Rounding::TowardZero)
+        rounding = number.asFloat() < 0 ? Rounding::Up : Rounding::Down;
+    return remembered(200 + static_cast<int>(rounding), number, Value::ofInt(0), [&](const Formula& a, const Formula&) {
+        if (a.relation || (rounding == Rounding::Nearest && a.denominator > 1))
+            return Formula{};
+        return Formula{rounding == Rounding::Up ? ceilDiv(a.value, a.denominator) : floorDiv(a.value, a.denominator)};
+    });
+}
+
+Trace Formulas::extreme(bool isMaximum, const Value& left, const Value& right) {
+    return remembered(isMaximum ? 300 : 301, left, right, [&](const Formula& a, const Formula& b) {
+        if (a.relation || b.relation)
+            return Formula{};
+        const Length one = a.value * b.denominator;
+        const Length other = b.value * a.denominator;
+        return quotient(isMaximum ? maximum(one, other) : minimum(one, other), a.denominator * b.denominator);
+    });
+}
+
+void Formulas::decided(const Value& truth, bool isRequired) {
+    if (truth.trace() == 0)
+        return;
+    last_ = {&of(truth), truth.asInt() != 0, isRequired, in_.placeInFile()};
+    if (decided_.emplace(truth.trace(), last_->outcome, isRequired).second)
+        decisions_.push_back(*last_);
+}
+
+std::string Formulas::formula(const Value& number) const {
+    const Formula& found = of(number);
+    return found.value.isKnown() && found.denominator == 1 && !found.relation ? found.value.text() : "";
+}
+
+Formulas::Role Formulas::role(const Value& number) const {
+    const bool hasBatch = (of(number).inputs & Formula::Batch) != 0;
+    const bool hasTime = (of(number).inputs & Formula::Time) != 0;
+    return hasBatch ? (hasTime ? Role::BatchAndTime : Role::Batch) : hasTime ? Role::Time : Role::Other;
+}
+
+} // namespace lint::model

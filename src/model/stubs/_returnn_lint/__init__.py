@@ -1,0 +1,1 @@
+# Calls a model's code as the engines do.

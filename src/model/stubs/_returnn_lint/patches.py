@@ -1,0 +1,69 @@
+# Changes to RETURNN's modules, made right after each has run. A name that a release lacks is left alone.
+from typing import Any
+
+from _returnn_lint.support import as_size, from_data, mark_class
+
+
+def _join_tensors(self: Any, other: Any) -> Any:
+    """What is known of a tensor that a branch leaves as one of the two."""
+    if self.dtype != other.dtype or len(self._dims) != len(other._dims) or self.sparse_dim != other.sparse_dim:
+        return None
+    if self._raw_tensor is None or other._raw_tensor is None or any(dim not in other._dims for dim in self._dims):
+        return None
+    theirs = other._raw_tensor
+    if self._dims != other._dims:
+        theirs = theirs.permute([other._dims.index(dim) for dim in self._dims])
+    raw = self._raw_tensor if from_data("a branch") else theirs
+    if raw is self._raw_tensor:
+        return self
+    joined = self.copy_template()
+    joined._raw_tensor = raw
+    return joined
+
+
+def _tensor(module: Any) -> None:
+    mark_class(module.Tensor, "sealed")
+    module.Tensor.__join__ = _join_tensors
+
+
+def _dim(module: Any) -> None:
+    construct = module.Dim.__init__
+
+    def __init__(self: Any, dimension: Any, **options: Any) -> None:
+        construct(self, as_size(dimension), **options)
+
+    module.Dim.__init__ = __init__
+    mark_class(module.Dim, "sealed")
+    for base in module.Dim.__bases__:
+        mark_class(base, "keeps_changes")
+
+
+def _module(module: Any) -> None:
+    mark_class(module.Module, "watched")
+
+
+def _mel(module: Any) -> None:
+    def matrix(*, fft_size: int, nr_of_filters: int, **frequencies: Any) -> Any:
+        from torch._stubs import make_array
+
+        return make_array([fft_size // 2 + 1, nr_of_filters], "float32")
+
+    module._mel_filter_bank_matrix_np = matrix
+
+
+def _basic(module: Any) -> None:
+    module.get_fwd_compat_kwargs = lambda: {"__fwd_compat_random_arg": None}
+
+
+_PATCHES = {
+    "returnn.tensor.tensor": _tensor,
+    "returnn.tensor.dim": _dim,
+    "returnn.frontend.module": _module,
+    "returnn.frontend.audio.mel": _mel,
+    "returnn.util.basic": _basic,
+}
+
+
+def adapt(name: str, module: Any) -> None:
+    if name in _PATCHES:
+        _PATCHES[name](module)

@@ -1,0 +1,217 @@
+#include "model/watcher.hpp"
+
+#include "model/explanation.hpp"
+#include "python/object/functions.hpp"
+#include "text/words.hpp"
+
+namespace lint::model {
+namespace {
+
+using python::Arguments;
+using python::Thrown;
+using python::Unknown;
+using python::Value;
+using Cause = Unknown::Cause;
+
+/// How far to look into tuples and lists, and at how many of their items.
+constexpr int deepest = 3;
+constexpr std::size_t widest = 16;
+
+/// The raw tensor of one of RETURNN's. Any other value is unchanged.
+Value rawOf(const Value& value) {
+    const python::Instance* instance = value.object() != nullptr ? value.instance() : nullptr;
+    if (instance == nullptr || !instance->itsClass().member("dims_set").object())
+        return value;
+    const python::Dict::Entry* raw = instance->slots().find("_raw_tensor");
+    return raw != nullptr ? raw->value : value;
+}
+
+std::span<const Value> firstItems(const Value& value) {
+    if (!value.isListOrTuple())
+        return {};
+    return std::span(value.items()).first(std::min(widest, value.items().size()));
+}
+
+std::optional<SeenTensor> firstTensor(const Value& value, int depth = 0) {
+    const Value raw = rawOf(value);
+    if (const torch::TensorInfo* info = torch::tensorIn(raw))
+        return SeenTensor{*info, raw.isIdentical(value) ? Value() : value};
+    for (const Value& item : firstItems(depth < deepest && value.instance() == nullptr ? value : Value())) {
+        // What is not known may be the first tensor.
+        if (item.knownKind() == Value::Kind::Unknown)
+            return std::nullopt;
+        if (auto found = firstTensor(item, depth + 1))
+            return found;
+    }
+    return std::nullopt;
+}
+
+/// A size that the data decides is no gap: the code was followed, and nobody could know more.
+const Unknown* gapIn(const Value& value, int depth = 0) {
+    const Value raw = rawOf(value);
+    if (raw.knownKind() == Value::Kind::Unknown)
+        return depth > 0 && raw.whyUnknown().cause == Cause::Data ? nullptr : &raw.whyUnknown();
+    if (const torch::TensorInfo* info = torch::tensorIn(raw)) {
+        for (const torch::Size& size : info->shape) {
+            if (!size.isKnown() && size.value().whyUnknown().cause != Cause::Data)
+                return &size.value().whyUnknown();
+        }
+        return info->open;
+    }
+    for (const Value& item : firstItems(depth < deepest ? value : Value())) {
+        if (const Unknown* gap = gapIn(item, depth + 1))
+            return gap;
+    }
+    return nullptr;
+}
+
+bool isPoison(const Value& value) {
+    return value.isUnknown() && value.whyUnknown().cause == Cause::EarlierError;
+}
+
+std::optional<Value> poisonAmong(const Arguments& arguments) {
+    if (const auto found = std::ranges::find_if(arguments.positional, isPoison); found != arguments.positional.end())
+        return found->ofAnyKind();
+    const auto found = std::ranges::find_if(arguments.keywords, isPoison, &Arguments::Keyword::value);
+    return found != arguments.keywords.end() ? std::optional(found->value.ofAnyKind()) : std::nullopt;
+}
+
+} // namespace
+
+Trial Watcher::takeTrial() {
+    trial_.decisions = formulas_.takeDecisions();
+    callIndices_.clear();
+    hasCutLoop_ = false;
+    return std::exchange(trial_, {});
+}
+
+void Watcher::nameModule(const Value& module, std::string name) {
+    if (module.object() != nullptr)
+        names_.try_emplace(module.object(), std::move(name));
+}
+
+const std::string* Watcher::nameOf(const Value& module) const {
+    const auto found = names_.find(module.object());
+    return found != names_.end() ? &found->second : nullptr;
+}
+
+std::string Watcher::shownName(const Value& module) const {
+    const std::string* name = nameOf(module);
+    return name != nullptr && !name->empty() ? inQuotes(*name) : module.typeName();
+}
+
+bool Watcher::requireKnown(const Value& value) {
+    const Unknown* gap = gapIn(value);
+    const auto isSame = [&](const Unknown* other) { return other->what == gap->what; };
+    if (gap != nullptr && std::ranges::none_of(trial_.gaps, isSame))
+        trial_.gaps.push_back(gap);
+    return gap == nullptr;
+}
+
+void Watcher::add(python::Raised raised, const Value& exception, bool isDoubtful) {
+    constexpr std::size_t enough = 100;
+    const std::string* module = nameOf(exception.isIdentical(blamedException_) ? blamedModule_ : running_);
+    const bool isAboutSizes = raised.rule == "shape-mismatch" || raised.type == "IndexError" || raised.isDeliberate;
+    Fault fault{std::move(raised), module != nullptr ? *module : "", formulas_.lastDecision(),
+                isDoubtful || (hasCutLoop_ && isAboutSizes)};
+    if (trial_.faults.size() < enough && !trial_.has(fault))
+        trial_.faults.push_back(std::move(fault));
+}
+
+void Watcher::noteFault(python::Raised raised) {
+    add(std::move(raised), blamedException_, false);
+}
+
+void Watcher::noteWarning(python::Raised raised) {
+    const std::string* module = nameOf(running_);
+    Fault warning{std::move(raised), module != nullptr ? *module : ""};
+    if (std::ranges::none_of(trial_.warnings, [&](const Fault& other) { return other.isSameAs(warning); }))
+        trial_.warnings.push_back(std::move(warning));
+}
+
+Value Watcher::failed(const Thrown& thrown) {
+    add(thrown.raised, thrown.exception, false);
+    return in_.makeUnknown({Cause::EarlierError, "code that raises " + thrown.raised.type, thrown.raised.where, true});
+}
+
+void Watcher::mayFail(const Thrown& thrown, const Unknown& condition) {
+    // A check that the code makes of the data is no fault. One that has left a library is.
+    if (condition.cause == Cause::Data && (!thrown.raised.isDeliberate || !thrown.raised.rule.empty()))
+        add(thrown.raised, thrown.exception, true);
+}
+
+bool Watcher::leavesLoop(std::size_t rounds) {
+    // The second round is the first to see what a round leaves behind.
+    hasCutLoop_ = hasCutLoop_ || rounds >= 2;
+    return rounds >= 2;
+}
+
+void Watcher::assigned(Span name, const Value& value) {
+    if (!keepsVariables || value.object() == nullptr || trial_.variables.contains(name))
+        return;
+    if (auto tensor = firstTensor(value))
+        trial_.variables.emplace(name, std::move(*tensor));
+}
+
+Value Watcher::watchedCall(const Value& callee, const Arguments& arguments, python::FunctionRef<Value()> run) {
+    const auto [found, isFirst] = callIndices_.try_emplace(callee.object(), trial_.calls.size());
+    const std::size_t index = found->second;
+    if (isFirst)
+        trial_.calls.push_back({callee, in_.placeInFile()});
+    Value result;
+    try {
+        const python::Scoped running(running_, callee);
+        const auto poison = poisonAmong(arguments);
+        result = poison ? *poison : run();
+    } catch (Thrown& thrown) {
+        blameModule(thrown, callee, arguments);
+        throw;
+    }
+    ModuleCall& call = trial_.calls[index];
+    call.isChecked = requireKnown(result) && call.isChecked;
+    if (isFirst && !hasCutLoop_)
+        call.result = firstTensor(result);
+    return result;
+}
+
+void Watcher::blameModule(Thrown& thrown, const Value& module, const Arguments& arguments) {
+    if (thrown.exception.isIdentical(blamedException_))
+        return;
+    blamedException_ = thrown.exception;
+    blamedModule_ = module;
+    python::Raised& raised = thrown.raised;
+    // Otherwise it comes from the user's own `forward`, whose operation is the better subject.
+    if (raised.where != in_.placeInFile())
+        return;
+    const std::string name = shownName(module);
+    if (module.instance()->itsClass().member("forward").isUnbound())
+        explainModuleFault(in_, raised, name, module, arguments);
+    if (!raised.subject.empty() && raised.message.starts_with(raised.subject)) {
+        raised.message.replace(0, raised.subject.size(), name);
+        raised.subject = name;
+    }
+    raised.labels.emplace_back(module.instance()->madeAt, name + " is made here");
+}
+
+Value Watcher::libraryCall(python::Function& callee, const Arguments& arguments, python::FunctionRef<Value()> run) {
+    // On a tensor of which nothing is known, such code would only branch to no end.
+    const std::size_t first = callee.owner != nullptr ? 1 : 0;
+    if (callee.owner == nullptr || callee.name() == "__call__") {
+        if (const auto poison = poisonAmong(arguments))
+            return *poison;
+        if (first < arguments.positional.size() && arguments.positional[first].knownKind() == Value::Kind::Unknown &&
+            arguments.positional[first].whyUnknown().cause != Cause::Data)
+            return arguments.positional[first].ofAnyKind();
+    }
+    try {
+        return run();
+    } catch (Thrown& thrown) {
+        // A module's own call is explained under its name.
+        if (thrown.raised.where == in_.placeInFile() && !thrown.exception.isIdentical(blamedException_) &&
+            !(callee.name() == "__call__" && running_.isIdentical(arguments.positional.at(0))))
+            explainCallFault(in_, thrown.raised, callee, arguments);
+        throw;
+    }
+}
+
+} // namespace lint::model

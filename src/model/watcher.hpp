@@ -1,0 +1,55 @@
+#pragma once
+
+#include "model/trial.hpp"
+#include "python/eval/observer.hpp"
+
+#include <unordered_map>
+
+namespace lint::model {
+
+/// Writes down what happens while a model's code runs.
+class Watcher final : public python::Observer {
+public:
+    Watcher(python::Interpreter& in, Formulas& formulas) : in_(in), formulas_(formulas) {}
+
+    /// What happened since the last call.
+    Trial takeTrial();
+    /// The first name that a module gets is the one that counts.
+    void nameModule(const python::Value& module, std::string name);
+    /// Null for a module that is no part of the model.
+    const std::string* nameOf(const python::Value& module) const;
+    /// For a loss, an output or a piece of the model. Says whether it is known, and notes the gap if not.
+    bool requireKnown(const python::Value& value);
+    /// Whether all that the code did so far in this trial was followed, and went well.
+    bool isComplete() const { return trial_.faults.empty() && trial_.gaps.empty(); }
+    void noteFault(python::Raised raised);
+    void noteWarning(python::Raised raised);
+
+    python::Value watchedCall(const python::Value& callee, const python::Arguments& arguments,
+                              python::FunctionRef<python::Value()> run) override;
+    python::Value libraryCall(python::Function& callee, const python::Arguments& arguments,
+                              python::FunctionRef<python::Value()> run) override;
+    python::Value failed(const python::Thrown& thrown) override;
+    void mayFail(const python::Thrown& thrown, const python::Unknown& condition) override;
+    bool leavesLoop(std::size_t rounds) override;
+    void assigned(Span name, const python::Value& value) override;
+
+    bool keepsVariables = false;
+
+private:
+    void add(python::Raised raised, const python::Value& exception, bool isDoubtful);
+    void blameModule(python::Thrown& thrown, const python::Value& module, const python::Arguments& arguments);
+    std::string shownName(const python::Value& module) const;
+
+    python::Interpreter& in_;
+    Formulas& formulas_;
+    Trial trial_;
+    std::unordered_map<const python::Object*, std::string> names_;
+    std::unordered_map<const python::Object*, std::size_t> callIndices_;
+    python::Value running_;         ///< The innermost module that is being called.
+    python::Value blamedException_; ///< The last one that left a module, and that module.
+    python::Value blamedModule_;
+    bool hasCutLoop_ = false;
+};
+
+} // namespace lint::model
