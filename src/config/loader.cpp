@@ -38,11 +38,12 @@ Span spanOf(std::string_view part, std::string_view whole, Span wholeSpan) {
 Loader::Loader(SourceSet& sources, const Request& request, const FileSystem& files, const Overlay& overlay)
     : sources_(sources), options_(in_),
       config_(makeConfigObject(in_, options_, [this](const Value& path) { include(path); })),
-      frameworks_(in_, dims_, config_), importer_(in_, sources, files, ModuleSearch(sources[0], request, files),
-                                                  [this, first = overlay.module](std::string_view name) {
-                                                      const auto module = first ? first(name) : std::nullopt;
-                                                      return module ? module : frameworks_.module(name);
-                                                  }) {
+      frameworks_(in_, dims_, config_),
+      importer_(in_, sources, files, *request.trees, ModuleSearch(sources[0], request, files),
+                [this, first = overlay.module](std::string_view name) {
+                    const auto module = first ? first(name) : std::nullopt;
+                    return module ? module : frameworks_.module(name);
+                }) {
     in_.importer = &importer_;
     frameworks_.mayBeMini = mayHaveCodeModel(sources[0].text());
     if (overlay.prepare)

@@ -2,9 +2,14 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
+
+namespace lint::syntax {
+class TreeStore;
+}
 
 namespace lint::config {
 
@@ -16,6 +21,8 @@ struct PythonEnvironment {
     std::string path;
     std::string home;
 };
+
+std::shared_ptr<syntax::TreeStore> makeTreeStore();
 
 /// How RETURNN would be called on the config.
 struct Request {
@@ -33,6 +40,8 @@ struct Request {
     /// For forks of RETURNN: further options by layer class, or under `*` for all classes.
     std::map<std::string, std::vector<std::string>> extraLayerOptions;
     std::vector<std::string> extraGlobalOptions;
+    /// The copies of a request parse each imported module once between them.
+    std::shared_ptr<syntax::TreeStore> trees = makeTreeStore();
 };
 
 } // namespace lint::config

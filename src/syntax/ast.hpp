@@ -152,12 +152,15 @@ struct Scope {
     bool isCaptured = false; ///< Holds a function or generator, which may outlive the call.
 };
 
+class Postponed;
+
 struct Node {
     Kind kind = Kind::None;
     std::uint8_t op = 0;
     bool bracketed : 1 = false; ///< Stands in round brackets, which the span leaves out.
     bool isAsync : 1 = false;
-    bool suspends : 1 = false; ///< Is or holds a `yield` of the function that it stands in.
+    bool suspends : 1 = false;    ///< Is or holds a `yield` of the function that it stands in.
+    bool isPostponed : 1 = false; ///< A Block that stands for a function's body, which `postponed` parses.
     Span span;
     std::span<Node*> children;
     const Text* text = nullptr;
@@ -166,6 +169,7 @@ struct Node {
         double real;
         Binding binding;
         Scope* scope;
+        Postponed* postponed;
     };
 
     const Node& operator[](std::size_t index) const { return *children[index]; }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <fmt/core.h>
+#include <utility>
 
 namespace lint::syntax {
 namespace {
@@ -241,10 +242,12 @@ Node* Builder::definition(const Concrete& node) {
         }
     }
     if (defined.type == "function_definition") {
-        nodes[1] = function(defined, defined.find("parameters"), block(defined.last()), nodes[0]->text);
+        nodes[1] = function(defined, defined.find("parameters"), functionBody(defined), nodes[0]->text);
         nodes[1]->isAsync = defined[0].type == "async";
     } else {
+        const Text* outer = std::exchange(class_, nodes[0]->text);
         Nodes parts{block(defined.last())};
+        class_ = outer;
         if (const Concrete* bases = defined.find("argument_list"))
             addArguments(parts, *bases);
         nodes[1] = make(Kind::Class, defined, parts);
@@ -252,6 +255,15 @@ Node* Builder::definition(const Concrete& node) {
     }
     typeParameters_.resize(outerParameters);
     return make(Kind::Define, node, nodes);
+}
+
+Node* Builder::functionBody(const Concrete& definition) {
+    if (postpone_ == nullptr)
+        return block(definition.last());
+    Node* body = make(Kind::Block, definition.last());
+    body->isPostponed = true;
+    body->postponed = (*postpone_)(code_.slice(definition.begin, definition.last().end), class_);
+    return body;
 }
 
 Node* Builder::parameter(const Concrete& node, Passing passing) {

@@ -5,10 +5,13 @@
 
 namespace lint::syntax {
 
-Node* Builder::buildModule(Arena& arena, const Code& code) {
-    const std::string masked = scan(code, false) + '\n';
-    const ConcreteTree tree(masked, code);
-    return Builder(arena, code, masked, 0).block(tree.root());
+Node* Builder::buildModule(Arena& arena, const Code& code, const Postpone* postpone) {
+    std::vector<Cut> cuts;
+    const std::string masked = scan(code, false, postpone != nullptr ? &cuts : nullptr) + '\n';
+    const ConcreteTree tree(masked, code, cuts);
+    Builder builder(arena, code, masked, 0);
+    builder.postpone_ = postpone;
+    return builder.block(tree.root());
 }
 
 Node* Builder::buildExpression(Arena& arena, const Code& code, std::size_t depth) {

@@ -8,7 +8,7 @@ namespace lint::syntax {
 /// Turns tree-sitter's tree into the AST, and throws `SyntaxError` for what only the grammar allows.
 class Builder {
 public:
-    static Node* buildModule(Arena& arena, const Code& code);
+    static Node* buildModule(Arena& arena, const Code& code, const Postpone* postpone = nullptr);
     /// `depth` counts the f-strings around the code.
     static Node* buildExpression(Arena& arena, const Code& code, std::size_t depth);
 
@@ -86,6 +86,7 @@ private:
     Node* withStatement(const Concrete& node);
     std::pair<Node*, Node*> valueAndAlias(const Concrete& node);
     Node* definition(const Concrete& node);
+    Node* functionBody(const Concrete& definition);
     Node* function(const Concrete& node, const Concrete* parameters, Node* body, const Text* functionName);
     Node* parameter(const Concrete& node, Passing passing);
 
@@ -104,6 +105,8 @@ private:
     std::uint32_t aliasEnd_ = 0;
     Node* alias_ = nullptr;
     std::vector<std::string_view> typeParameters_; ///< Of the definitions around the code.
+    const Postpone* postpone_ = nullptr;
+    const Text* class_ = nullptr; ///< The name of the innermost one around the code.
 };
 
 } // namespace lint::syntax

@@ -37,6 +37,26 @@ Module parseModule(Arena& arena, const Code& code) {
     return parse(arena, [&] { return Builder::buildModule(arena, code); });
 }
 
+Module parseOutline(Arena& arena, const Code& code, const Postpone& postpone) {
+    return parse(arena, [&] { return Builder::buildModule(arena, code, &postpone); });
+}
+
+Module parseFunction(Arena& arena, const Code& code, const Text* owner) {
+    Node* function = nullptr;
+    Module module = parse(arena, [&] {
+        Node* block = Builder::buildModule(arena, code);
+        function = block->children.front()->children[1];
+        if (owner == nullptr)
+            return block;
+        // Private names depend on the class.
+        Node* around = arena.make(Kind::Class, code.span, std::array{block});
+        around->text = owner;
+        return around;
+    });
+    module.body = module.error ? nullptr : function;
+    return module;
+}
+
 Module parseExpression(Arena& arena, const Code& code) {
     return parse(arena, [&] { return Builder::buildExpression(arena, code, 0); });
 }

@@ -2,6 +2,7 @@
 
 #include "syntax/ast.hpp"
 
+#include <functional>
 #include <optional>
 
 namespace lint::syntax {
@@ -46,7 +47,14 @@ struct Code {
     }
 };
 
+using Postpone = std::function<Postponed*(const Code&, const Text*)>;
+
 Module parseModule(Arena& arena, const Code& code);
+/// A `def` on its own, which stood in the class of that name, if any. The module's body is the Function.
+Module parseFunction(Arena& arena, const Code& code, const Text* owner);
+/// Like `parseModule`, but `postpone` stands in for parsing the body of each function that is in no other. It gets the
+/// function's code, and the name of its class or null. Syntax errors in those bodies are not found.
+Module parseOutline(Arena& arena, const Code& code, const Postpone& postpone);
 Module parseExpression(Arena& arena, const Code& code);
 
 bool isKeyword(std::string_view word);

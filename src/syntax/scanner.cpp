@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <fmt/core.h>
+#include <utility>
 
 namespace lint::syntax {
 namespace {
@@ -28,10 +29,46 @@ bool isNoLetter(char32_t c) {
            c == 0xFEFF;
 }
 
+/// Where the string ends whose first quote stands at the offset.
+std::size_t stringEnd(const Code& code, std::size_t quote) {
+    std::size_t prefix = quote;
+    while (prefix > 0 && isNameByte(code.text[prefix - 1]))
+        --prefix;
+    const auto literal = stringAt(code, prefix);
+    return literal ? literal->end : stringAt(code, quote).value_or(StringLiteral{.end = quote + 1}).end;
+}
+
+/// Where the last token of a block ends. It begins at the offset, and is indented by so many bytes.
+std::size_t blockEnd(const Code& code, std::size_t at, std::size_t indent) {
+    const std::string_view text = code.text;
+    std::size_t end = at + 1;
+    for (int brackets = 0; at < text.size();) {
+        const char c = text[at];
+        if (c == '\n') {
+            const std::size_t next = std::min(text.find_first_not_of(" \t", at + 1), text.size());
+            const bool isBlank = next == text.size() || text[next] == '\n' || text[next] == '\r' || text[next] == '#';
+            if (brackets == 0 && !isBlank && next - at - 1 < indent)
+                break;
+            at = next;
+        } else if (c == '#') {
+            at = std::min(text.find('\n', at), text.size());
+        } else if (c == '\\') {
+            at += text.substr(at + 1).starts_with("\r\n") ? 3 : 2;
+        } else if (c <= ' ' && c >= 0) {
+            ++at;
+        } else {
+            brackets += c == '(' || c == '[' || c == '{' ? 1 : c == ')' || c == ']' || c == '}' ? -1 : 0;
+            end = at = c == '"' || c == '\'' ? stringEnd(code, at) : at + 1;
+        }
+    }
+    return end;
+}
+
 class Scanner {
 public:
-    Scanner(const Code& code, bool isExpression)
-        : code_(code), text_(code.text), masked_(code.text), brackets_(code), isExpression_(isExpression) {}
+    Scanner(const Code& code, bool isExpression, std::vector<Cut>* cuts)
+        : code_(code), text_(code.text), masked_(code.text), brackets_(code), isExpression_(isExpression), cuts_(cuts) {
+    }
 
     std::string run() {
         checkEncoding();
@@ -159,6 +196,7 @@ private:
         const std::string_view head = textOf(first_);
         const std::string_view tail = textOf(last_);
         wantsBlock_ = tail == ":";
+        skipsBlock_ = cuts_ != nullptr && wantsBlock_ && head == "def";
         if (head == "match" && !wantsBlock_)
             masked_[first_.begin] = '_';
         if (!hasColon_ &&
@@ -186,6 +224,8 @@ private:
             if (first_.role == Role::Nothing && !isExpression_)
                 checkIndent(indent);
             startsLine_ = false;
+            if (std::exchange(skipsBlock_, false))
+                return skipBlock(indent);
         }
         if (first_.role == Role::Nothing)
             last_ = {};
@@ -204,6 +244,13 @@ private:
             last_.end = at_;
         else
             last_ = token;
+    }
+
+    void skipBlock(Indent indent) {
+        const std::size_t end = blockEnd(code_, at_, indent.narrow);
+        masked_[at_] = '_';
+        cuts_->push_back({static_cast<std::uint32_t>(at_ + 1), static_cast<std::uint32_t>(end)});
+        at_ = end;
     }
 
     Role read() {
@@ -325,6 +372,8 @@ private:
     std::string masked_;
     Brackets brackets_;
     bool isExpression_;
+    std::vector<Cut>* cuts_;
+    bool skipsBlock_ = false;
     std::size_t at_ = 0;
     std::size_t tokens_ = 0;
     std::size_t lineBegin_ = 0;
@@ -340,8 +389,8 @@ private:
 
 } // namespace
 
-std::string scan(const Code& code, bool isExpression) {
-    return Scanner(code, isExpression).run();
+std::string scan(const Code& code, bool isExpression, std::vector<Cut>* cuts) {
+    return Scanner(code, isExpression, cuts).run();
 }
 
 } // namespace lint::syntax

@@ -66,7 +66,7 @@ private:
     void visitFunction(const Function& function) {
         if (!seen_.insert(&function).second)
             return;
-        pending_.emplace_back(&function.node(), &function.globals());
+        pending_.emplace_back(&function.whole(), &function.globals());
         for (const auto& [name, value] : function.captured())
             escape(in_, value, unknown_.whyUnknown());
     }

@@ -158,7 +158,7 @@ Value Frame::locals() {
     if (classBody_ != nullptr || function_ == nullptr)
         return Value::ofDict(classBody_ != nullptr ? *classBody_ : globals_);
     const Value result = in_.makeDict({});
-    const auto& names = function_->node().scope->locals;
+    const auto& names = function_->whole().scope->locals;
     const Variables* variables = variables_;
     while (variables->outer() != function_->closure())
         variables = variables->outer();

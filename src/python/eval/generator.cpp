@@ -130,7 +130,7 @@ Step Frame::resume(const Function& function, Resumption& resumption) {
     classCell_ = function.owner;
     resumption_ = &resumption;
     isResuming_ = !resumption.places.empty();
-    const Node& body = syntax::bodyOf(function.node());
+    const Node& body = syntax::bodyOf(function.whole());
     const Value ending = orUnknown(in_, [&] {
         const Flow flow = joining(Flow::Return, 0, [&] {
             const Flow inner = block(&body);

@@ -84,7 +84,7 @@ void Frame::runModule(const Node& body) {
 Value Frame::runFunction(const Function& function) {
     function_ = &function;
     classCell_ = function.owner;
-    const Node& body = syntax::bodyOf(function.node());
+    const Node& body = syntax::bodyOf(function.whole());
     if (body.kind != Kind::Block)
         return eval(body);
     joining(Flow::Return, 0, [&] {

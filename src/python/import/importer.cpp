@@ -64,9 +64,10 @@ std::vector<Value> Module::parts() const {
     return provider_ ? std::vector<Value>() : std::vector{Value::ofDict(members_)};
 }
 
-Importer::Importer(Interpreter& in, SourceSet& sources, const FileSystem& files, Search search, Frameworks frameworks)
-    : in_(in), sources_(sources), files_(files), search_(std::move(search)), frameworks_(std::move(frameworks)),
-      searchPath_(in.makeList({in.intern("")})) {}
+Importer::Importer(Interpreter& in, SourceSet& sources, const FileSystem& files, syntax::TreeStore& trees,
+                   Search search, Frameworks frameworks)
+    : in_(in), sources_(sources), files_(files), trees_(trees), search_(std::move(search)),
+      frameworks_(std::move(frameworks)), searchPath_(in.makeList({in.intern("")})) {}
 
 Value Importer::import(std::string_view name) {
     auto found = modules_.find(name);
@@ -182,17 +183,15 @@ std::optional<Value> Importer::importLibrary(const std::string& name, const std:
         return std::nullopt;
     return runModule(name, path, isPackage ? std::vector{stem} : std::vector<std::string>(),
                      [&](Dict& globals) -> const ParsedFile& {
-                         auto& [source, file] = libraries_[&globals];
-                         source = std::move(*text);
-                         const Span whole{noFile, 0, static_cast<std::uint32_t>(source.size())};
-                         file = {noFile, syntax::parseModule(in_.arena(), {source, whole}), &globals};
-                         return file;
+                         const Span whole{noFile, 0, static_cast<std::uint32_t>(text->size())};
+                         const syntax::Tree& tree = treeOf(syntax::Tree::Of::Library, path, *text, whole);
+                         return (libraries_[&globals] = {tree.text(), {noFile, tree.module(), &globals}}).second;
                      });
 }
 
 std::string_view Importer::libraryText(const Dict& globals, Span code) const {
     const auto found = libraries_.find(&globals);
-    const std::string_view text = found != libraries_.end() ? std::string_view(found->second.first) : "";
+    const std::string_view text = found != libraries_.end() ? found->second.first : "";
     return code.end <= text.size() ? text.substr(code.begin, code.end - code.begin) : "";
 }
 
@@ -234,9 +233,25 @@ std::optional<Span> Importer::read(const std::string& path) {
     return Span{sources_.add(shown, std::move(*text)), 0, size};
 }
 
+const syntax::Tree& Importer::treeOf(syntax::Tree::Of kind, const std::string& path, std::string_view text, Span span) {
+    return *treesInUse_.emplace_back(trees_.get(kind, path, text, span));
+}
+
 const ParsedFile& Importer::parse(Span code, Dict& globals) {
-    return parsed_.emplace_back(ParsedFile{code.file, syntax::parseModule(in_.arena(), {sources_.text(code), code}),
-                                           &globals, parsed_.empty() || in_.isCertain()});
+    const std::string_view text = sources_.text(code);
+    // No other analysis needs the config itself.
+    syntax::Module module =
+        code.file == 0
+            ? syntax::parseModule(in_.arena(), {text, code})
+            : treeOf(syntax::Tree::Of::File, sources_[code.file].path(), text, code).asFile(in_.arena(), code.file);
+    return parsed_.emplace_back(ParsedFile{code.file, std::move(module), &globals, parsed_.empty() || in_.isCertain()});
+}
+
+const syntax::Node& Importer::parseStub(const std::string& name, std::string_view source) {
+    const syntax::Module& module = treeOf(syntax::Tree::Of::Stub, name, source, {}).module();
+    if (module.error)
+        throw std::logic_error(fmt::format("the stub of {} is no Python: {}", name, module.error->message));
+    return *module.body;
 }
 
 void Importer::run(const ParsedFile& file) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "python/object/native.hpp"
+#include "syntax/tree_store.hpp"
 #include "text/file_system.hpp"
 #include "text/source.hpp"
 
@@ -64,7 +65,8 @@ public:
     /// Gets a top-level name, and what the code has put into `sys.path`.
     using Search = std::function<ModulePlaces(std::string_view, const std::vector<std::string>&)>;
 
-    Importer(Interpreter& in, SourceSet& sources, const FileSystem& files, Search search, Frameworks frameworks);
+    Importer(Interpreter& in, SourceSet& sources, const FileSystem& files, syntax::TreeStore& trees, Search search,
+             Frameworks frameworks);
 
     /// By absolute name. Unknown where it is not found.
     Value import(std::string_view name);
@@ -77,6 +79,8 @@ public:
     std::string_view libraryText(const Dict& globals, Span code) const;
     /// Parses a part of a file whose code is to run in `globals`.
     const ParsedFile& parse(Span code, Dict& globals);
+    /// The code of a module that is part of the linter.
+    const syntax::Node& parseStub(const std::string& name, std::string_view source);
     /// Adds a file to the sources. Nothing where it cannot be read.
     std::optional<Span> read(const std::string& path);
     /// Runs it from within other code. After a syntax error, its variables are unknown.
@@ -96,16 +100,19 @@ private:
     Value runModule(const std::string& name, const std::string& path, std::vector<std::string> folders,
                     FunctionRef<const ParsedFile&(Dict&)> parseInto);
     ModulePlaces placesOf(std::string_view name) const;
+    const syntax::Tree& treeOf(syntax::Tree::Of kind, const std::string& path, std::string_view text, Span span);
 
     Interpreter& in_;
     SourceSet& sources_;
     const FileSystem& files_;
+    syntax::TreeStore& trees_;
+    std::vector<std::shared_ptr<const syntax::Tree>> treesInUse_;
     Search search_;
     Frameworks frameworks_;
     Value searchPath_;
     std::map<std::string, Value, std::less<>> modules_;
     std::deque<ParsedFile> parsed_;
-    std::map<const Dict*, std::pair<std::string, ParsedFile>> libraries_; ///< The text and tree of each module.
+    std::map<const Dict*, std::pair<std::string_view, ParsedFile>> libraries_; ///< The text and tree of each module.
     /// Where each missing module was last looked for. `get_network` may ask for it in every epoch.
     std::map<std::string, std::vector<std::string>> missed_;
 };

@@ -60,7 +60,7 @@ private:
         const Scoped doubts(in.doubts, in.doubts);
         globals_ = in.makeNamespace().dict();
         globals_->set(in, "__name__", in.intern(name_));
-        Frame(in, *globals_, nullptr).runModule(in.parseString(source_, false));
+        Frame(in, *globals_, nullptr).runModule(in.importer->parseStub(name_, source_));
     }
 
     std::string name_;

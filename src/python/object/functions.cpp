@@ -5,6 +5,7 @@
 #include "python/eval/observer.hpp"
 #include "python/object/classes.hpp"
 #include "syntax/parts.hpp"
+#include "syntax/tree_store.hpp"
 #include "text/words.hpp"
 
 #include <algorithm>
@@ -134,7 +135,7 @@ void abandonAliases(Interpreter& in, const Value& unknown) {
         in.charge();
         const Sequence* aliases = next.isUnknown() ? next.whyUnknown().aliases : next.sequence();
         if (const auto* function = next.as<Function>())
-            abandon(in, function->node(), function->globals(), unknown);
+            abandon(in, function->whole(), function->globals(), unknown);
         else if (next.as<BoundFunction>() != nullptr || next.instance() != nullptr)
             escape(in, next, unknown.whyUnknown());
         else if (aliases != nullptr && seen.insert(aliases).second)
@@ -154,6 +155,13 @@ std::map<std::string, Value> Function::captured() const {
             values.emplace(name->text, value);
     }
     return values;
+}
+
+const syntax::Node& Function::parseWhole() const {
+    const syntax::Node& body = syntax::bodyOf(node_);
+    const syntax::Node* parsed = body.isPostponed ? body.postponed->function() : nullptr;
+    whole_ = parsed != nullptr ? parsed : &node_;
+    return *whole_;
 }
 
 void Function::checkCall(Interpreter& in, const Arguments& arguments) const {
@@ -182,7 +190,9 @@ Value Function::run(Interpreter& in, const Arguments& arguments) {
         return callUnknown(in, aliasOf(in, why, {Value::ofObject(*this)}), arguments);
     }
     const Scoped counted(doubtfulCalls_, doubtfulCalls_ + (doubt != nullptr ? 1 : 0));
-    const syntax::Scope& scope = *node_.scope;
+    if (syntax::bodyOf(whole()).isPostponed)
+        return in.unmodelled("a library's function that cannot be parsed");
+    const syntax::Scope& scope = *whole().scope;
     std::optional<Variables> onStack;
     Variables& variables = scope.isCaptured || scope.isGenerator ? in.makeVariables(scope.locals.size(), closure_)
                                                                  : onStack.emplace(in, scope.locals.size(), closure_);

@@ -14,7 +14,10 @@ public:
     Function(Interpreter& in, const syntax::Node& node, Dict& globals, Variables* closure, std::vector<Value> defaults)
         : node_(node), globals_(globals), closure_(closure), defaults_(std::move(defaults)), age_(in.age()) {}
 
+    /// Its body may be postponed.
     const syntax::Node& node() const { return node_; }
+    /// With its body and all its variables, unless that body has a syntax error.
+    const syntax::Node& whole() const { return whole_ != nullptr ? *whole_ : parseWhole(); }
     const std::string& name() const { return node_.text->text; }
     Dict& globals() const { return globals_; }
     Variables* closure() const { return closure_; }
@@ -39,10 +42,12 @@ public:
 
 private:
     Value run(Interpreter& in, const Arguments& arguments);
+    const syntax::Node& parseWhole() const;
     Dict& attributes(Interpreter& in);
     Value defaultsOf(Interpreter& in, bool areKeywordOnly) const;
 
     const syntax::Node& node_;
+    mutable const syntax::Node* whole_ = nullptr;
     Dict& globals_;
     Variables* closure_;
     std::vector<Value> defaults_;
