@@ -62,25 +62,46 @@ void check(const ConfigView& view, Reporter& reporter, std::string_view option, 
     }
 }
 
+/// The keywords for a function, with one more in the releases that pass it.
+std::string keywordsFor(const ConfigView& view, std::string_view option, std::string_view keywords,
+                        std::string_view later, const config::facts::Period& gate) {
+    const Entry* entry = knownOption(view, option);
+    const bool isPassed = entry == nullptr || view.config.target().refuses(gate, later, entry->keySpan) == nullptr;
+    return isPassed ? fmt::format("{} {}", keywords, later) : std::string(keywords);
+}
+
 } // namespace
 
 void checkCallbackSignature(const ConfigView& view, Reporter& reporter) {
     // An engine of the user's own may call them in any way.
     if (isMini(view) && view.config.option("CustomEngine"))
         return;
-    if (const std::string_view step = stepFunctionName(view); !step.empty()) {
-        check(view, reporter, "get_model", isMini(view) ? "epoch step" : "epoch step device");
-        check(view, reporter, step, isMini(view) ? "model data run_ctx" : "model extern_data");
-    }
-    if (isMini(view))
+    const std::string_view step = stepFunctionName(view);
+    if (isMini(view)) {
+        if (!step.empty()) {
+            check(view, reporter, "get_model", "epoch step");
+            check(view, reporter, step, "model data run_ctx");
+        }
         return;
-    if (isTraining(view) && isTorch(view)) {
-        check(view, reporter, "dynamic_learning_rate", "global_train_step epoch epoch_continuous learning_rate",
+    }
+    namespace gate = config::facts::gate;
+    config::Target& target = view.config.target();
+    if (!step.empty() && !target.mayBeOutside(gate::stepInterface)) {
+        check(view, reporter, "get_model", keywordsFor(view, "get_model", "epoch step", "device", gate::modelDevice));
+        check(view, reporter, step, "model extern_data");
+    }
+    if (!isTraining(view) || target.mayBeOutside(gate::strictLearningRate))
+        return;
+    constexpr std::string_view rate = "dynamic_learning_rate";
+    if (isTorch(view))
+        check(view, reporter, rate,
+              keywordsFor(view, rate, "global_train_step epoch learning_rate", "epoch_continuous", gate::continuousEpoch),
               "network");
+    else if (view.config.backend() == "tensorflow-net-dict")
+        check(view, reporter, rate, "network global_train_step learning_rate", "epoch");
+    if (isTorch(view) && !target.mayBeOutside(gate::epochHooks)) {
         check(view, reporter, "epoch_start", "epoch step model dataset_name");
         check(view, reporter, "epoch_end", "epoch step model dataset_name");
-    } else if (isTraining(view) && view.config.backend() == "tensorflow-net-dict") {
-        check(view, reporter, "dynamic_learning_rate", "network global_train_step learning_rate", "epoch");
     }
 }
 

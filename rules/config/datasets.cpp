@@ -18,9 +18,9 @@ std::vector<Value> valuesIn(const Value& container) {
 }
 
 /// A MetaDataset makes only the datasets that its `data_map` uses.
-std::vector<Value> partsOf(const Dataset& dataset, config::Engine engine) {
+std::vector<Value> partsOf(const Dataset& dataset, config::Edition edition) {
     // What the options of the user's own class mean is up to that class.
-    if (config::facts::findClass(config::facts::Family::Dataset, dataset.className(), engine) == nullptr)
+    if (config::facts::findClass(config::facts::Family::Dataset, dataset.className(), edition) == nullptr)
         return {};
     if (const Entry* single = knownEntry(*dataset.options, "dataset"))
         return {single->value};
@@ -83,7 +83,7 @@ std::vector<Dataset> datasetsOf(const ConfigView& view) {
         }
     }
     for (std::size_t at = 0; at < datasets.size(); ++at) {
-        for (const Value& part : partsOf(datasets[at], config.engine()))
+        for (const Value& part : partsOf(datasets[at], config.edition()))
             add(part, datasets[at].root, true);
     }
     return datasets;

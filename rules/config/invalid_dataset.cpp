@@ -21,7 +21,7 @@ public:
         if (type == nullptr || !type->value.isStr())
             return;
         const facts::Class* known =
-            facts::findClass(facts::Family::Dataset, dataset.className(), view_.config.engine());
+            facts::findClass(facts::Family::Dataset, dataset.className(), view_.config.edition());
         if (known == nullptr)
             return reportClass(*type);
         if (checkOptions(options, *known) && options.open() == nullptr)
@@ -46,8 +46,11 @@ private:
     }
 
     void reportClass(const Entry& type) {
+        if (!view_.config.target().lacks({facts::Subject::Kind::Class, type.value.asStr(), "", facts::Family::Dataset},
+                                         type.valueSpan, view_.config.engine()))
+            return;
         std::vector<std::string_view> names;
-        std::ranges::transform(facts::classes(facts::Family::Dataset, view_.config.engine()), std::back_inserter(names),
+        std::ranges::transform(facts::classes(facts::Family::Dataset, view_.config.edition()), std::back_inserter(names),
                                &facts::Class::name);
         // Code that was not read may have registered a class, but hardly one so close to RETURNN's own.
         if (!view_.config.mayHaveUnknownClasses() || !closestWords(type.value.asStr(), names).empty())
@@ -59,7 +62,8 @@ private:
         std::ranges::transform(type.parameters, std::back_inserter(names), &facts::Parameter::name);
         bool allFit = true;
         for (const Entry& entry : options.entries()) {
-            if (type.open || !entry.key.isStr() || std::ranges::count(names, entry.key.asStr()) > 0)
+            if (type.open || !entry.key.isStr() || entry.key.asStr() == "class" ||
+ view_.config.target().takes(type, entry.key.asStr(), entry.keySpan, view_.config.engine()))
                 continue;
             allFit = false;
             reportWord(entry.key, entry.keySpan, fmt::format("{} has no option {}", type.name, entry.key.brief()),
@@ -89,8 +93,8 @@ private:
     void checkRequired(const python::Dict& options, const facts::Class& type, const Entry& written) {
         std::vector<std::string> missing;
         for (const facts::Parameter& parameter : type.parameters) {
-            if (parameter.defaultValue.empty() && parameter.owner == type.pythonName &&
-                options.find(parameter.name) == nullptr)
+            if (parameter.owner == type.pythonName && options.find(parameter.name) == nullptr &&
+                view_.config.target().needs(type, parameter, written.valueSpan, view_.config.engine()))
                 missing.push_back(inQuotes(parameter.name));
         }
         if (!missing.empty())

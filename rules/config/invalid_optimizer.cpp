@@ -52,6 +52,17 @@ void checkTorch(const ConfigView& view, Reporter& reporter, const python::Dict& 
         checkTorchArguments(view, reporter, arguments, name);
 }
 
+void checkTensorFlow(const ConfigView& view, Reporter& reporter, const Entry& type) {
+    namespace facts = config::facts;
+    const auto known = facts::optimizerNames(view.config.edition());
+    const std::vector<std::string_view> names(known.begin(), known.end());
+    const std::string name = lowerCase(type.value.asStr());
+    config::Target& target = view.config.target();
+    if (std::ranges::count(names, name) == 0 && (!target.mayBeIn(facts::gate::tensorFlow1) || closestWord(name, names)) &&
+        target.lacks({facts::Subject::Kind::Optimizer, name}, type.valueSpan))
+        reportClass(view, reporter, type, names);
+}
+
 void checkDict(const ConfigView& view, Reporter& reporter, const Entry& optimizer) {
     const python::Dict& arguments = optimizer.value.asDict();
     if (arguments.find("class") == nullptr && arguments.open() == nullptr &&
@@ -65,11 +76,10 @@ void checkDict(const ConfigView& view, Reporter& reporter, const Entry& optimize
     const Entry* type = knownEntry(arguments, "class");
     if (type == nullptr || !type->value.isStr())
         return;
-    const auto names = config::facts::optimizerNames();
     if (isTorch(view))
         checkTorch(view, reporter, arguments, *type);
-    else if (std::ranges::count(names, lowerCase(type->value.asStr())) == 0 && !view.config.mayHaveUnknownClasses())
-        reportClass(view, reporter, *type, {names.begin(), names.end()});
+    else if (!view.config.mayHaveUnknownClasses())
+        checkTensorFlow(view, reporter, *type);
 }
 
 void checkFlags(const ConfigView& view, Reporter& reporter) {

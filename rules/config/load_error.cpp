@@ -8,11 +8,11 @@ namespace lint::rules {
 namespace {
 
 /// Of RETURNN's modules that have the name, the one with the shortest path. Empty where there is none.
-std::string_view homeOf(std::string_view name) {
+std::string_view homeOf(std::string_view name, config::Edition edition) {
     std::string_view home;
-    for (const std::string_view module : config::facts::moduleNames()) {
+    for (const std::string_view module : config::facts::moduleNames(edition)) {
         const bool isPublic = module.starts_with("returnn.") && module.find("._") == std::string_view::npos;
-        if (isPublic && (home.empty() || module.size() < home.size()) && config::facts::hasName(module, name))
+        if (isPublic && (home.empty() || module.size() < home.size()) && config::facts::hasName(module, name, edition))
             home = module;
     }
     return home;
@@ -52,7 +52,7 @@ void checkLoadError(const ConfigView& view, Reporter& reporter) {
         }
         const bool isFromReturnn =
             raised.type == "ImportError" && raised.message.find("module returnn") != std::string::npos;
-        if (const std::string_view home = isFromReturnn ? homeOf(raised.missing) : ""; !home.empty()) {
+        if (const std::string_view home = isFromReturnn ? homeOf(raised.missing, view.config.edition()) : ""; !home.empty()) {
             finding.help = fmt::format("import it from {}", home);
             finding.fix.reset();
         }

@@ -14,7 +14,7 @@ bool isOption(const ConfigView& view, std::string_view name) {
         return option.name.ends_with('*') && name.starts_with(option.name.substr(0, option.name.size() - 1));
     };
     return config::facts::findGlobalOption(name) != nullptr ||
-           (isMini(view) && config::facts::findGlobalOption(name, config::Engine::Mini) != nullptr) ||
+           config::facts::findGlobalOption(name, view.config.edition()) != nullptr ||
            std::ranges::any_of(config::facts::globalOptions(), matches) ||
            std::ranges::count(view.config.request().extraGlobalOptions, name) > 0;
 }

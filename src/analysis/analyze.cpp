@@ -4,6 +4,7 @@
 #include "analysis/deep_stack.hpp"
 #include "analysis/describe.hpp"
 #include "analysis/footprint_writer.hpp"
+#include "analysis/releases.hpp"
 #include "config/export.hpp"
 #include "config/options.hpp"
 #include "netdict/layers/build_layer.hpp"
@@ -59,6 +60,7 @@ public:
         if (settings_.wantFootprint)
             footprint_.finish();
         std::ranges::move(findings, std::back_inserter(result_.findings));
+        dateFindings(result_, config_);
         result_.layers = checked_.size();
         result_.layersChecked =
             static_cast<std::size_t>(std::ranges::count_if(checked_, [](const auto& each) { return each.second; }));
@@ -157,11 +159,9 @@ private:
     std::vector<EpochRange> allEpochs_;
 };
 
-} // namespace
-
-Analysis analyze(std::string path, std::string text, const Settings& settings, const FileSystem& files) {
+Analysis analyzeOnce(const std::string& path, const std::string& text, const Settings& settings, const FileSystem& files) {
     Analysis result;
-    result.sources.add(std::move(path), std::move(text));
+    result.sources.add(path, text);
     try {
         runOnDeepStack([&] { Run(result, settings, files).checkAll(); });
     } catch (const std::exception& failure) {
@@ -175,6 +175,12 @@ Analysis analyze(std::string path, std::string text, const Settings& settings, c
     std::ranges::stable_sort(result.findings, {},
                              [](const Finding& finding) { return std::pair(finding.span.file, finding.span.begin); });
     return result;
+}
+
+} // namespace
+
+Analysis analyze(const std::string& path, const std::string& text, const Settings& settings, const FileSystem& files) {
+    return analyzeByRelease(settings, [&](const Settings& each) { return analyzeOnce(path, text, each, files); });
 }
 
 std::vector<std::string> allowedWords(std::string_view layerClass, std::string_view option) {

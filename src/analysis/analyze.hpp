@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/footprint.hpp"
+#include "analysis/judgement.hpp"
 #include "analysis/model.hpp"
 #include "config/request.hpp"
 #include "diagnostics/finding.hpp"
@@ -33,10 +34,11 @@ struct Analysis {
     /// A standalone config with a plain `network`, or else the reasons why there is none.
     std::optional<std::string> exported;
     std::vector<std::string> exportObstacles;
+    Judgement judgement;
 };
 
 /// The one entry point. It does not throw on any input, and may run on many threads at once.
-Analysis analyze(std::string path, std::string text, const Settings& settings, const FileSystem& files);
+Analysis analyze(const std::string& path, const std::string& text, const Settings& settings, const FileSystem& files);
 
 /// The words that an option of a layer class allows, such as `same` and `valid`. Empty where it is not limited so.
 std::vector<std::string> allowedWords(std::string_view layerClass, std::string_view option);

@@ -4,7 +4,6 @@
 #include "cli/output.hpp"
 #include "project/disk.hpp"
 #include "report/format.hpp"
-#include "returnn/returnn_facts.hpp"
 #include "rules/pages.hpp"
 #include "text/paths.hpp"
 #include "text/words.hpp"
@@ -37,6 +36,14 @@ Number parseNumber(const std::string& flag, const std::string& text, Number leas
     return number;
 }
 
+/// For the readers of src/returnn/release.hpp.
+template <typename Read>
+auto parseWith(Read read, const std::string& flag, const std::string& text) try {
+    return read(text);
+} catch (const std::invalid_argument& problem) {
+    throw Error(fmt::format("{}: {}", flag, problem.what()));
+}
+
 std::string ruleName(std::string_view name) {
     if (const auto problem = rules::checkRuleName(name))
         throw Error(*problem);
@@ -65,7 +72,7 @@ public:
             "--version",
             [] {
                 return fmt::format("returnn-lint {} (for RETURNN {})", report::programVersion(),
-                                   config::facts::returnnVersion());
+                                   config::Release::newest().version());
             },
             "Print the version and exit");
         addCheck();
@@ -114,6 +121,8 @@ public:
         }
         if (options_.unsafeFixes && !options_.fix && !options_.diff)
             throw Error("--unsafe-fixes needs --fix or --diff");
+        if (options_.flags.request.upgrade && options_.flags.writesBaseline)
+            throw Error("--write-baseline needs all findings, and --upgrade-to lists only some");
         options_.flags.request.allEpochs = options_.command == "check";
         return std::move(options_);
     }
@@ -154,6 +163,11 @@ private:
                  [&](const auto& text) { request.epoch = parseNumber<std::int64_t>("--epoch", text, 1, INT32_MAX); });
         addValue(command, "--set", "KEY=VALUE", "Set an option, like RETURNN's ++key value",
                  [&](const auto& text) { request.overrides.push_back(splitAssignment("--set", text)); });
+        addValue(command, "--returnn-version", "RELEASE",
+                 "The RETURNN that will run the config: a version, a date, a commit, newest or auto",
+                 [&](const auto& text) {
+                     request.release = parseWith(config::parseReleaseChoice, "--returnn-version", text);
+                 });
         addChoice(command, "--for", "Load the config as this tool does", {"compile-tf-graph"},
                   [&](const auto&) { request.forCompileTfGraph = true; });
         addValue(command, "--python-path", "FOLDERS", "Where imports are looked for, separated by colons",
@@ -193,6 +207,9 @@ private:
         addShared(check, report::formatNames());
         addSelection(check);
         project::Settings& flags = options_.flags;
+        addValue(check, "--upgrade-to", "GOAL",
+                 "List only what would break or change on the way to a release or a behavior version",
+                 [&](const auto& text) { flags.request.upgrade = parseWith(config::parseUpgrade, "--upgrade-to", text); });
         addChoice(check, "--fail-on", "The least severity that fails", {"error", "warning", "note"},
                   [&](const auto& name) { flags.failOn = severityNamed(name); });
         addValue(

@@ -61,15 +61,22 @@ std::optional<std::string> Config::backend() const {
     if (engine_ == Engine::Mini)
         return "torch";
     if (const Value name = options().written("backend"); name.truth() != false)
-        return name.isStr() ? std::optional(name.asStr()) : std::nullopt;
+    {
+        if (!name.isStr())
+            return std::nullopt;
+        const bool isNetDict = name.asStr() == "tensorflow" && target().mayBeIn(facts::gate::oneTensorFlowBackend);
+        return isNetDict ? "tensorflow-net-dict" : name.asStr();
+    }
     const auto usesTensorFlow = option("use_tensorflow").value_or(Value()).truth();
     return usesTensorFlow ? std::optional<std::string>(*usesTensorFlow ? "tensorflow-net-dict" : "") : std::nullopt;
 }
 
 std::optional<int> Config::behaviorVersion() const {
     const Value version = option("behavior_version").value_or(Value());
+    const bool isOld = engine_ == Engine::Returnn && edition().release < Release::newest();
     if (version.isInteger())
-        return static_cast<int>(std::clamp<std::int64_t>(version.asInt(), 0, 1000));
+        return static_cast<int>(
+            std::clamp<std::int64_t>(version.asInt(), 0, isOld ? facts::latestBehaviorVersion(edition()) : 1000));
     return version.isNone() && !loader_->frameworks().usesReturnnCommon() ? std::optional(0) : std::nullopt;
 }
 
@@ -80,6 +87,14 @@ const std::vector<std::string>& Config::customLayerClasses() const {
 bool Config::mayHaveUnknownClasses() const {
     return loader_->frameworks().mayHaveUnknownClasses() || loader_->importer().hasMissedAny() ||
            options().typed().open() != nullptr;
+}
+
+Target& Config::target() const {
+    return loader_->target();
+}
+
+Edition Config::edition() const {
+    return target().edition(engine_);
 }
 
 const Request& Config::request() const {

@@ -15,6 +15,7 @@ namespace lint::config {
 
 class Loader;
 class Options;
+class Target;
 class TensorApi;
 
 /// First and last epochs, ascending.
@@ -53,7 +54,7 @@ public:
     std::optional<python::Value> option(std::string_view name, const Stage* stage = nullptr) const;
     /// Nothing where it is not known.
     std::optional<std::string> task() const;
-    /// 0 where it is not set, and nothing where it is not known.
+    /// 0 where it is not set, and nothing where it is not known. A release goes no further than its own latest.
     std::optional<int> behaviorVersion() const;
     /// Names that the config added with `register_layer_class` and its kin.
     const std::vector<std::string>& customLayerClasses() const;
@@ -71,6 +72,9 @@ public:
     /// The model comes from `get_model`, whose shapes are not checked.
     bool modelIsCode() const;
     Engine engine() const { return engine_; }
+    /// The RETURNN that will run the config.
+    Target& target() const;
+    Edition edition() const;
     /// The backend's name, also where `use_tensorflow` gives it. Empty where there is none, nothing where unknown.
     std::optional<std::string> backend() const;
     /// Set for a config that names no backend and uses what only Theano had. It has no stages.

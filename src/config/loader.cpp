@@ -38,7 +38,8 @@ Span spanOf(std::string_view part, std::string_view whole, Span wholeSpan) {
 Loader::Loader(SourceSet& sources, const Request& request, const FileSystem& files, const Overlay& overlay)
     : sources_(sources), options_(in_),
       config_(makeConfigObject(in_, options_, [this](const Value& path) { include(path); })),
-      frameworks_(in_, dims_, config_),
+      target_(files, request.release, [this] { return importer_.locate("returnn"); }),
+      frameworks_(in_, dims_, config_, target_),
       importer_(in_, sources, files, *request.trees, ModuleSearch(sources[0], request, files),
                 [this, first = overlay.module](std::string_view name) {
                     const auto module = first ? first(name) : std::nullopt;

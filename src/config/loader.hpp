@@ -37,6 +37,7 @@ public:
     tensor::DimStore& dims() { return dims_; }
     const Options& options() const { return options_; }
     const python::Importer& importer() const { return importer_; }
+    Target& target() { return target_; }
     Frameworks& frameworks() { return frameworks_; }
     const Frameworks& frameworks() const { return frameworks_; }
     /// The config comes first.
@@ -59,6 +60,7 @@ private:
     python::Interpreter in_;
     Options options_;
     python::Value config_;
+    Target target_;
     Frameworks frameworks_;
     python::Importer importer_;
     std::deque<LoadedFile> files_;

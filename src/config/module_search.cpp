@@ -45,7 +45,7 @@ python::ModulePlaces ModuleSearch::operator()(std::string_view name, const std::
         const std::string stem = absolutePath(name, folder);
         return files_.isFile(stem + "/__init__.py") || files_.isFile(stem + ".py");
     };
-    if (!wantsEnvironment_ || std::ranges::any_of(folders, holdsIt))
+    if ((!wantsEnvironment_ && name != "returnn") || std::ranges::any_of(folders, holdsIt))
         return {std::move(folders)};
 
     if (!installations_)

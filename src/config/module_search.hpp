@@ -5,7 +5,7 @@
 
 namespace lint::config {
 
-/// False for the text of a config that plainly has a net dict. That is checked alike, whatever is installed.
+/// False for the text of a config that plainly has a net dict. Of what is installed, only RETURNN counts for that.
 bool mayHaveCodeModel(std::string_view text);
 
 /// Says in which folders, and in which order, a config's imports are looked for.

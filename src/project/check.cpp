@@ -7,18 +7,21 @@
 
 namespace lint::project {
 
-Checked check(const std::string& path, std::string text, const Settings& settings, const FileSystem& files,
+Checked check(const std::string& path, const std::string& text, const Settings& settings, const FileSystem& files,
               analysis::Settings wanted) {
     wanted.request = settings.request;
-    Checked result{analysis::analyze(path, std::move(text), wanted, files)};
+    Checked result{analysis::analyze(path, text, wanted, files)};
     analysis::Analysis& analysis = result.analysis;
     if (!analysis.isConfig)
         return result;
 
     const std::string folder = files.workingFolder();
     const std::string config = absolutePath(path, folder);
-    result.suppressed =
-        applySuppressions(analysis, [&](std::string_view rule) { return settings.enables(rule, config); });
+    // A comment is unused only where its rule had the chance to fire.
+    const bool isUpgrade = settings.request.upgrade.has_value();
+    result.suppressed = applySuppressions(analysis, [&](std::string_view rule) {
+        return !isUpgrade && !rule.starts_with("changed-") && settings.enables(rule, config);
+    });
     std::erase_if(analysis.findings, [&](const Finding& finding) {
         const FileId file = finding.span.file;
         return !settings.enables(finding.rule, config) ||
@@ -30,6 +33,8 @@ Checked check(const std::string& path, std::string text, const Settings& setting
     }
     if (settings.baseline)
         result.baseline = settings.baseline->hideKnown(config, analysis);
+    if (isUpgrade)
+        result.baseline.stale = 0;
     return result;
 }
 

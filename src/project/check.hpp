@@ -14,7 +14,7 @@ struct Checked {
 
 /// What every front end calls: `analyze()`, then comments, settings and baseline. The request in `wanted` is
 /// replaced by that of the settings. Fixes are still as the rules proposed them; see `checkWithFixes`.
-Checked check(const std::string& path, std::string text, const Settings& settings, const FileSystem& files,
+Checked check(const std::string& path, const std::string& text, const Settings& settings, const FileSystem& files,
               analysis::Settings wanted = {});
 
 /// Whether a finding is grave enough for exit status 1.

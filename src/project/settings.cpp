@@ -40,6 +40,8 @@ bool Settings::excludes(std::string_view path, bool isFolder) const {
 
 void Settings::overrideWith(const Settings& flags) {
     takeIfSet(request.task, flags.request.task);
+    takeIfSet(request.release, flags.request.release);
+    request.upgrade = flags.request.upgrade;
     request.epoch = flags.request.epoch;
     request.allEpochs = flags.request.allEpochs;
     request.overrides = flags.request.overrides;

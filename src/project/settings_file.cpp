@@ -70,6 +70,8 @@ private:
             settings.baselinePath = absolutePath(text(value), folder_);
         } else if (key == "task") {
             request.task = oneOf(text(value), value.source(), "task", {"train", "search", "forward"});
+        } else if (key == "returnn-version") {
+            request.release = release(value);
         } else if (key == "python-path") {
             for (const std::string& folder : texts(value))
                 request.pythonPath.push_back(absolutePath(folder, folder_));
@@ -83,7 +85,7 @@ private:
         } else {
             oneOf(key.str(), key.source(), "setting",
                   {"select", "ignore", "severity", "per-file-ignores", "include", "exclude", "fail-on", "baseline",
-                   "task", "python-path", "extra-layer-classes", "extra-layer-options", "extra-global-options",
+                   "task", "returnn-version", "python-path", "extra-layer-classes", "extra-layer-options", "extra-global-options",
                    "version"});
         }
     }
@@ -141,6 +143,13 @@ private:
         for (const toml::node& item : array(node))
             names.insert(ruleName(text(item), item.source()));
         return names;
+    }
+
+    config::ReleaseChoice release(const toml::node& node) const try {
+        const auto date = node.value_exact<toml::date>();
+        return config::parseReleaseChoice(date ? fmt::format("{}-{}-{}", date->year, date->month, date->day) : text(node));
+    } catch (const std::invalid_argument& problem) {
+        fail(node.source(), problem.what());
     }
 
     Severity severity(const toml::node& node) const {

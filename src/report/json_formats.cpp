@@ -2,6 +2,7 @@
 #include "report/escapes.hpp"
 #include "report/formats.hpp"
 #include "report/json.hpp"
+#include "report/judgement.hpp"
 #include "rules/pages.hpp"
 #include "text/paths.hpp"
 #include "text/unicode.hpp"
@@ -42,7 +43,8 @@ public:
                                         {"layers", file.layers},
                                         {"layers_checked", file.layersChecked},
                                         {"model_is_code", file.modelIsCode},
-                                        {"model_was_followed", file.modelWasFollowed}}));
+                                        {"model_was_followed", file.modelWasFollowed},
+{"returnn", toJson(file.judgement)}}));
         return text;
     }
 
@@ -67,6 +69,24 @@ private:
                 {"column", place.column},
                 {"end_line", place.endLine},
                 {"end_column", place.endColumn}};
+    }
+
+    static Json toJson(const config::Footing& footing) {
+        Json result{{"version", footing.choice.release.version()},
+                    {"chosen_by", nameOf(footing.choice.basis)},
+                    {"behavior_version", footing.behaviorVersion}};
+        if (!footing.choice.folder.empty())
+            result["folder"] = footing.choice.folder;
+        return result;
+    }
+
+    static Json toJson(const analysis::Judgement& judgement) {
+        if (judgement.engine == config::Engine::Mini)
+            return {{"version", nullptr}, {"fork", "MiniReturnn"}};
+        Json result = toJson(judgement.footing);
+        if (judgement.upgradedFrom)
+            result["upgraded_from"] = toJson(*judgement.upgradedFrom);
+        return result;
     }
 
     /// For labels and edits.

@@ -1,5 +1,6 @@
 #include "report/summary.hpp"
 
+#include "report/judgement.hpp"
 #include "report/table.hpp"
 #include "text/words.hpp"
 
@@ -32,6 +33,8 @@ void Summary::add(const analysis::Analysis& file) {
         return;
     }
     ++configs;
+    ++byJudgement[describe(file.judgement)];
+    standingErrors += file.judgement.standingErrors;
     codeModels += file.modelIsCode && !file.modelWasFollowed ? 1 : 0;
     withoutNetwork += !file.modelIsCode && file.layers == 0 ? 1 : 0;
     layers += file.layers;
@@ -63,6 +66,10 @@ std::string describe(const Summary& summary) {
         if (count > 0)
             text += fmt::format("{}{}{}.\n", before, counted(count, noun), after);
     };
+    for (const auto& [judgement, configs] : summary.byJudgement)
+        text += fmt::format("Judged {}{}.\n", judgement,
+                            configs == summary.configs ? "" : ": " + counted(configs, "config"));
+    say(summary.standingErrors, "Left out ", "error", " that the upgrade does not cause");
     say(summary.codeModels, "The model's code (get_model, as for PyTorch) was not checked in ", "config", "");
     say(summary.withoutNetwork, "No network was checked in ", "config", "");
     say(summary.skipped, "Skipped ", "file",

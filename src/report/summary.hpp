@@ -26,7 +26,9 @@ struct Summary {
     std::size_t suppressed = 0;
     std::size_t inBaseline = 0;
     std::size_t staleInBaseline = 0;
+    std::size_t standingErrors = 0; ///< Those that an upgrade does not list.
     std::map<std::pair<std::string, Severity>, RuleCount> byRule;
+    std::map<std::string, std::size_t> byJudgement; ///< The number of configs for each RETURNN, in words.
 
     void add(const analysis::Analysis& file);
     std::size_t count(Severity severity) const;

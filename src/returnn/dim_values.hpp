@@ -8,10 +8,12 @@
 
 namespace lint::config {
 
+class Target;
+
 /// RETURNN's `Dim`, `Tensor` and their kin, for one analysis.
 class TensorApi {
 public:
-    TensorApi(python::Interpreter& in, tensor::DimStore& store);
+    TensorApi(python::Interpreter& in, tensor::DimStore& store, Target& target);
     TensorApi(const TensorApi&) = delete;
     TensorApi& operator=(const TensorApi&) = delete;
     ~TensorApi();
@@ -24,6 +26,7 @@ public:
 
     python::Interpreter& in;
     tensor::DimStore& store;
+    Target& target;
 
 private:
     python::Class& dimClass(tensor::Marker marker);

@@ -1,5 +1,6 @@
 #include "returnn/dim_values.hpp"
 
+#include "returnn/target.hpp"
 #include "returnn/tensor_arguments.hpp"
 #include "tensor/refusal.hpp"
 #include "text/words.hpp"
@@ -73,11 +74,44 @@ bool readDimArgument(Interpreter& interpreter, DimStore& store, const python::Di
     return true;
 }
 
+/// What the config means is plain, so loading goes on with it where the exception is certain.
+void refuseAndGoOn(Interpreter& in, std::string message, Span where) {
+    if (!in.isCertain())
+        in.raise("TypeError", std::move(message), where);
+    in.noteFault({"TypeError", std::move(message), where, in.keepCalls()});
+}
+
+void checkDimOfRelease(TensorApi& api, const Arguments& arguments, const Entries& entries) {
+    const auto find = [&](std::string_view name) {
+        return std::ranges::find_if(entries, [&](const auto& entry) { return entry.key.asStr() == name; });
+    };
+    if (const auto name = find("name");
+        name != entries.end() && api.target.refuses(facts::gate::dimName, "name", name->keySpan) != nullptr)
+        refuseAndGoOn(api.in, "Dim() takes no 'name', but a 'description'", name->keySpan);
+    if (find("dimension") != entries.end())
+        return;
+    Miss* miss = api.target.refuses(facts::gate::dimWithoutSize, "dimension", arguments.span);
+    if (miss == nullptr)
+        return;
+    if (const Span first = entries.empty() ? Span() : entries[0].keySpan; arguments.span.contains(first)) {
+        miss->insertion = "dimension=None, ";
+        miss->insertAt = {first.file, first.begin, first.begin};
+    }
+    refuseAndGoOn(api.in, "Dim() needs a `dimension`: an int, or None", arguments.span);
+}
+
+Entries bindDim(TensorApi& api, const Arguments& arguments) {
+    if (!arguments.positional.empty() && arguments.positional[0].as<DimKindObject>() != nullptr &&
+        api.target.refuses(facts::gate::dimWithoutSize, "Dim", arguments.span) == nullptr)
+        return bind(api.in, "Dim", arguments, {"kind", "description", "dimension"});
+    return bind(api.in, "Dim", arguments, {"dimension"});
+}
+
 Value makeDim(TensorApi& api, const Arguments& arguments, DimKind kind) {
     Interpreter& interpreter = api.in;
     DimStore& store = api.store;
     const char* callee = kind == DimKind::None ? "Dim" : kind == DimKind::Spatial ? "SpatialDim" : "FeatureDim";
-    const Entries entries = kind == DimKind::None ? bind(interpreter, callee, arguments, {"dimension"})
+    const Entries entries = kind == DimKind::None ? bindDim(api, arguments)
                                                   : bind(interpreter, callee, arguments, {"description", "dimension"});
     tensor::DimNode node{.kind = kind, .origin = arguments.span};
     bool understood = !arguments.open;
@@ -88,7 +122,9 @@ Value makeDim(TensorApi& api, const Arguments& arguments, DimKind kind) {
     }
     if (!understood)
         return unmodelled(interpreter, std::string("the arguments of this ") + callee, arguments.span);
-    if (!hasDimension)
+    if (kind == DimKind::None)
+        checkDimOfRelease(api, arguments, entries);
+    else if (!hasDimension)
         interpreter.raise("TypeError", std::string(callee) + "() needs a `dimension`: an int, or None", arguments.span);
     return api.wrap(store.add(node), arguments.span);
 }
@@ -180,8 +216,8 @@ constexpr std::array<std::string_view, 4> dimClassNames{"Dim", "ImplicitSparseDi
 
 } // namespace
 
-TensorApi::TensorApi(Interpreter& in, DimStore& store)
-    : in(in), store(store), undo_(std::make_unique<DimState>(store)) {
+TensorApi::TensorApi(Interpreter& in, DimStore& store, Target& target)
+    : in(in), store(store), target(target), undo_(std::make_unique<DimState>(store)) {
     store.beforeChange = [this] { this->in.touch(*undo_); };
 }
 

@@ -69,15 +69,25 @@ std::optional<Value> Frameworks::module(std::string_view written) {
         return in_.importer->import(name);
     if (top != "returnn")
         return std::nullopt;
+    return returnnModule(name);
+}
+
+Value Frameworks::returnnModule(const std::string& name) {
     const Engine engine = engineFor(name);
-    if (facts::hasModule(name, engine)) {
-        const auto provide = [this, name](Interpreter&, std::string_view wanted) { return member(name, wanted); };
-        return in_.make<python::Module>(in_, name, provide, facts::namesIn(name, engine));
-    }
-    // What lies in `extern` depends on how RETURNN was checked out.
-    if (name.starts_with("returnn.extern"))
+    const Edition edition = target_.edition(engine);
+    // These depend on how RETURNN was checked out or installed.
+    if (name.starts_with("returnn.extern.") || name == "returnn._setup_info_generated")
         return in_.unknown(Cause::Import, "the module " + name);
-    const auto names = facts::moduleNames(engine);
+    if (facts::hasModule(name, edition) || name == "returnn.extern" ||
+        !target_.lacks({facts::Subject::Kind::Module, name}, in_.now.span, engine)) {
+        const auto provide = [this, name](Interpreter&, std::string_view wanted) { return member(name, wanted); };
+        // The source of a fork or of a later release may have more names for `import *`.
+        const bool mayHaveMore =
+            target_.choice().basis == ReleaseChoice::Basis::Source || edition.release > Release::newest();
+        return in_.make<python::Module>(
+            in_, name, provide, mayHaveMore ? std::span<const std::string_view>() : facts::namesIn(name, edition));
+    }
+    const auto names = facts::moduleNames(edition);
     in_.raise(
         {.type = "ModuleNotFoundError",
          .message = (engine == Engine::Mini ? "MiniReturnn has no module " : "RETURNN has no module ") + inQuotes(name),
@@ -86,12 +96,7 @@ std::optional<Value> Frameworks::module(std::string_view written) {
 }
 
 std::optional<Engine> Frameworks::engineOnPath() const {
-    const auto folder = mayBeMini ? in_.importer->locate("returnn") : std::nullopt;
-    const FileSystem& files = in_.importer->files();
-    if (!folder || !files.isFile(*folder + "/config.py"))
-        return std::nullopt;
-    return files.isFile(*folder + "/torch/context.py") && !files.isFolder(*folder + "/tf") ? Engine::Mini
-                                                                                           : Engine::Returnn;
+    return mayBeMini ? target_.engineOnPath() : std::nullopt;
 }
 
 Engine Frameworks::engineFor(std::string_view module, std::string_view name) {
@@ -103,18 +108,23 @@ Engine Frameworks::engineFor(std::string_view module, std::string_view name) {
     if (const auto engine = engineOnPath())
         return *engine;
     const bool isUnlisted = !name.empty() && facts::hasModule(module) && facts::namesIn(module).empty();
-    const bool isOnlyInMini = !isUnlisted && (has(Engine::Mini) || (!name.empty() && !facts::hasModule(module)));
+    // What an older RETURNN had is no sign of the fork.
+    const facts::Subject subject = name.empty() ? facts::Subject{facts::Subject::Kind::Module, module}
+                                                : facts::Subject{facts::Subject::Kind::Name, name, module};
+    const bool isOnlyInMini = !isUnlisted && facts::periodsOf(subject).empty() && (has(Engine::Mini) || (!name.empty() && !facts::hasModule(module)));
     importsMini_ = importsMini_ || (isOnlyInMini && name.empty());
     return isOnlyInMini ? Engine::Mini : Engine::Returnn;
 }
 
 std::optional<Value> Frameworks::member(const std::string& module, std::string_view name) {
     const Engine engine = engineFor(module, name);
-    const bool isListed = facts::namesIn(module, engine).empty() || facts::hasName(module, name, engine);
+    const Edition edition = target_.edition(engine);
     const std::string path = fmt::format("{}.{}", module, name);
-    if (name != "import_" && facts::hasModule(currentName(path), engine))
+    if (name != "import_" && (module == "returnn.extern" || facts::hasModule(currentName(path), edition)))
         return in_.importer->import(path);
-    if (!isListed)
+    const bool isListed = facts::hasName(module, name, edition) ||
+                          (facts::hasModule(module, edition) && facts::namesIn(module, edition).empty());
+    if (!isListed && target_.lacks({facts::Subject::Kind::Name, name, module}, in_.now.span, engine))
         return std::nullopt;
     auto found = modelled_.find(name);
     if (found == modelled_.end())

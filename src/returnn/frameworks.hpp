@@ -2,7 +2,7 @@
 
 #include "python/import/importer.hpp"
 #include "returnn/dim_values.hpp"
-#include "returnn/engine.hpp"
+#include "returnn/target.hpp"
 #include "torch/library.hpp"
 
 namespace lint::config {
@@ -21,8 +21,8 @@ private:
 /// RETURNN's modules and PyTorch's as a config sees them, and the other frameworks, which are unknown.
 class Frameworks {
 public:
-    Frameworks(python::Interpreter& in, tensor::DimStore& dims, python::Value config)
-        : in_(in), tensors_(in, dims), torch_(in), config_(config) {}
+    Frameworks(python::Interpreter& in, tensor::DimStore& dims, python::Value config, Target& target)
+        : in_(in), target_(target), tensors_(in, dims, target), torch_(in), config_(config) {}
 
     /// Nothing for a name that belongs to no framework. Raises for a module that RETURNN lacks.
     std::optional<python::Value> module(std::string_view name);
@@ -43,11 +43,13 @@ public:
 private:
     /// The engine whose list of modules and names decides about `module`, or about `name` in it.
     Engine engineFor(std::string_view module, std::string_view name = "");
+    python::Value returnnModule(const std::string& name);
     std::optional<python::Value> member(const std::string& module, std::string_view name);
     std::optional<python::Value> modelled(std::string_view name);
     void registerLayerClass(const python::Value& type);
 
     python::Interpreter& in_;
+    Target& target_;
     TensorApi tensors_;
     torch::Library torch_;
     python::Value config_;

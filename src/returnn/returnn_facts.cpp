@@ -1,219 +1,174 @@
 #include "returnn/returnn_facts.hpp"
 
+#include "returnn/fact_lines.hpp"
 #include "text/words.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <mutex>
-#include <string>
 
-namespace lint::embedded {
-std::string_view returnnFacts(); // The text of returnn_facts.txt; see scripts/cmake/embed.cmake.
-std::string_view miniReturnnFacts();
-} // namespace lint::embedded
-
-// A process that checks one config needs few of the facts, so each part is read on first use.
 namespace lint::config::facts {
 namespace {
 
-using Sections = std::vector<std::pair<std::string_view, std::string_view>>;
-
-Sections sectionsOf(std::string_view rest) {
-    Sections found;
-    while (!rest.empty()) {
-        const std::string_view line = takeUntil(rest, '\n');
-        if (!line.starts_with('['))
-            continue;
-        if (!found.empty())
-            found.back().second.remove_suffix(line.size() + 1 + rest.size());
-        found.emplace_back(line.substr(1, line.size() - 2), rest);
-        if (line == "[modules]") // The last and by far the largest.
-            break;
-    }
-    return found;
-}
-
-/// Empty where the engine has no such section.
-template <Engine engine = Engine::Returnn>
-std::string_view section(std::string_view name) {
-    static const Sections sections =
-        sectionsOf(engine == Engine::Mini ? embedded::miniReturnnFacts() : embedded::returnnFacts());
-    const auto found = std::ranges::find(sections, name, &Sections::value_type::first);
-    return found != sections.end() ? found->second : "";
-}
-
-template <typename Range>
-auto findByName(Range& sorted, std::string_view name) -> decltype(&sorted[0]) {
-    const auto found = std::lower_bound(sorted.begin(), sorted.end(), name,
-                                        [](const auto& entry, std::string_view key) { return entry.name < key; });
-    return found != sorted.end() && found->name == name ? &*found : nullptr;
-}
-
-bool hasWord(std::string_view words, std::string_view word) {
-    while (!words.empty()) {
-        if (takeUntil(words, ' ') == word)
-            return true;
-    }
-    return false;
-}
-
-/// The first field of a line, and the rest of it together with the indented lines below.
-struct Record {
-    std::string_view name;
-    std::string_view body;
-};
-
-std::vector<Record> readRecords(std::string_view text) {
-    std::vector<Record> records;
-    for (std::string_view rest = text; !rest.empty();) {
-        const std::string_view start = rest;
-        std::string_view line = takeUntil(rest, '\n');
-        const std::string_view name = takeUntil(line, '\t');
-        while (rest.starts_with('\t'))
-            takeUntil(rest, '\n');
-        std::string_view body = start.substr(0, start.size() - rest.size() - 1);
-        body.remove_prefix(std::min(name.size() + 1, body.size()));
-        records.push_back({name, body});
-    }
-    return records;
-}
-
-/// Sorted records, each of which is turned into a `T` when it is first asked for.
+/// Each fact is worked out when it is first asked for, and then stays where it is.
 template <typename T>
-class LazyTable {
+class Memo {
 public:
-    LazyTable(std::string_view text, T (*parse)(const Record&))
-        : records_(readRecords(text)), parse_(parse), values_(records_.size()), parsed_(records_.size()) {}
-
-    const std::vector<Record>& records() const { return records_; }
-
-    const T* find(std::string_view name) const {
-        const Record* record = findByName(records_, name);
-        return record == nullptr ? nullptr : &at(static_cast<std::size_t>(record - records_.data()));
-    }
-
-    std::span<const T> all() const {
-        for (std::size_t index = 0; index < records_.size(); ++index)
-            at(index);
-        return values_;
+    template <typename Make>
+    const T& get(Edition edition, std::string_view name, const Make& make) {
+        const std::scoped_lock lock(mutex_);
+        auto& values = values_[{edition.engine, edition.release}];
+        const auto found = values.find(name);
+        return found != values.end() ? found->second : values.emplace(name, make()).first->second;
     }
 
 private:
-    const T& at(std::size_t index) const {
-        std::call_once(parsed_[index], [&] { values_[index] = parse_(records_[index]); });
-        return values_[index];
-    }
-
-    std::vector<Record> records_;
-    T (*parse_)(const Record&);
-    mutable std::vector<T> values_;
-    mutable std::vector<std::once_flag> parsed_;
+    std::mutex mutex_;
+    std::map<std::pair<Engine, Release>, std::map<std::string, T, std::less<>>> values_;
 };
 
-std::vector<Parameter> parseSignature(const Record& record) {
-    std::vector<Parameter> parameters;
-    const std::string_view owner = record.name.substr(0, record.name.find('#'));
-    for (std::string_view line : split(record.body, '\n')) {
-        line.remove_prefix(1);
-        parameters.push_back({takeUntil(line, '\t'), takeUntil(line, '\t'), takeUntil(line, '\t'), owner});
-    }
-    return parameters;
+/// Those that hold for the edition: all of the section, or those with one key. RETURNN's are followed by TensorFlow's.
+std::vector<Line> linesAt(Edition edition, std::string_view section, std::optional<std::string_view> key = {}) {
+    const auto read = [&](File file) { return key ? linesOf(file, section, *key) : allLines(file, section); };
+    if (edition.engine == Engine::Mini)
+        return read(File::Mini);
+    std::vector<Line> lines = read(File::Returnn);
+    std::erase_if(lines, [&](const Line& line) { return !line.period.contains(edition.release); });
+    std::ranges::copy(read(File::TensorFlow), std::back_inserter(lines));
+    return lines;
 }
 
-template <Engine engine>
-Class parseClass(const Record& record) {
-    static const LazyTable<std::vector<Parameter>> signatures(section<engine>("signatures"), parseSignature);
-    std::string_view rest = record.body;
-    Class result{.name = record.name, .pythonName = takeUntil(rest, '\t'), .bases = split(takeUntil(rest, '\t'), ' ')};
-    for (const std::string_view id : split(takeUntil(rest, '\t'), ' ')) {
-        const std::vector<Parameter>& own = *signatures.find(id);
-        result.parameters.insert(result.parameters.end(), own.begin(), own.end());
+std::vector<std::string_view> sorted(std::vector<std::string_view> names) {
+    std::ranges::sort(names);
+    names.erase(std::unique(names.begin(), names.end()), names.end());
+    return names;
+}
+
+std::vector<std::string_view> keysAt(Edition edition, std::string_view section) {
+    std::vector<std::string_view> keys;
+    std::ranges::transform(linesAt(edition, section), std::back_inserter(keys), &Line::key);
+    return sorted(std::move(keys));
+}
+
+/// On the day of a change, both its old and its new line hold. A parameter is then taken if either takes it, and
+/// needed only if both need it.
+void addParameters(Class& result, std::string_view owner, std::string_view filled, Edition edition) {
+    for (Line line : linesAt(edition, "signatures", owner)) {
+        Parameter parameter{takeUntil(line.rest, '\t'), takeUntil(line.rest, '\t'), line.rest, owner};
+        const auto isIn = [&](std::string_view list) {
+            return !list.empty() && hasWord(list, fmt::format("{}.{}", owner, parameter.name));
+        };
+        if (isIn(result.withheld))
+            continue;
+        if (isIn(filled))
+            parameter.defaultValue = "...";
+        const auto known = std::ranges::find(result.parameters, parameter.name, &Parameter::name);
+        if (known == result.parameters.end())
+            result.parameters.push_back(parameter);
+        else if (known->owner == owner && known->defaultValue.empty())
+            *known = parameter;
     }
-    result.open = rest == "open";
+}
+
+std::optional<Class> readClass(Family family, std::string_view name, Edition edition) {
+    std::optional<Class> result;
+    for (Line line : linesAt(edition, sectionOf(family), name)) {
+        Class& type = result ? *result : result.emplace(Class{.family = family, .name = line.key});
+        type.pythonName = takeUntil(line.rest, '\t');
+        type.bases = split(takeUntil(line.rest, '\t'), ' ');
+        const std::string_view chain = takeUntil(line.rest, '\t');
+        type.withheld = takeUntil(line.rest, '\t');
+        const std::string_view filled = takeUntil(line.rest, '\t');
+        type.open = type.open || line.rest == "open";
+        for (const std::string_view owner : split(chain, ' '))
+            addParameters(type, owner, filled, edition);
+    }
     return result;
 }
 
-template <Engine engine>
-const LazyTable<Class>& tableOf(Family family) {
-    static const std::array<LazyTable<Class>, 4> tables{{{section<engine>("layer"), parseClass<engine>},
-                                                         {section<engine>("loss"), parseClass<engine>},
-                                                         {section<engine>("cell"), parseClass<engine>},
-                                                         {section<engine>("dataset"), parseClass<engine>}}};
-    return tables.at(static_cast<std::size_t>(family));
+void addWord(std::string& words, std::string_view word) {
+    if (!hasWord(words, word))
+        words += fmt::format("{}{}", words.empty() ? "" : " ", word);
 }
 
-const LazyTable<Class>& tableOf(Family family, Engine engine) {
-    return engine == Engine::Mini ? tableOf<Engine::Mini>(family) : tableOf<Engine::Returnn>(family);
-}
-
-using ModuleTable = LazyTable<std::vector<std::string_view>>;
-
-template <Engine engine>
-const ModuleTable& modules() {
-    static const ModuleTable table(section<engine>("modules"),
-                                   [](const Record& record) { return split(record.body, ' '); });
-    return table;
-}
-
-const ModuleTable& modules(Engine engine) {
-    return engine == Engine::Mini ? modules<Engine::Mini>() : modules<Engine::Returnn>();
-}
-
-template <Engine engine>
-std::span<const GlobalOption> optionsOf() {
-    static const auto options = [] {
-        std::vector<GlobalOption> all;
-        for (Record record : readRecords(section<engine>("options")))
-            all.push_back({record.name, takeUntil(record.body, '\t'), record.body});
-        return all;
-    }();
+std::vector<GlobalOption> readOptions(Edition edition) {
+    std::vector<GlobalOption> options;
+    for (Line line : linesAt(edition, "options")) {
+        if (options.empty() || options.back().name != line.key)
+            options.push_back({line.key});
+        addWord(options.back().readers, takeUntil(line.rest, '\t'));
+        for (const std::string_view getter : split(line.rest, ' '))
+            addWord(options.back().getters, getter);
+    }
     return options;
 }
 
 } // namespace
+
+bool Parameter::hasPlainDefault() const {
+    return defaultValue == "True" || defaultValue == "False" || defaultValue.find_first_of("'-0123456789") == 0;
+}
 
 const Parameter* Class::parameter(std::string_view parameterName) const {
     const auto found = std::ranges::find(parameters, parameterName, &Parameter::name);
     return found == parameters.end() ? nullptr : &*found;
 }
 
-std::span<const Class> classes(Family family, Engine engine) {
-    return tableOf(family, engine).all();
+std::string_view sectionOf(Family family) {
+    constexpr std::array<std::string_view, 4> sections{"layer", "loss", "cell", "dataset"};
+    return sections.at(static_cast<std::size_t>(family));
 }
 
-const Class* findClass(Family family, std::string_view name, Engine engine) {
-    return tableOf(family, engine).find(name);
+std::span<const Class> classes(Family family, Edition edition) {
+    static Memo<std::vector<Class>> memo;
+    return memo.get(edition, sectionOf(family), [&] {
+        std::vector<Class> all;
+        for (const std::string_view name : keysAt(edition, sectionOf(family)))
+            all.push_back(*findClass(family, name, edition));
+        return all;
+    });
 }
 
-std::span<const std::string_view> namesIn(std::string_view module, Engine engine) {
-    const auto* names = modules(engine).find(module);
-    return names == nullptr ? std::span<const std::string_view>() : *names;
+const Class* findClass(Family family, std::string_view name, Edition edition) {
+    static std::array<Memo<std::optional<Class>>, 4> memos;
+    const std::optional<Class>& found =
+        memos.at(static_cast<std::size_t>(family)).get(edition, name, [&] { return readClass(family, name, edition); });
+    return found ? &*found : nullptr;
 }
 
-bool hasName(std::string_view module, std::string_view name, Engine engine) {
-    return std::ranges::binary_search(namesIn(module, engine), name);
+std::span<const std::string_view> namesIn(std::string_view module, Edition edition) {
+    static Memo<std::vector<std::string_view>> memo;
+    return memo.get(edition, module, [&] {
+        std::vector<std::string_view> names;
+        for (const Line& line : linesAt(edition, "modules", module))
+            std::ranges::copy(split(line.rest, ' '), std::back_inserter(names));
+        return std::ranges::count(names, "*") > 0 ? std::vector<std::string_view>() : sorted(std::move(names));
+    });
 }
 
-bool hasModule(std::string_view module, Engine engine) {
-    return findByName(modules(engine).records(), module) != nullptr;
+bool hasName(std::string_view module, std::string_view name, Edition edition) {
+    return std::ranges::binary_search(namesIn(module, edition), name);
 }
 
-std::vector<std::string_view> moduleNames(Engine engine) {
-    std::vector<std::string_view> names;
-    for (const Record& record : modules(engine).records())
-        names.push_back(record.name);
-    return names;
+bool hasModule(std::string_view module, Edition edition) {
+    return !linesAt(edition, "modules", module).empty();
+}
+
+std::vector<std::string_view> moduleNames(Edition edition) {
+    return keysAt(edition, "modules");
 }
 
 std::string_view moduleForAlias(std::string_view oldName) {
-    static const std::vector<Record> aliases = readRecords(section("aliases"));
-    const Record* alias = findByName(aliases, oldName);
-    return alias == nullptr ? "" : alias->body;
+    const std::vector<Line> lines = linesAt({}, "aliases", oldName);
+    return lines.empty() ? "" : lines.front().rest;
 }
 
-std::span<const std::string_view> optimizerNames() {
-    static const std::vector<std::string_view> names = split(section("optimizers"), '\n');
-    return names;
+std::span<const std::string_view> optimizerNames(Edition edition) {
+    static Memo<std::vector<std::string_view>> memo;
+    return memo.get(edition, "", [&] { return keysAt(edition, "optimizers"); });
 }
 
 bool GlobalOption::hasGetter(std::string_view getter) const {
@@ -224,23 +179,20 @@ bool GlobalOption::hasReader(std::string_view reader) const {
     return hasWord(readers, reader);
 }
 
-std::span<const GlobalOption> globalOptions(Engine engine) {
-    return engine == Engine::Mini ? optionsOf<Engine::Mini>() : optionsOf<Engine::Returnn>();
+std::span<const GlobalOption> globalOptions(Edition edition) {
+    static Memo<std::vector<GlobalOption>> memo;
+    return memo.get(edition, "", [&] { return readOptions(edition); });
 }
 
-const GlobalOption* findGlobalOption(std::string_view name, Engine engine) {
-    const auto options = globalOptions(engine);
-    return findByName(options, name);
+const GlobalOption* findGlobalOption(std::string_view name, Edition edition) {
+    const auto options = globalOptions(edition);
+    const auto found = std::ranges::lower_bound(options, name, {}, &GlobalOption::name);
+    return found != options.end() && found->name == name ? &*found : nullptr;
 }
 
-int latestBehaviorVersion() {
-    const auto records = readRecords(section("versions"));
-    return std::stoi(std::string(std::ranges::find(records, "behavior", &Record::name)->body));
-}
-
-std::string_view returnnVersion() {
-    const std::vector<Record> versions = readRecords(section("versions"));
-    return findByName(versions, "returnn")->body;
+int latestBehaviorVersion(Edition edition) {
+    static Memo<int> memo;
+    return memo.get(edition, "", [&] { return static_cast<int>(keysAt(edition, "behavior").size()); });
 }
 
 } // namespace lint::config::facts

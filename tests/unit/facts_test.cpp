@@ -39,5 +39,4 @@ TEST_CASE("modules, aliases and global options") {
     CHECK(std::ranges::binary_search(optimizerNames(), "nadam"));
     CHECK(findGlobalOption("num_epochs")->hasGetter("int"));
     CHECK(findGlobalOption("torch_amp")->hasReader("torch"));
-    CHECK(returnnVersion().starts_with("1."));
 }

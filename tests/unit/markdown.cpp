@@ -21,6 +21,10 @@ void applyFlags(std::string_view flags, config::Request& request) {
             request.overrides.emplace_back(key, value);
         } else if (flag == "--for" && value == "compile-tf-graph") {
             request.forCompileTfGraph = true;
+        } else if (flag == "--returnn-version") {
+            request.release = config::parseReleaseChoice(value);
+        } else if (flag == "--upgrade-to") {
+            request.upgrade = config::parseUpgrade(value);
         } else if (flag == "--python-path") {
             request.pythonPath.push_back(absolutePath(value, MemoryFiles().workingFolder()));
         } else {

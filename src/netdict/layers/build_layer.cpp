@@ -31,16 +31,18 @@ void readDefinition(Context& c) {
 /// Of a class that the model does not have, only the sources are followed.
 const LayerClass& classOf(Context& c) {
     const std::string& name = c.layer().className;
-    if (const LayerClass* known = findLayerClass(name))
+    const LayerClass* known = findLayerClass(name);
+    if (known != nullptr && facts::findClass(facts::Family::Layer, name, targetOf(c).edition()) != nullptr)
         return *known;
     resolveSources(c, false);
     const config::Config& config = c.builder().config();
     if (std::ranges::count(config.customLayerClasses(), name) > 0 ||
         std::ranges::count(config.request().extraLayerClasses, name) > 0)
         abstain(c, "the custom layer class " + inQuotes(name), c["class"]);
-    std::vector<std::string_view> names(config.customLayerClasses().begin(), config.customLayerClasses().end());
-    for (const Signature& each : facts::classes(facts::Family::Layer))
-        names.push_back(each.name);
+    if (findSignature(c, facts::Family::Layer, name, c["class"]) != nullptr)
+        abstain(c, "the layer class " + inQuotes(name) + ", whose shapes are not modelled", c["class"]);
+    std::vector<std::string_view> names = classNames(c, facts::Family::Layer);
+    names.insert(names.begin(), config.customLayerClasses().begin(), config.customLayerClasses().end());
     const auto meant = closestWord(name, names);
     if (config.mayHaveUnknownClasses())
         abstain(c, "the layer class " + inQuotes(name) + ", which imported code may register", c["class"]);
@@ -184,7 +186,7 @@ void buildLayer(Context& c) {
     readDefinition(c);
     registerAsData(c);
     const LayerClass& layerClass = classOf(c);
-    const Signature& signature = *facts::findClass(facts::Family::Layer, layerClass.name);
+    const Signature& signature = *facts::findClass(facts::Family::Layer, layerClass.name, targetOf(c).edition());
     checkOptionNames(c, layerClass, signature);
     const Signature* loss = readLoss(c);
     if (layerClass.sources != LayerClass::Sources::Own)
@@ -194,6 +196,8 @@ void buildLayer(Context& c) {
         checkLossOptions(c, *loss, c["loss_opts"]);
     c.layer().references.complete = layerClass.sources != LayerClass::Sources::Own;
     checkOptionValues(c, layerClass, signature);
+    needModelledOptions(c, layerClass, signature);
+    adoptOldDefaults(c, signature);
     if (layerClass.sources != LayerClass::Sources::Own)
         takeSizeFromTarget(c);
     runShapeFunction(c, layerClass);

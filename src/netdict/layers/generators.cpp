@@ -1,6 +1,7 @@
 // Layers that make values from nothing, or from the lengths of an axis.
 
 #include "netdict/layers/layer_class.hpp"
+#include "netdict/layers/steps.hpp"
 #include "python/stdlib/numpy.hpp"
 
 #include <algorithm>
@@ -129,6 +130,10 @@ Dim measuredDim(Context& c, const Option& axis) {
 }
 
 void rangeInAxis(Context& c) {
+    for (const char* name : {"unbroadcast", "keepdims"}) {
+        if (c[name].truth() && targetOf(c).refuses(config::facts::gate::rangeKeepsDims, name, c[name].span()) == nullptr)
+            abstain(c, "the shape that " + inQuotes(name) + " gives", c[name]);
+    }
     const Dim dim = measuredDim(c, c.need("axis"));
     c.layer().contents.highestIndex = dim.length() - 1;
     if (!c.declare({.dims = {dim},

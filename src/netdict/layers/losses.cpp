@@ -134,20 +134,18 @@ void checkOutputAlone(Context& c, std::string_view loss, const Tensor& given) {
 } // namespace
 
 const Signature* findLoss(Context& c, const Option& name) {
-    const Signature* loss = facts::findClass(facts::Family::Loss, name.toStr());
+    const Signature* loss = findSignature(c, facts::Family::Loss, name.toStr(), name);
     const bool sized = c["n_out"].present || c["out_dim"].present;
     if (loss != nullptr || (!c.task().eval && c["target"].present && sized))
         return loss;
     if (c.builder().config().mayHaveUnknownClasses())
         abstain(c, "the loss " + inQuotes(name.toStr()) + ", which imported code may register", name);
-    std::vector<std::string_view> names;
-    for (const Signature& each : facts::classes(facts::Family::Loss))
-        names.push_back(each.name);
+    const std::vector<std::string_view> names = classNames(c, facts::Family::Loss);
     reportUnknownWord(c, Fault::Kind::Loss, name, "loss", names);
     const auto meant = closestWord(name.toStr(), names);
     if (!meant && !sized)
         throw network::Abstained();
-    return meant ? facts::findClass(facts::Family::Loss, *meant) : nullptr;
+    return meant ? findSignature(c, facts::Family::Loss, *meant, name) : nullptr;
 }
 
 bool needsTarget(const Signature& loss) {

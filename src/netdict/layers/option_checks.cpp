@@ -59,11 +59,15 @@ bool reachesConstructor(Context& c) {
     return c.building() && (c.task().eval || std::ranges::all_of(c.layer().references, available));
 }
 
+bool isConsumed(Context& c, const LayerClass& layerClass, std::string_view option) {
+    return has(consumed, option) || has(layerClass.ownOptions, option) || isForkOption(c, option);
+}
+
 void checkOptionNames(Context& c, const LayerClass& layerClass, const Signature& signature) {
     for (std::size_t at = 0; at < c.layer().options.all().size(); ++at) {
         const Option option = c.layer().options.all()[at];
-        if (signature.parameter(option.name) != nullptr || has(consumed, option.name) ||
-            has(layerClass.ownOptions, option.name) || isForkOption(c, option.name))
+        if (signature.parameter(option.name) != nullptr || isConsumed(c, layerClass, option.name) ||
+            targetOf(c).takes(signature, option.name, option.keySpan))
             continue;
         const Names candidates = unusedOptions(c, signature);
         const auto meant = closestWord(option.name, candidates);
@@ -87,7 +91,9 @@ void checkOptionValues(Context& c, const LayerClass& layerClass, const Signature
         if (!parameter.defaultValue.empty() || c[parameter.name].present || has(supplied, parameter.name) ||
             parameter.name.starts_with('_') || has(layerClass.ownOptions, parameter.name))
             continue;
-        c.need(parameter.name);
+        const bool comesFromTarget = parameter.name == "n_out" && c["target"].given();
+        if (!comesFromTarget && targetOf(c).needs(signature, parameter, {{}, c.layer().name}))
+            c.need(parameter.name);
     }
     for (const Words& words : layerClass.words)
         checkWords(c, words);
@@ -120,7 +126,7 @@ void checkArguments(Context& c, const Option& arguments, const Signature& signat
     }
     bool misspelt = false;
     for (const auto& [key, value] : arguments.truth() ? arguments.pairs() : decltype(arguments.pairs())()) {
-        if (signature.open || signature.parameter(key.toStr()) != nullptr)
+        if (signature.open || targetOf(c).takes(signature, key.toStr(), key.span()))
             continue;
         misspelt = true;
         c.report({.kind = Fault::Kind::UnknownOption,
@@ -130,7 +136,7 @@ void checkArguments(Context& c, const Option& arguments, const Signature& signat
                   .meant = closestWord(key.toStr(), names).value_or("")});
     }
     for (const std::string_view name : misspelt ? Names() : names) {
-        if (signature.parameter(name)->defaultValue.empty() && !arguments.entry(name).present)
+        if (!arguments.entry(name).present && targetOf(c).needs(signature, *signature.parameter(name), {{}, c.layer().name}))
             c.refuse(Fault::Kind::MissingOption, arguments,
                      owner + " needs " + inQuotes(name) + " in " + inQuotes(arguments.name));
     }

@@ -114,7 +114,8 @@ void resolveSources(Context& c, bool required) {
     if (!from.present) {
         c.since(1, {}, "the layer " + inQuotes(c.layer().name) + " has no 'from'",
                 "name its source; without one it used to read \"data\"");
-        if (c.version() >= 1) {
+        const auto& start = c.builder().config().request().upgradeFrom;
+        if ((start ? start->behaviorVersion : c.version()) >= 1) {
             c.refer("from", "data", {}, {});
             return;
         }

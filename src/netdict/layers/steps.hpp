@@ -1,16 +1,28 @@
 #pragma once
 
 #include "netdict/layers/layer_class.hpp"
-#include "returnn/returnn_facts.hpp"
+#include "returnn/target.hpp"
 
 /// The steps of building a layer that all classes share.
 namespace lint::layers {
 
 using Signature = config::facts::Class;
 
+config::Target& targetOf(Context& c);
+/// The class that `word` names, in the RETURNN that will run the config. Null where that has none. Abstains for one
+/// that only its source shows.
+const Signature* findSignature(Context& c, config::facts::Family family, std::string_view name, const Option& word);
+std::vector<std::string_view> classNames(Context& c, config::facts::Family family);
+/// Abstains where the layer has options that the shape function does not know.
+void needModelledOptions(Context& c, const LayerClass& layerClass, const Signature& signature);
+/// The shape functions know the newest defaults. This sets the options for which an older release had others.
+void adoptOldDefaults(Context& c, const Signature& signature);
+
 /// Whether RETURNN will call the layer's constructor, as far as its sources tell.
 bool reachesConstructor(Context& c);
 
+/// Whether an option is accepted without being a parameter of the constructor.
+bool isConsumed(Context& c, const LayerClass& layerClass, std::string_view option);
 /// Reports options that the class does not take, and reads a misspelt one as it was meant.
 void checkOptionNames(Context& c, const LayerClass& layerClass, const Signature& signature);
 /// Refuses a missing option, and reports a word that an option does not allow.

@@ -1,5 +1,6 @@
 #include "netdict/network/axis_options.hpp"
 
+#include "returnn/target.hpp"
 #include "tensor/axes.hpp"
 #include "text/words.hpp"
 
@@ -9,24 +10,47 @@ namespace lint::network {
 
 namespace {
 
+/// Words for the axis that do not depend on the order. Empty where none singles it out.
+std::string steadyName(const Tensor& tensor, const Axes& axes) {
+    if (axes.size() != 1)
+        return "";
+    const int axis = axes[0];
+    if (axis == tensor.batchAxis() || axis == tensor.timeAxis() || axis == tensor.featureAxis())
+        return axis == tensor.batchAxis() ? "B" : axis == tensor.timeAxis() ? "T" : "F";
+    const auto size = tensor[axis].size();
+    const auto mayHaveSize = [&](const Dim& dim) { return dim.isStatic() && dim.size().value_or(*size) == *size; };
+    return size && std::ranges::count_if(tensor.dims, mayHaveSize) == 1 ? "dim:" + std::to_string(*size) : "";
+}
+
+void checkWordOfRelease(Context& c, const Option& descriptor) {
+    const std::string word = lowerCase(descriptor.toStr());
+    for (const auto& [start, gate] : {std::pair("dim:", config::facts::gate::sizedAxis),
+                                      std::pair("stag-single:", config::facts::gate::singleTagAxis)}) {
+        if (word.starts_with(start) &&
+            c.builder().config().target().refuses(gate, descriptor.toStr(), descriptor.span()) != nullptr)
+            c.refuse(Fault::Kind::Axis, descriptor, inQuotes(descriptor.toStr()) + " is no way to name an axis");
+    }
+}
+
 void collectAxes(Context& c, const Tensor& tensor, const Option& descriptor, IntAxes ints, int depth, Axes& axes) try {
     constexpr int deepest = 8;
     Axes found;
     if (descriptor.isStr()) {
+        checkWordOfRelease(c, descriptor);
+        found = tensor::axesNamed(tensor, descriptor.toStr());
         if (tensor::dependsOnOrder(descriptor.toStr()))
             c.since(7, descriptor, "the axis " + inQuotes(descriptor.toStr()) + " depends on the order of the axes",
-                    "name it by a dim tag, \"dim:SIZE\" or \"stag:NAME\"");
-        found = tensor::axesNamed(tensor, descriptor.toStr());
+                    "name it by a dim tag, \"dim:SIZE\" or \"stag:NAME\"", steadyName(tensor, found));
     } else if (descriptor.isDim()) {
         if (const int axis = tensor::axisOf(tensor, c.dim(descriptor)); axis != Tensor::none)
             found.push_back(axis);
     } else if (descriptor.isInt()) {
         if (ints == IntAxes::Never)
             c.refuse(Fault::Kind::Axis, descriptor, inQuotes(descriptor.name) + " cannot name an axis by its number");
+        found.push_back(tensor::axisAt(tensor, descriptor.toInt()));
         if (ints == IntAxes::BelowVersion5)
             c.since(5, descriptor, "an axis is named by its number",
-                    "name it by a dim tag, or by a word such as \"T\" or \"F\"");
-        found.push_back(tensor::axisAt(tensor, descriptor.toInt()));
+                    "name it by a dim tag, or by a word such as \"T\" or \"F\"", steadyName(tensor, found));
     } else if (descriptor.isList() && depth < deepest) {
         for (const Option& item : descriptor.items())
             collectAxes(c, tensor, item, ints, depth + 1, axes);

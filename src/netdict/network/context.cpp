@@ -141,12 +141,13 @@ Layer& Context::addSubLayer(const std::string& name, const Tensor& output) const
     return sub;
 }
 
-void Context::since(int behaviorVersion, const Option& where, std::string message, std::string help) {
+void Context::since(int behaviorVersion, const Option& where, std::string message, std::string help, std::string meant) {
     if (version() >= behaviorVersion)
         report({.kind = Fault::Kind::Version,
                 .span = where.span(),
                 .message = std::move(message),
                 .help = std::move(help),
+                .meant = std::move(meant),
                 .sinceVersion = behaviorVersion});
 }
 

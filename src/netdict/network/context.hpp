@@ -65,8 +65,9 @@ public:
     Layer& addSubLayer(const std::string& name, const Tensor& output) const;
 
     Demands demands() const { return {layer_, builder_.network().demands}; }
-    /// Records a requirement that the config's behavior_version has, if it has it, and goes on.
-    void since(int behaviorVersion, const Option& where, std::string message, std::string help);
+    /// Records a requirement that the config's behavior_version has, if it has it, and goes on. `meant` is a
+    /// word that can stand in the option's place.
+    void since(int behaviorVersion, const Option& where, std::string message, std::string help, std::string meant = {});
     void report(Fault fault) const;
     [[noreturn]] void refuse(Fault::Kind kind, const Option& where, std::string message, std::string help = {}) const;
     /// The input does not suit the layer.

@@ -64,13 +64,14 @@ std::optional<std::string> checkCell(Context& c, const Tensor& input, const Dim&
     if (!unit.isStr())
         return std::nullopt;
     const std::string name = cellName(unit.toStr(), c.layer().className == "rnn_cell");
-    const Signature* cell = facts::findClass(facts::Family::Cell, name);
+    const Signature* cell = findSignature(c, facts::Family::Cell, name, unit);
     if (cell == nullptr) {
         if (c.builder().config().mayHaveUnknownClasses())
             abstain(c, "the cell " + inQuotes(unit.toStr()) + ", which imported code may register", unit);
-        std::vector<std::string_view> names{"lstmblock"};
-        for (const Signature& each : facts::classes(facts::Family::Cell))
-            names.push_back(each.name);
+        std::vector<std::string_view> names = classNames(c, facts::Family::Cell);
+        names.emplace_back("lstmblock");
+        if (targetOf(c).mayBeIn(facts::gate::tensorFlow1) && !closestWord(name, names))
+            abstain(c, "the cell " + inQuotes(unit.toStr()) + ", which TensorFlow 1 may have", unit);
         reportUnknownWord(c, Fault::Kind::InvalidOption, unit, "recurrent cell", names);
         c.layer().parameters.known = false;
         return std::nullopt;
