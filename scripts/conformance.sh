@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Holds the linter against real RETURNN, which it installs with TensorFlow in build/returnn-venv. That takes
-# Python 3.9 to 3.11: name one in PYTHON if python3 is newer. RETURNN_PYTHON names a Python that has
+# Holds the linter against real RETURNN, which it installs with TensorFlow and PyTorch in build/returnn-venv. That takes
+# Python 3.10 or 3.11: name one in PYTHON if python3 is newer. RETURNN_PYTHON names a Python that has
 # tests/conformance/requirements.txt already. Arguments go to pytest.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"

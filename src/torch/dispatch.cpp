@@ -20,9 +20,10 @@ Registry makeRegistry() {
     };
     // Names that are written out come first. Which of the derived ones PyTorch has is for its list of names to say.
     for (const bool isInPlace : {false, true}) {
-        for (const auto family : {activations, conversions, convolutions, creations, gatherings, joinings, losses,
-                                  matrixProducts, normalizations, pointwiseOperations, queries, reductions, reshapings,
-                                  sortings, spectralOperations, stubSupport, subscripts, views}) {
+        for (const auto family :
+             {activations, conversions, convolutions, creations, gatherings, joinings, linearAlgebra, losses,
+              matrixProducts, normalizations, pointwiseOperations, queries, reductions, reshapings, sortings,
+              spectralOperations, stubSupport, subscripts, views}) {
             for (const Operation& operation : family()) {
                 for (const std::string_view name : split(operation.names, ' '))
                     add(std::string(name) + (isInPlace ? "_" : ""), operation, isInPlace);
@@ -79,6 +80,9 @@ void storeResult(Op& op, TensorObject& target, const TensorInfo& result) {
         return;
     }
     requireWritable(op, before);
+    if (before.device == Device::Cpu && before.rank() == 0 && result.device == Device::Cuda)
+        op.warn(badDevice, "cannot store a result from the GPU in a tensor of shape {} on the CPU", {before},
+                "pass `device=` where the tensor is made");
     if (before.open == nullptr)
         op.requireShape(result, before.shape, "a result");
     if (before.dtype != DType::Unknown && result.dtype != DType::Unknown &&

@@ -30,6 +30,7 @@ std::span<const Operation> convolutions();
 std::span<const Operation> creations();
 std::span<const Operation> gatherings();
 std::span<const Operation> joinings();
+std::span<const Operation> linearAlgebra();
 std::span<const Operation> losses();
 std::span<const Operation> matrixProducts();
 std::span<const Operation> normalizations();

@@ -30,7 +30,10 @@ std::string_view placeOf(std::string_view module) {
 /// The modules that hold a module's names besides its own stub. It is split so that a model parses only what it uses.
 std::vector<std::string_view> partsOf(std::string_view module) {
     if (module == "torch")
-        return {"torch.autograd.grad_mode", "torch.amp", "torch._numbers", "torch._recurrent"};
+        return {"torch.autograd.grad_mode", "torch.amp",        "torch._numbers",
+                "torch._quantized",         "torch._recurrent", "torch.random"};
+    if (isOneOf(module, "torch.quantization torch.ao.quantization"))
+        return {"torch.ao.quantization.observer"};
     if (module == "torch._VF")
         return {"torch._recurrent"};
     if (module == "torch.autograd")
@@ -45,8 +48,6 @@ std::vector<std::string_view> partsOf(std::string_view module) {
                 "torch.nn._losses",      "torch.nn._recurrent",    "torch.nn._attention",  "torch.nn._transformer"};
     if (module.starts_with("torch.optim."))
         return {"torch.optim"};
-    if (module.starts_with("torchaudio.models."))
-        return {"torchaudio.models"};
     return {};
 }
 

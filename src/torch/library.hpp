@@ -23,6 +23,8 @@ public:
     void setGradEnabled(bool isEnabled) { isGradEnabled_.edit(in_) = isEnabled; }
     /// Set once autocast is in use, under which 16-bit and 32-bit floats go together.
     bool mayAutocast = false;
+    /// What `Module.train` was last told.
+    bool isTraining = true;
     DType defaultDType = DType::Float32;
     Device defaultDevice = Device::Cpu;
 
@@ -40,7 +42,11 @@ public:
     Value dtypeValue(DType type);
     Value deviceValue(Device device);
     Value sizeValue(const Shape& shape);
-    Value valuesAndIndices(const Value& values, const Value& indices);
+    /// A tuple whose items are also attributes. Spaces separate their names.
+    Value namedResults(std::string_view names, std::vector<Value> items);
+    Value valuesAndIndices(const Value& values, const Value& indices) {
+        return namedResults("values indices", {values, indices});
+    }
 
 private:
     std::optional<Value> member(const std::string& module, std::string_view name);

@@ -105,7 +105,8 @@ public:
     }
     [[noreturn]] void fail(Fault fault, std::string_view message, const std::vector<Detail>& details = {}) const;
     /// For what does not certainly stop the run.
-    void warn(Fault fault, std::string_view message, const std::vector<Detail>& details = {}) const;
+    void warn(Fault fault, std::string_view message, const std::vector<Detail>& details = {},
+              std::string help = {}) const;
     void requireRank(const TensorInfo& tensor, std::size_t least, std::size_t most, std::string_view role = "an input",
                      Fault fault = badShape) const;
     void requireShape(const TensorInfo& tensor, const Shape& shape, std::string_view role,

@@ -65,7 +65,8 @@ TensorInfo Op::use(TensorInfo tensor) {
         Detail onCpu("CPU");
         onCpu.labels.emplace_back(tensor.device == Device::Cpu ? tensor.madeAt : deviceFrom_,
                                   "this tensor is on the CPU");
-        warn(badDevice, "gets one tensor on the GPU and another on the {}", {onCpu});
+        warn(badDevice, "gets one tensor on the GPU and another on the {}", {onCpu},
+             "pass `device=` where the tensor is made; in a module, keep it with register_buffer()");
         device_ = Device::Cuda;
     }
     return tensor;
@@ -137,8 +138,8 @@ Shape Op::sizesPerAxis(std::size_t index, std::size_t count, const Shape& otherw
     Shape given = !hasValue(index) ? Shape() : any(index).isUnknown() ? Shape{size(index)} : sizes(index);
     if (given.empty())
         given = otherwise;
-    require(given.size() == 1 || given.size() == count, badArgument, "needs {} numbers as '{}', but gets {}", count,
-            parameter(index), given);
+    if (given.size() != 1 && given.size() != count)
+        fail(badArgument, "needs {} numbers as '{}', but gets {}", {count, parameter(index), given});
     return given.size() == count ? given : Shape(count, given.front());
 }
 

@@ -66,10 +66,11 @@ void Op::fail(Fault fault, std::string_view message, const std::vector<Detail>& 
     in.raise(describe(fault, message, details));
 }
 
-void Op::warn(Fault fault, std::string_view message, const std::vector<Detail>& details) const {
+void Op::warn(Fault fault, std::string_view message, const std::vector<Detail>& details, std::string help) const {
     if (!library.onWarning)
         return;
     python::Raised raised = describe(fault, message, details);
+    raised.help = std::move(help);
     raised.where = in.placeInFile();
     raised.calls = in.keepCalls();
     library.onWarning(std::move(raised));

@@ -9,6 +9,7 @@ namespace {
 
 using python::Operator;
 using syntax::Comparison;
+using Role = python::Tracer::Role;
 
 /// For constants of our own, which are small and not negative where they are divided.
 std::int64_t plainResult(Operator op, std::int64_t left, std::int64_t right) {
@@ -55,6 +56,14 @@ bool Truth::isMet() const {
 
 bool Truth::decide() const {
     return in_ != nullptr ? python::isTrue(*in_, value_) : value_.asInt() != 0;
+}
+
+bool Size::isBatch() const {
+    return isKnown() && !isFixed() && in_->tracer != nullptr && in_->tracer->role(value_) == Role::Batch;
+}
+
+bool Size::isTime() const {
+    return isKnown() && !isFixed() && in_->tracer != nullptr && in_->tracer->role(value_) == Role::Time;
 }
 
 std::int64_t Size::get() const {

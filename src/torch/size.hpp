@@ -40,6 +40,9 @@ public:
     bool isSameAs(const Size& other) const {
         return value_.isIdentical(other.value_) && value_.trace() == other.value_.trace();
     }
+    /// Whether it grows with the number of sequences alone, or with their lengths alone.
+    bool isBatch() const;
+    bool isTime() const;
     /// Its value in the example. Throws `NotKnown`.
     std::int64_t get() const;
     std::string text() const;

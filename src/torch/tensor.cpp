@@ -50,6 +50,10 @@ bool widen(Interpreter& in, TensorInfo& kept, const TensorInfo& other, const pyt
         kept.classes.reset();
         hasChanged = true;
     }
+    if (kept.scores && !(other.scores && other.scores->kind == kept.scores->kind)) {
+        kept.scores.reset();
+        hasChanged = true;
+    }
     return hasChanged;
 }
 

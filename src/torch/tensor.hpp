@@ -17,6 +17,14 @@ enum class Layout : std::uint8_t { Contiguous, Strided, Unknown };
 using Elements = std::shared_ptr<const std::vector<Value>>;
 inline constexpr std::int64_t mostElements = 256;
 
+/// What a tensor's numbers mean, for the losses to hold against what they expect.
+struct Scores {
+    enum class Kind : std::uint8_t { Logits, Probabilities, LogProbabilities };
+    Kind kind = Kind::Logits;
+    Size over;   ///< The size of the axis that a softmax normalized.
+    Span madeAt; ///< The layer or the softmax.
+};
+
 /// All that is known of a tensor.
 struct TensorInfo {
     Shape shape;
@@ -34,8 +42,9 @@ struct TensorInfo {
     std::vector<std::int64_t> strides; ///< Only for `Layout::Strided`.
     bool isLeaf = true;                ///< No gradient flows from it to another tensor.
     bool isNumber = false;             ///< It stands for a Python number among the operands.
-    /// Counts the in-place changes of its memory, which its views share. `elements` and `classes` hold only as long
-    /// as that equals `seenChanges`.
+    std::optional<Scores> scores;
+    /// Counts the in-place changes of its memory, which its views share. `elements`, `classes` and `scores` hold only
+    /// as long as that equals `seenChanges`.
     std::shared_ptr<std::size_t> changes;
     std::size_t seenChanges = 0;
 
@@ -45,6 +54,7 @@ struct TensorInfo {
     void forgetContent() {
         elements = nullptr;
         classes.reset();
+        scores.reset();
     }
 };
 

@@ -1,4 +1,4 @@
-// The small classes of PyTorch: dtype, device, Size, and the tuple of values and indices.
+// The small classes of PyTorch: dtype, device, Size, and the tuple of named results.
 #include "python/object/native.hpp"
 #include "text/words.hpp"
 #include "torch/library.hpp"
@@ -126,11 +126,6 @@ constexpr Native ofSize[]{
      }},
 };
 
-constexpr NativeAttribute attributesOfResults[]{
-    {"values", [](Call& call) { return call.self.items().at(0); }},
-    {"indices", [](Call& call) { return call.self.items().at(1); }},
-};
-
 struct Description {
     std::string_view name;
     python::Type base;
@@ -145,7 +140,7 @@ constexpr Description descriptions[]{
     {"dtype", python::Type::Object, ofDType, attributesOfDType, &unmodelledConstructor},
     {"device", python::Type::Object, ofDevice, attributesOfDevice, &deviceConstructor},
     {"Size", python::Type::Tuple, ofSize, {}, &sizeConstructor},
-    {"return_types", python::Type::Tuple, {}, attributesOfResults, &unmodelledConstructor},
+    {"return_types", python::Type::Tuple, {}, {}, &unmodelledConstructor},
 };
 
 } // namespace
@@ -160,7 +155,8 @@ Class& Library::valueClass(std::string_view name) {
             return in.unmodelled(fmt::format("torch.{}.{}", description.name, member.text()));
         return python::nativeMember(in, type, member, description.methods, description.attributes);
     };
-    const python::NativeClass native{.provide = provide, .constructor = description.constructor, .isFinal = true};
+    const python::NativeClass native{
+        .provide = provide, .constructor = description.constructor, .hasDict = name == "return_types", .isFinal = true};
     Class* type = in_.make<Class>(in_, std::string(name), &in_.type(description.base), native).as<Class>();
     type->isSealed = true;
     return *valueClasses_.emplace(name, type).first->second;
@@ -189,8 +185,11 @@ Value Library::sizeValue(const Shape& shape) {
     return tupleOfClass(in_, valueClass("Size"), std::move(sizes));
 }
 
-Value Library::valuesAndIndices(const Value& values, const Value& indices) {
-    return tupleOfClass(in_, valueClass("return_types"), {values, indices});
+Value Library::namedResults(std::string_view names, std::vector<Value> items) {
+    const Value tuple = tupleOfClass(in_, valueClass("return_types"), std::move(items));
+    for (const Value& item : tuple.items())
+        python::setAttribute(in_, tuple, takeUntil(names, ' '), item);
+    return tuple;
 }
 
 std::optional<DType> dtypeIn(const Value& value) {

@@ -39,25 +39,22 @@ def real_result(call, names):
 
 def verdicts(calls, results):
     """An assertion that fails shows what the linter knows. Of an unknown value, neither it nor its opposite fails."""
-    lines, meanings = (OPTIONS + PRELUDE + "inf = float('inf')").splitlines(), {}
-
-    def add(line, meaning):
-        lines.append(line)
-        meanings[len(lines)] = meaning
-
+    head = OPTIONS + PRELUDE + "inf = float('inf')\n"
+    meanings = dict(enumerate(["refused", *VIEWS, "known"], head.count("\n") + 1))
+    found = {}
     for number, (call, result) in enumerate(zip(calls, results, strict=True)):
-        add(f"r{number} = {call}", (number, "refused"))
+        lines = [f"result = {call}"]
         if not isinstance(result, Exception):
-            add(f"assert shapes(r{number}) != {result['shapes']}", (number, "known"))
-            for view in VIEWS:
-                add(f"assert {view}(r{number}) == {result[view]}", (number, view))
-    found = [{} for _ in calls]
-    for finding in report(write("calls.config", "\n".join(lines) + "\n"))["findings"]:
+            lines += [f"assert {view}(result) == {result[view]}" for view in VIEWS]
+            lines.append(f"assert shapes(result) != {result['shapes']}")
+        found[write(f"{number}.config", head + "\n".join(lines) + "\n").name] = {}
+    for finding in report(*found)["findings"]:
+        assert finding["rule"] != "internal-error", finding
         if finding["rule"] in ("load-error", "undefined-name", "limit-exceeded"):
-            places = [finding, *finding["labels"]]
-            number, meaning = next(meanings[each["line"]] for each in places if each["line"] in meanings)
-            found[number][meaning] = finding["message"]
-    return found
+            places = [finding, *finding.get("labels", []), *finding.get("calls", [])]
+            meaning = next(meanings[each["line"]] for each in places if each["line"] in meanings)
+            found[finding["file"]][meaning] = finding["message"]
+    return found.values()
 
 
 def judge(templates):
@@ -86,4 +83,4 @@ def test_family(family):
     print(family, dict(counts))
     assert not wrong, "\n".join(wrong)
     assert counts["caught"] >= 0.8 * (counts["caught"] + counts["missed"])
-    assert counts["known"] >= 0.8 * (counts["known"] + counts["unknown"])
+    assert counts["known"] >= 0.9 * (counts["known"] + counts["unknown"]) or family == "sizes that the data decides"

@@ -10,8 +10,10 @@ import re
 PRELUDE = """\
 import copy
 import torch
+import torch.utils.checkpoint
 import torchaudio
 from torch import nn
+from torch.ao.quantization import observer
 from torch.nn import functional as F
 from torch.nn.utils import parametrizations, parametrize, rnn
 from torchaudio import transforms

@@ -25,13 +25,28 @@ Value gelu(Op& op) {
     return activate(op);
 }
 
+/// Where `dim` is left out, PyTorch goes by the rank.
+std::optional<std::size_t> softmaxAxis(const Op& op, const TensorInfo& input) {
+    if (input.open != nullptr || !op.size(1, 0).isKnown())
+        return std::nullopt;
+    return op.axis(1, input, input.rank() <= 1 || input.rank() == 3 ? 0 : 1);
+}
+
 Value softmax(Op& op) {
     TensorInfo input = op.loose(0);
-    if (op.hasValue(1) && op.size(1).isKnown() && input.open == nullptr)
-        op.axis(1, input);
+    Scores scores{op.name() == "log_softmax" ? Scores::Kind::LogProbabilities : Scores::Kind::Probabilities, 1,
+                  op.in.placeInFile()};
+    if (const auto axis = softmaxAxis(op, input); axis && input.rank() > 0) {
+        checkSoftmaxAxis(op, input, *axis);
+        scores.over = input.shape[*axis];
+    }
     input.dtype = op.dtypeOr(input.dtype);
     op.requireFloating(input);
-    return op.make({.shape = input.shape, .dtype = input.dtype, .open = input.open, .arrangedAt = input.arrangedAt});
+    return op.make({.shape = input.shape,
+                    .dtype = input.dtype,
+                    .open = input.open,
+                    .arrangedAt = input.arrangedAt,
+                    .scores = scores});
 }
 
 /// Only those of `torch.nn.functional` choose an axis themselves.
@@ -76,14 +91,19 @@ bool dropsAny(const Op& op) {
         return false;
     op.require(rate.asFloat() >= 0 && rate.asFloat() <= 1, badValue, "needs a probability from 0 to 1, but gets {}",
                rate);
-    return rate.asFloat() > 0 && rate.asFloat() < 1 && (!op.has(2) || op.any(2).truth() == true);
+    const bool isOn = op.has(2) ? op.any(2).truth() == true : op.name() != "alpha_dropout";
+    return rate.asFloat() > 0 && rate.asFloat() < 1 && isOn;
 }
 
 Value dropout(Op& op) {
     const TensorInfo input = op.loose(0);
-    if (dropsAny(op))
+    if (dropsAny(op)) {
         op.requireFloating(input, badDType);
+        if (!op.has(2))
+            checkDropoutMode(op);
+    }
     TensorInfo result = blankLike(input, input.dtype);
+    result.scores = input.scores;
     // Where nothing is dropped, the input itself comes back, with any gaps that it has.
     if (input.layout != Layout::Contiguous && stridesOf(result) != stridesOf(input))
         setStrides(result, std::nullopt);

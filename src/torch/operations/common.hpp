@@ -1,6 +1,7 @@
 #pragma once
 
 #include "torch/dispatch.hpp"
+#include "torch/mistakes.hpp"
 
 /// What more than one family of operations needs.
 namespace lint::torch {
@@ -32,9 +33,5 @@ TensorInfo tensorFromData(const Op& op, const Value& data);
 // reductions.cpp
 /// The shape that is left when these axes are reduced.
 Shape reducedShape(const Shape& shape, const std::vector<std::size_t>& axes, bool keepsAxes);
-
-// gathering.cpp
-/// Holds labels against the number of entries that they choose from.
-void checkClasses(const Op& op, const TensorInfo& labels, const Size& count, std::string_view what);
 
 } // namespace lint::torch

@@ -9,6 +9,7 @@ Value copied(Op& op, DType dtype, Device device) {
     const TensorInfo input = op.loose(0);
     TensorInfo result = blankLike(input, dtype);
     result.elements = castElements(op.in, input.elements, dtype);
+    result.scores = input.scores;
     result.classes = dtype == DType::Bool ? std::nullopt : input.classes;
     if (op.hasValue(op.named("memory_format")))
         setStrides(result, std::nullopt);

@@ -14,12 +14,14 @@ TensorInfo spatialInput(Op& op, std::size_t count) {
 /// PyTorch keeps an input's channels last where it finds them so.
 Value spatialResult(Op& op, const TensorInfo& input, const Size& channels, const Shape& extents, DType dtype) {
     const Shape shape = chained(chained(part(input.shape, 0, input.rank() - extents.size() - 1), {channels}), extents);
-    const bool isPlain = input.layout == Layout::Contiguous || (extents.size() == 1 && op.name().starts_with("conv"));
+    const bool isLayer = op.name().starts_with("conv");
+    const bool isPlain = input.layout == Layout::Contiguous || (extents.size() == 1 && isLayer);
     return op.make({.shape = shape,
                     .dtype = dtype,
                     .open = input.open,
                     .arrangedAt = input.arrangedAt,
-                    .layout = isPlain ? Layout::Contiguous : Layout::Unknown});
+                    .layout = isPlain ? Layout::Contiguous : Layout::Unknown,
+                    .scores = isLayer ? std::optional(Scores{.madeAt = op.in.placeInFile()}) : std::nullopt});
 }
 
 struct Window {

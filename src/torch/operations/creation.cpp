@@ -294,19 +294,23 @@ Value meshgrid(Op& op) {
     const std::vector<Value> given = op.rest.size() == 1 && op.rest.front().isListOrTuple()
                                          ? op.rest.front().items()
                                          : std::vector(op.rest.begin(), op.rest.end());
+    Tensors inputs;
     Shape shape;
-    DType dtype = DType::Unknown;
     for (const Value& each : given) {
-        const TensorInfo input = Op::ranked(op.use(op.tensorFrom(each, "tensors")));
-        op.requireRank(input, 0, 1);
-        shape.push_back(product(input.shape));
-        dtype = input.dtype;
+        inputs.push_back(Op::ranked(op.use(op.tensorFrom(each, "tensors"))));
+        op.requireRank(inputs.back(), 0, 1);
+        op.requireSameDType(inputs.front(), inputs.back(), "all tensors");
+        shape.push_back(product(inputs.back().shape));
     }
     if (op.choice(0, "ij xy", badArgument) == "xy" && shape.size() > 1)
         std::swap(shape[0], shape[1]);
-    std::vector<Value> results(shape.size());
-    std::ranges::generate(results,
-                          [&] { return op.make({.shape = shape, .dtype = dtype, .layout = Layout::Unknown}); });
+    std::vector<Value> results;
+    for (TensorInfo& input : inputs) {
+        input.shape = shape;
+        input.elements = nullptr;
+        setStrides(input, std::nullopt);
+        results.push_back(op.view(input));
+    }
     return op.tuple(std::move(results));
 }
 

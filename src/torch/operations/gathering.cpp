@@ -209,12 +209,6 @@ constexpr Operation operations[]{
 
 } // namespace
 
-void checkClasses(const Op& op, const TensorInfo& labels, const Size& count, std::string_view what) {
-    // It fails only on a batch that holds one of the highest labels.
-    if (labels.classes && labels.classes->isFixed() && count.isFixed() && labels.classes->get() > count.get())
-        op.warn(badIndex, "has {} {}, but its labels come from {} classes", {count, what, *labels.classes});
-}
-
 std::span<const Operation> gatherings() {
     return operations;
 }

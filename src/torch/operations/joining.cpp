@@ -275,6 +275,10 @@ constexpr Operation operations[]{
     {"flip", "input *rest dims?", [](Op& op) { return flipped(op, op.spreadSizes(1)); }},
     {"fliplr", "input", [](Op& op) { return flipped(op, {1}); }},
     {"flipud", "input", [](Op& op) { return flipped(op, {0}); }},
+    {"fft.fftshift fft.ifftshift", "input dim?",
+     [](Op& op) {
+         return op.make({.shape = op.tensor(0).shape, .dtype = op.aside(0).dtype, .layout = Layout::Unknown});
+     }},
     {"roll", "input shifts dims?", roll},
     {"tril triu", "input diagonal?", triangle},
     {"diag", "input diagonal?", diag},

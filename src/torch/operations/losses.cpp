@@ -39,7 +39,7 @@ void checkLabels(const Op& op, const TensorInfo& input, const TensorInfo& target
                        "gets the label {}, but scores for only {} classes", label, classes, input);
     }
     if (ignored.get() < classes.get())
-        checkClasses(op, target, classes, "scores");
+        checkClasses(op, target, classes, "outputs");
 }
 
 Value crossEntropy(Op& op) {
@@ -56,6 +56,7 @@ Value crossEntropy(Op& op) {
         checkLabels(op, input, target, input.shape[axis]);
     else if (isFloating(target.dtype))
         op.requireShape(target, input.shape, "target probabilities");
+    (op.name() == "nll_loss" ? expectLogProbabilities : expectLogits)(op, input, input.shape[axis]);
     if (const auto weight = op.optional(2))
         op.requireShape(*weight, {input.shape[axis]}, "class weights");
     return reducedLoss(
@@ -111,7 +112,9 @@ Value ctcLoss(Op& op) {
         op.require(total == targets.last(), badShape, "gets {} targets in one row, but their lengths add up to {}",
                    targets.last(), total, targets);
     }
-    checkClasses(op, targets, scores.last(), "scores");
+    checkClasses(op, targets, scores.last(), "outputs");
+    checkBlank(op, targets, blank, scores.last());
+    expectLogProbabilities(op, scores, scores.last());
     const TensorInfo loss{.shape = scores.rank() == 3 ? Shape{batch} : Shape(), .dtype = scores.dtype};
     if (op.any(5).isInt()) // `torch.ctc_loss` counts the reductions, from "none" on.
         return op.make(op.integer(5) == 0 ? loss : TensorInfo{.dtype = scores.dtype});
@@ -121,6 +124,8 @@ Value ctcLoss(Op& op) {
 Value distanceLoss(Op& op) {
     const Tensors operands{op.loose(0), op.loose(1)};
     const TensorInfo loss = combined(op, operands, resultType(operands));
+    if (op.name() == "kl_div")
+        expectLogProbabilities(op, operands[0], sizeFromData(op.in));
     if (op.name() != "l1_loss")
         op.requireFloating(loss);
     return reducedLoss(op, loss, op.name() == "kl_div" ? "mean batchmean sum none" : "mean sum none");
@@ -134,6 +139,8 @@ Value binaryCrossEntropy(Op& op) {
     op.requireFloating(target, badDType);
     if (op.name() == "binary_cross_entropy")
         op.requireSameDType(input, target, "its input and its target");
+    else
+        expectLogits(op, input, sizeFromData(op.in));
     for (const char* name : {"weight", "pos_weight"}) {
         if (const auto weight = op.optional(op.named(name)); weight && input.open == nullptr)
             op.requireExpandable(*weight, input.shape, "a weight");
@@ -154,7 +161,25 @@ Value cosineEmbeddingLoss(Op& op) {
     return reducedLoss(op, {.shape = op.broadcast(loss, target).shape, .dtype = loss.dtype});
 }
 
+Value rankingLoss(Op& op) {
+    const Tensors operands{op.tensor(0), op.tensor(1), op.tensor(2)};
+    for (const TensorInfo& operand : operands)
+        op.requireRank(operand, operands[0].rank(), operands[0].rank(), "inputs");
+    const DType dtype = floatingFor(op, resultType(operands));
+    const auto distance = [&](const TensorInfo& other) {
+        const Shape shape = op.broadcast(operands[0], other).shape;
+        return TensorInfo{.shape = without(shape, shape.size() - 1)};
+    };
+    const Tensors terms =
+        op.name() == "triplet_margin_loss" ? Tensors{distance(operands[1]), distance(operands[2])} : operands;
+    const TensorInfo loss = combined(op, terms, dtype);
+    return reducedLoss(op, {.shape = loss.shape, .dtype = loss.dtype});
+}
+
 constexpr Operation operations[]{
+    {"F.margin_ranking_loss", "input1 input2 target margin? size_average? reduce? reduction?", rankingLoss},
+    {"F.triplet_margin_loss", "anchor positive negative margin? p? eps? swap? size_average? reduce? reduction?",
+     rankingLoss},
     {"F.cross_entropy", "input target weight? size_average? ignore_index? reduce? reduction? label_smoothing?",
      crossEntropy},
     {"F.nll_loss", "input target weight? size_average? ignore_index? reduce? reduction?", crossEntropy},

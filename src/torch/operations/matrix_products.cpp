@@ -63,6 +63,46 @@ Value outer(Op& op) {
     return op.make({left.last(), right.last()}, promoted(left.dtype, right.dtype));
 }
 
+Value inner(Op& op) {
+    const TensorInfo left = op.tensor(0);
+    const TensorInfo right = op.tensor(1);
+    if (left.rank() == 0 || right.rank() == 0)
+        op.giveUp("a scalar");
+    op.require(left.last() == right.last(), badShape, "needs last axes of one size, but gets the shapes {} and {}",
+               left, right, left.last(), right.last());
+    return op.make(chained(without(left.shape, left.rank() - 1), without(right.shape, right.rank() - 1)),
+                   commonDType(op, left, right));
+}
+
+Value tensorDot(Op& op) {
+    const TensorInfo left = op.tensor(0);
+    const TensorInfo right = op.tensor(1);
+    Shape leftDims;
+    Shape rightDims;
+    if (op[2].isListOrTuple() && op[2].items().size() == 2) {
+        leftDims = op.sizesFrom(op[2].items()[0], "dims");
+        rightDims = op.sizesFrom(op[2].items()[1], "dims");
+    } else {
+        const std::int64_t count = op.size(2, 2).get();
+        op.require(count >= 0 && count <= std::ssize(left.shape) && count <= std::ssize(right.shape), badShape,
+                   "cannot sum over {} axes of the shapes {} and {}", count, left, right);
+        for (std::int64_t at = 0; at < count; ++at) {
+            leftDims.emplace_back(at - count);
+            rightDims.emplace_back(at);
+        }
+    }
+    if (left.rank() == 0 || right.rank() == 0)
+        op.giveUp("a scalar");
+    op.require(leftDims.size() == rightDims.size(), badArgument, "gets {} axes of one factor, and {} of the other",
+               leftDims.size(), rightDims.size());
+    const auto leftAxes = op.axesFrom(leftDims, left);
+    const auto rightAxes = op.axesFrom(rightDims, right);
+    for (std::size_t at = 0; at < leftAxes.size(); ++at)
+        op.broadcast({.shape = {left.shape[leftAxes[at]]}}, {.shape = {right.shape[rightAxes[at]]}});
+    return op.make(chained(reducedShape(left.shape, leftAxes, false), reducedShape(right.shape, rightAxes, false)),
+                   commonDType(op, left, right));
+}
+
 Value linear(Op& op) {
     const TensorInfo input = op.withLastAxes(op.loose(0), 1);
     const TensorInfo weight = op.tensor(1);
@@ -73,7 +113,8 @@ Value linear(Op& op) {
     TensorInfo result{.shape =
                           chained(part(input.shape, 0, input.rank() - 1), part(weight.shape, 0, weight.rank() - 1)),
                       .open = input.open,
-                      .arrangedAt = input.arrangedAt};
+                      .arrangedAt = input.arrangedAt,
+                      .scores = Scores{.madeAt = op.in.placeInFile()}};
     result.dtype = commonDType(op, input, weight, "its input and its weight");
     if (const auto bias = op.optional(2); bias && (input.open == nullptr || bias->rank() == 1))
         op.requireExpandable(*bias, result.shape, "a bias");
@@ -115,8 +156,8 @@ public:
         const auto isContracted = [&](const auto& entry) {
             return entry.second.fullUses > 1 && output.find(entry.first) == std::string::npos;
         };
-        if (operands.size() == 2 && std::ranges::any_of(letters_, isContracted) && isFloating(operands[0].dtype) &&
-            isFloating(operands[1].dtype))
+        if (operands.size() == 2 && std::ranges::any_of(letters_, isContracted) &&
+            (isFloating(operands[0].dtype) || isFloating(operands[1].dtype)) && !mayBeSummedFirst(output))
             op_.requireSameDType(operands[0], operands[1], "both factors");
         const bool areAlike =
             std::ranges::all_of(operands, [&](const TensorInfo& each) { return each.dtype == dtype; });
@@ -166,6 +207,13 @@ private:
         if (isOne(letter.size) || (!letter.size.isKnown() && !isOne(size)))
             letter = {size, &source, letter.uses, letter.fullUses};
         ++letter.uses;
+    }
+
+    /// A sum over an axis that only one factor has may change that factor's dtype.
+    bool mayBeSummedFirst(std::string_view output) const {
+        return std::ranges::any_of(letters_, [&](const auto& entry) {
+            return entry.second.fullUses < 2 && output.find(entry.first) == std::string_view::npos;
+        });
     }
 
     std::string impliedOutput() const {
@@ -272,6 +320,8 @@ constexpr Operation operations[]{
     {"addmm", "input mat1 mat2 * beta? alpha?", multiplyExactly<2, 2, 1>},
     {"baddbmm", "input batch1 batch2 * beta? alpha?", multiplyExactly<3, 3, 1>},
     {"outer ger", "input vec2", outer},
+    {"inner", "input other", inner},
+    {"tensordot", "a b dims?", tensorDot},
     {"F.linear", "input weight bias?", linear},
     {"bilinear", "input1 input2 weight bias?", bilinear},
     {"einsum", "equation *operands", einsum},

@@ -70,6 +70,14 @@ Value batchNorm(Op& op) {
     return perChannel(op);
 }
 
+Value instanceNorm(Op& op) {
+    const TensorInfo input = op.aside(0);
+    if (input.open == nullptr && input.rank() > 2 && (!op.has(5) || op.any(5).truth() == true))
+        op.require(product(part(input.shape, 2)) != 1, badShapeValue,
+                   "needs more than one value for each channel of a sequence, but gets shape {}", input);
+    return perChannel(op);
+}
+
 Value groupNorm(Op& op) {
     const TensorInfo input = op.aside(0);
     const Size groups = op.size(1);
@@ -96,7 +104,7 @@ constexpr Operation operations[]{
     {"layer_norm", "input normalized_shape weight? bias? eps? cudnn_enable?", layerNorm},
     {"rms_norm", "input normalized_shape weight? eps?", layerNorm},
     {"F.batch_norm", "input running_mean running_var weight? bias? training? momentum? eps?", batchNorm},
-    {"F.instance_norm", "input running_mean? running_var? weight? bias? use_input_stats? momentum? eps?", perChannel},
+    {"F.instance_norm", "input running_mean? running_var? weight? bias? use_input_stats? momentum? eps?", instanceNorm},
     {"group_norm", "input num_groups weight? bias? eps? cudnn_enabled?", groupNorm},
     {"F.normalize", "input p? dim? eps?", normalize},
 };

@@ -36,6 +36,14 @@ void refuseBool(const Op& op, const TensorInfo& tensor) {
         op.fail(badDType, "does not work on {}; use '~', '&' and '|' on masks, or convert them", {dtypeDetail(tensor)});
 }
 
+/// Labels are often moved up, to make room for a blank or a start symbol.
+std::optional<Size> shiftedClasses(const Op& op, const TensorInfo& labels, const TensorInfo& shift) {
+    if (!shift.isNumber || !hasFixedElements(shift) || !shift.elements->front().isInt() || !labels.classes)
+        return std::nullopt;
+    const Size amount(op.in, shift.elements->front());
+    return amount.get() >= 0 ? std::optional(*labels.classes + amount) : std::nullopt;
+}
+
 template <Operator which>
 Value calculate(Op& op) {
     Tensors operands = twoOperands(op);
@@ -50,8 +58,15 @@ Value calculate(Op& op) {
         op.require(operands[1].elements->front().asInt() >= 0, badDType, "cannot raise integers to a negative power");
     if (op.hasValue(op.named("alpha")))
         operands[1].elements = nullptr;
-    return pointwise(op, operands, dtype, dtype,
-                     [&](std::span<const Value> x) { return arithmetic(op.in, which, x[0], x[1]); });
+    const Value result = pointwise(op, operands, dtype, dtype,
+                                   [&](std::span<const Value> x) { return arithmetic(op.in, which, x[0], x[1]); });
+    if (auto* tensor = result.as<TensorObject>()) {
+        if (which == Operator::Add && operands[0].classes)
+            tensor->edit().classes = shiftedClasses(op, operands[0], operands[1]);
+        if (which == Operator::Pow && operands[0].isNumber && tensor->info().layout != Layout::Contiguous)
+            setStrides(tensor->edit(), std::nullopt);
+    }
+    return result;
 }
 
 Value divide(Op& op) {
@@ -120,6 +135,24 @@ Value round(Op& op) {
 Value toFloating(Op& op) {
     const TensorInfo input = op.loose(0);
     return op.make(blankLike(input, floatingFor(op, input.dtype)));
+}
+
+/// `exp` and `log`, which turn one kind of scores into another.
+template <Scores::Kind from, Scores::Kind to>
+Value convertScores(Op& op) {
+    const TensorInfo input = op.loose(0);
+    TensorInfo result = blankLike(input, floatingFor(op, input.dtype));
+    if (input.scores && input.scores->kind == from)
+        result.scores = {to, input.scores->over,
+                         to == Scores::Kind::Probabilities ? op.in.placeInFile() : input.scores->madeAt};
+    return op.make(std::move(result));
+}
+
+Value sigmoid(Op& op) {
+    const TensorInfo input = op.loose(0);
+    TensorInfo result = blankLike(input, floatingFor(op, input.dtype));
+    result.scores = {Scores::Kind::Probabilities, 1, op.in.placeInFile()};
+    return op.make(std::move(result));
 }
 
 Value toSame(Op& op) {
@@ -215,6 +248,8 @@ Value makeComplex(Op& op) {
 
 Value interpolateLinearly(Op& op) {
     const Tensors operands{op.loose(0), op.loose(1), op.operand(2)};
+    if (operands[1].rank() > 0)
+        op.requireSameDType(operands[0], operands[1], "both ends");
     return op.make(combined(op, operands, operands[0].dtype));
 }
 
@@ -262,21 +297,24 @@ constexpr Operation operations[]{
     {"trunc fix", "input", round<Rounding::TowardZero>},
     {"round", "input * decimals?", round<Rounding::Nearest>},
     {"square", "input", square},
-    {"exp exp2 expm1 log log2 log10 log1p sqrt rsqrt reciprocal sigmoid expit sin cos tan sinh cosh tanh sinc asin "
-     "acos atan "
-     "arcsin arccos arctan asinh acosh atanh erf erfc erfinv lgamma gammaln digamma i0 deg2rad rad2deg entr ndtr",
+    {"exp", "input", convertScores<Scores::Kind::LogProbabilities, Scores::Kind::Probabilities>},
+    {"log", "input", convertScores<Scores::Kind::Probabilities, Scores::Kind::LogProbabilities>},
+    {"sigmoid expit", "input", sigmoid},
+    {"exp2 expm1 log2 log10 log1p sqrt rsqrt reciprocal sin cos tan sinh cosh tanh sinc asin acos atan arcsin "
+     "arccos arctan asinh acosh atanh erf erfc erfcx erfinv lgamma gammaln digamma i0 deg2rad rad2deg entr ndtr "
+     "ndtri log_ndtr",
      "input", toFloating},
     {"logit", "input eps?", toFloating},
     {"sign sgn frac conj conj_physical resolve_conj", "input", toSame},
     {"nan_to_num", "input nan? posinf? neginf?", toSame},
     {"angle", "input", angle},
-    {"isnan isinf isfinite isneginf isposinf signbit", "input", toBool},
+    {"isreal isnan isinf isfinite isneginf isposinf signbit", "input", toBool},
     {"isclose", "input other rtol? atol? equal_nan?",
      [](Op& op) {
          return op.make(combined(op, {op.loose(0), op.loose(1)}, DType::Bool));
      }},
-    {"atan2 arctan2 xlogy copysign", "input other", pairToFloating},
-    {"fmod logaddexp logaddexp2 hypot gcd lcm", "input other", promotedResult},
+    {"atan2 arctan2 xlogy xlog1py copysign ldexp", "input other", pairToFloating},
+    {"heaviside nextafter fmod logaddexp logaddexp2 hypot gcd lcm", "input other", promotedResult},
     {"addcmul addcdiv", "input tensor1 tensor2 * value?", promotedResult},
     {"lerp", "input end weight", interpolateLinearly},
     {"clamp clip", "input min? max?", clamp},
@@ -295,6 +333,8 @@ TensorInfo combined(const Op& op, const Tensors& operands, DType dtype) {
     TensorInfo result{.shape = operands.front().shape, .open = operands.front().open};
     for (std::size_t at = 1; at < operands.size(); ++at)
         result = op.broadcast(at == 1 ? operands.front() : result, operands[at]);
+    if (operands.size() == 2 && dtype != DType::Bool && result.open == nullptr)
+        checkBroadcast(op, operands[0], operands[1], result.shape);
     result.dtype = dtype;
     for (const TensorInfo& operand : operands)
         result.arrangedAt = result.arrangedAt.orElse(operand.rank() == result.rank() ? operand.arrangedAt : Span());

@@ -66,6 +66,11 @@ Value stride(Op& op) {
     return op.hasValue(1) ? numbers[op.axis(1, input)] : op.tuple(std::move(numbers));
 }
 
+Value elementSize(Op& op) {
+    const DType dtype = op.aside(0).dtype;
+    return dtype == DType::Unknown ? unknownOfKind(op, Kind::Int) : Value::ofInt(bytesOf(dtype));
+}
+
 Value isOfDType(Op& op, bool (*test)(DType)) {
     const DType dtype = op.aside(0).dtype;
     return answer(op, dtype == DType::Unknown ? Maybe::Unknown : test(dtype) ? Maybe::Yes : Maybe::No);
@@ -123,6 +128,7 @@ constexpr Operation operations[]{
     {"Tensor.__repr__ Tensor.__str__", "input", text},
     {"Tensor.__format__", "input spec", text},
     {"stride", "input dim?", stride},
+    {"Tensor.element_size", "input", elementSize},
     {"data_ptr storage_offset get_device", "input", [](Op& op) { return unknownOfKind(op, Kind::Int); }},
     {"is_contiguous", "input * memory_format?",
      [](Op& op) { return answer(op, op.has(1) ? Maybe::Unknown : isContiguous(op.aside(0))); }},
@@ -133,6 +139,8 @@ constexpr Operation operations[]{
     {"allclose", "input other rtol? atol? equal_nan?", equal},
     {"Tensor.backward", "input gradient? retain_graph? create_graph? inputs?", backward},
     {"retain_grad", "input", [](Op&) { return Value(); }},
+    {"Tensor.register_hook Tensor.register_post_accumulate_grad_hook", "input hook",
+     [](Op& op) { return op.in.unknown(python::Unknown::Cause::Data, "the handle of a hook"); }},
     {"result_type", "tensor other",
      [](Op& op) {
          return op.library.dtypeValue(

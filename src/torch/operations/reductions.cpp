@@ -137,6 +137,17 @@ Value median(Op& op) {
     return op.has(1) ? op.library.valuesAndIndices(values, positions(op)) : values;
 }
 
+/// `mode` and `kthvalue`.
+Value chosenEntry(Op& op) {
+    const TensorInfo input = op.tensor(0);
+    const Shape shape = reducedShape(input.shape, {op.axis(op.named("dim"), input, -1)}, keepsAxes(op));
+    return op.library.valuesAndIndices(op.make(shape, input.dtype), op.make(shape, DType::Int64));
+}
+
+Value bothExtremes(Op& op) {
+    return op.library.namedResults("min max", {op.make(extremes<false>(op)), op.make(extremes<true>(op))});
+}
+
 Value quantile(Op& op) {
     const TensorInfo input = op.tensor(0);
     const TensorInfo levels = Op::ranked(op.operand(1));
@@ -198,6 +209,9 @@ constexpr Operation operations[]{
     {"amin", "input dim? keepdim?", [](Op& op) { return op.make(extremes<false>(op)); }},
     {"argmax argmin", "input dim? keepdim?", positionsOfExtreme},
     {"median nanmedian", "input dim? keepdim?", median},
+    {"mode", "input dim? keepdim?", chosenEntry},
+    {"kthvalue", "input k dim? keepdim?", chosenEntry},
+    {"aminmax", "input * dim? keepdim?", bothExtremes},
     {"quantile nanquantile", "input q dim? keepdim? * interpolation?", quantile},
     {"std var", "input dim? unbiased? keepdim? * correction?", norm},
     {"std_mean var_mean", "input dim? unbiased? keepdim? * correction?", spreadAndMean},

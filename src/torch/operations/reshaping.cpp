@@ -75,6 +75,7 @@ Value reshapeTo(Op& op, const Shape& wanted) {
     TensorInfo input = op.loose(0);
     const Shape from = input.open != nullptr ? op.withLastAxes(input, input.rank() + 1).shape : input.shape;
     Shape shape = fitted(op, input, from, wanted);
+    checkReshape(op, input, shape);
     if (input.open != nullptr) {
         input.open = nullptr;
         input.layout = Layout::Unknown;

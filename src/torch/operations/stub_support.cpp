@@ -58,6 +58,7 @@ Value checkRank(Op& op) {
 
 /// A tensor that is computed from the sources, with the dtype of the first. A first size of `...` leaves the rank open.
 Value derive(Op& op) {
+    op.subject = "the call";
     TensorInfo result{.dtype = DType::Unknown, .layout = Layout::Unknown};
     const python::Unknown* why = nullptr;
     for (const Value& source : op.rest) {
@@ -187,6 +188,38 @@ Value noteAutocast(Op& op) {
     return {};
 }
 
+Value noteMode(Op& op) {
+    op.library.isTraining = op.any(0).truth() != false;
+    return {};
+}
+
+Value checkAxes(Op& op) {
+    op.subject = op.text(0);
+    checkBatchFirst(op, op.aside(1), op.size(2), op.size(3), op.any(4));
+    return {};
+}
+
+/// For a transducer's loss.
+Value checkScores(Op& op) {
+    op.subject = op.text(0);
+    const TensorInfo scores = op.withLastAxes(op.aside(1), 1);
+    op.requireRank(scores, 1, SIZE_MAX);
+    checkClasses(op, op.aside(2), scores.last(), "outputs");
+    checkBlank(op, op.aside(2), op.size(3), scores.last());
+    (op.flag(4) ? expectLogits : expectLogProbabilities)(op, scores, scores.last());
+    return {};
+}
+
+/// The tensor, with the content of another that it is a rearrangement of.
+Value keepMeaning(Op& op) {
+    auto* tensor = op.any(0).as<TensorObject>();
+    if (const TensorInfo* source = tensorIn(op.any(1)); tensor != nullptr && source != nullptr) {
+        tensor->edit().classes = source->classes;
+        tensor->edit().scores = source->scores;
+    }
+    return op.any(0);
+}
+
 Value makeArray(Op& op) {
     python::NumpyArray::Shape shape;
     for (const Size& size : op.sizes(0))
@@ -209,8 +242,13 @@ constexpr Operation operations[]{
     {"stubs.is_opaque", "value", isOpaque},
     {"stubs.set_grad_mode", "mode", setGradMode},
     {"stubs.note_autocast", "", noteAutocast},
+    {"stubs.note_mode", "is_training", noteMode},
+    {"stubs.check_batch_first", "subject input frames batch flag", checkAxes},
+    {"stubs.check_scores", "subject scores labels blank takes_logits", checkScores},
+    {"stubs.keep_meaning", "tensor source", keepMeaning},
     {"stubs.make_array", "shape name", makeArray},
     {"stubs.size_from_data", "", [](Op& op) { return sizeFromData(op.in).value(); }},
+    {"stubs.from_data", "what", [](Op& op) { return op.in.unknown(python::Unknown::Cause::Data, op.text(0)); }},
     {"stubs.environment", "what",
      [](Op& op) { return op.in.unknown(python::Unknown::Cause::Environment, op.text(0)); }},
 };

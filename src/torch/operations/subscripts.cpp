@@ -188,6 +188,10 @@ Value setItem(Op& op) {
     TensorInfo place = Op::ranked(applyPlain(op, before, indices, selectors));
     if (!selectors.empty()) {
         place = applySelectors(op, place, selectors);
+        if (value.rank() > 0 && value.open == nullptr && !product(value.shape).isFixedAt(1)) {
+            op.use(before);
+            op.use(value);
+        }
         if (value.rank() > 0 && !product(value.shape).isFixedAt(1) && isKnown(value.shape) &&
             product(value.shape).get() > 1)
             op.requireSameDType(before, value, "the tensor and the new values");

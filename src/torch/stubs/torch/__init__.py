@@ -17,3 +17,28 @@ def is_autocast_enabled(device_type: str = "cuda") -> bool:
 
 def _assert(condition: Any, message: str) -> None:
     expect_argument("the assertion", condition, "fails: {}", message, error="AssertionError")
+
+
+def save(obj: Any, f: Any, *args: Any, **kwargs: Any) -> None:
+    pass
+
+
+def is_autocast_cpu_enabled() -> bool:
+    return is_autocast_enabled("cpu")
+
+
+def get_autocast_dtype(device_type: str = "cuda") -> Any:
+    return environment("the dtype of autocast")
+
+
+def _set_option(*args: Any, **kwargs: Any) -> None:
+    pass
+
+
+get_autocast_cpu_dtype = get_autocast_dtype
+get_autocast_gpu_dtype = get_autocast_dtype
+is_autocast_cache_enabled = is_autocast_cpu_enabled
+set_printoptions = _set_option
+set_num_threads = _set_option
+set_float32_matmul_precision = _set_option
+use_deterministic_algorithms = _set_option

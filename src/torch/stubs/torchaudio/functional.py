@@ -1,7 +1,7 @@
 import math
 from typing import Any
 
-from torch._stubs import check_rank, depend_on, derive, expect, expect_argument, expect_shape
+from torch._stubs import check_rank, check_scores, depend_on, derive, expect, expect_argument, expect_shape
 
 import torch
 
@@ -129,4 +129,16 @@ def rnnt_loss(
     )
     expect(subject, steps == labels + 1, "needs scores for {} labels and the start, but gets {}", labels, steps, logits)
     expect(subject, targets.size(1) == labels, "gets {} labels, but the longest length is {}", targets.size(1), labels)
+    check_scores(subject, logits, targets, blank, fused_log_softmax)
     return depend_on(logits.new_empty((batch,) if reduction == "none" else ()), logits)
+
+
+def forced_align(
+    log_probs: Any, targets: Any, input_lengths: Any = None, target_lengths: Any = None, blank: int = 0
+) -> Any:
+    subject = "forced_align()"
+    check_rank(subject, log_probs, 3, 3, "RuntimeError")
+    check_rank(subject, targets, 2, 2, "RuntimeError")
+    batch, frames = log_probs.size(-3), log_probs.size(-2)
+    expect(subject, batch == 1, "aligns one sequence at a time, but gets scores of shape {}", log_probs)
+    return targets.new_empty((1, frames)), derive((1, frames), log_probs)

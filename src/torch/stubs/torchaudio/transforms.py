@@ -1,6 +1,6 @@
 from typing import Any
 
-from torch._stubs import check_rank, expect, expect_argument
+from torch._stubs import check_rank, derive, expect, expect_argument
 from torch.nn import Module
 from torchaudio import functional as F
 
@@ -63,6 +63,48 @@ class MelScale(Module):
             "MelScale", taken == given, "takes {} frequencies, but its input of shape {} has {}", taken, specgram, given
         )
         return torch.matmul(specgram.transpose(-1, -2), self.fb).transpose(-1, -2)
+
+
+class InverseMelScale(Module):
+    def __init__(self, n_stft: int, n_mels: int = 128, sample_rate: int = 16000, *args: Any, **kwargs: Any) -> None:
+        super().__init__()
+        self.n_mels = n_mels
+        self.sample_rate = sample_rate
+        self.register_buffer("fb", torch.empty(n_stft, n_mels))
+
+    def forward(self, melspec: Any) -> Any:
+        subject = "InverseMelScale"
+        front = (...,) if check_rank(subject, melspec, 2, 64, "IndexError") is None else melspec.shape[:-2]
+        message = "takes {} mel bands, but its input of shape {} has {}"
+        bands = melspec.size(-2)
+        expect(subject, bands == self.n_mels, message, self.n_mels, melspec, bands, error="ValueError")
+        return derive((*front, self.fb.size(0), melspec.size(-1)), melspec, self.fb)
+
+
+class GriffinLim(Module):
+    def __init__(
+        self,
+        n_fft: int = 400,
+        n_iter: int = 32,
+        win_length: Any = None,
+        hop_length: Any = None,
+        window_fn: Any = torch.hann_window,
+        power: float = 2.0,
+        wkwargs: Any = None,
+        momentum: float = 0.99,
+        length: Any = None,
+        rand_init: bool = True,
+    ) -> None:
+        super().__init__()
+        self.__dict__.update(n_fft=n_fft, n_iter=n_iter, power=power, momentum=momentum, length=length)
+        self.win_length = n_fft if win_length is None else win_length
+        self.hop_length = self.win_length // 2 if hop_length is None else hop_length
+        self.register_buffer("window", window_fn(self.win_length, **(wkwargs or {})))
+
+    def forward(self, specgram: Any) -> Any:
+        spectra = specgram.reshape(-1, specgram.size(-2), specgram.size(-1)).cfloat()
+        rows = torch.istft(spectra, self.n_fft, self.hop_length, self.win_length, self.window, length=self.length)
+        return rows.reshape(specgram.shape[:-2] + rows.shape[-1:])
 
 
 class MelSpectrogram(Module):
@@ -196,4 +238,5 @@ class RNNTLoss(Module):
         self.fused_log_softmax = fused_log_softmax
 
     def forward(self, logits: Any, targets: Any, logit_lengths: Any, target_lengths: Any) -> Any:
-        return F.rnnt_loss(logits, targets, logit_lengths, target_lengths, self.blank, self.clamp, self.reduction)
+        options = (self.blank, self.clamp, self.reduction, self.fused_log_softmax)
+        return F.rnnt_loss(logits, targets, logit_lengths, target_lengths, *options)

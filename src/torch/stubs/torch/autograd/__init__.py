@@ -1,5 +1,7 @@
 from typing import Any
 
+import torch
+from torch._stubs import depend_on
 from torch.autograd.grad_mode import _Context
 
 
@@ -13,3 +15,15 @@ set_detect_anomaly = detect_anomaly
 
 def Variable(data: Any, requires_grad: bool = False) -> Any:
     return data.detach().requires_grad_(requires_grad)
+
+
+def grad(
+    outputs: Any,
+    inputs: Any,
+    grad_outputs: Any = None,
+    retain_graph: Any = None,
+    create_graph: bool = False,
+    **options: Any,
+) -> Any:
+    inputs = [inputs] if isinstance(inputs, torch.Tensor) else inputs
+    return tuple(depend_on(torch.empty_like(each), each if create_graph else None) for each in inputs)

@@ -25,3 +25,29 @@ def synchronize(device: Any = None) -> None:
 
 def empty_cache() -> None:
     pass
+
+
+def _amount(device: Any = None) -> int:
+    return int(environment("the memory of the GPU"))
+
+
+def manual_seed(seed: int) -> None:
+    pass
+
+
+def is_bf16_supported(including_emulation: bool = True) -> bool:
+    return bool(environment("the kind of GPU"))
+
+
+def get_device_properties(device: Any = None) -> Any:
+    return environment("the kind of GPU")
+
+
+get_device_name = get_device_properties
+get_device_capability = get_device_properties
+manual_seed_all = manual_seed
+reset_peak_memory_stats = synchronize
+memory_allocated = _amount
+memory_reserved = _amount
+max_memory_allocated = _amount
+max_memory_reserved = _amount

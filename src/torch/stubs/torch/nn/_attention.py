@@ -1,7 +1,7 @@
 from typing import Any
 
 from _native import is_unknown
-from torch._stubs import check_rank, derive, expect, expect_argument, expect_dtype, expect_shape
+from torch._stubs import check_batch_first, check_rank, derive, expect, expect_argument, expect_dtype, expect_shape
 from torch.nn._basic import NonDynamicallyQuantizableLinear
 from torch.nn._module import Module
 from torch.nn.parameter import _weight
@@ -34,6 +34,8 @@ def _attend(inputs: Any, widths: Any, heads: int, masks: Any, weights: Any, batc
     time = 1 if batch_first and rank == 3 else 0
     frames, keys = query.size(time), key.size(time)
     batch = (query.size(1 - time),) if rank == 3 else ()
+    if rank == 3:
+        check_batch_first(_subject, query, frames, batch[0], batch_first)
     expect(_subject, keys == value.size(time), "gets {} keys and {} values", keys, value.size(time), key, value)
     for each in (key, value) if batch else ():
         message = "gets a batch of {} queries and one of {} keys or values, on axis {}"

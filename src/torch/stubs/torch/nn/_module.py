@@ -3,7 +3,7 @@ from collections import OrderedDict
 from typing import Any
 
 from _native import is_unknown, unknown
-from torch._stubs import call_module, expect_argument, forget, is_opaque, module_attribute
+from torch._stubs import call_module, expect_argument, forget, is_opaque, module_attribute, note_mode
 from torch.nn.parameter import Buffer, Parameter
 
 import torch
@@ -148,7 +148,10 @@ class Module:
             if table == "_parameters" or name not in self._parameters:
                 if name not in entries:
                     self._remove(name)
-                entries[name] = value
+                if table == "_parameters" and type(self).register_parameter is not Module.register_parameter:
+                    self.register_parameter(name, value)
+                else:
+                    entries[name] = value
                 return
         if "_modules" not in own:
             object.__setattr__(self, name, value)
@@ -248,6 +251,7 @@ class Module:
         self.training = mode
         for child in self._known_children():
             child.train(mode)
+        note_mode(mode)
         return self
 
     def eval(self) -> Any:

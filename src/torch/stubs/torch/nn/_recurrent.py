@@ -2,7 +2,7 @@ from typing import Any
 
 from _native import is_unknown
 from torch._recurrent import _cell, _check_input
-from torch._stubs import check_rank, derive, expect, expect_argument, expect_shape
+from torch._stubs import check_batch_first, check_rank, derive, expect, expect_argument, expect_shape
 from torch.nn._basic import _Weighted
 from torch.nn.parameter import _weight
 from torch.nn.utils.rnn import PackedSequence, _packed_lengths
@@ -116,6 +116,8 @@ class RNNBase(_Weighted):
         frames = data.size(1 if is_swapped else 0)
         expect(subject, frames > 0, "gets no frames, in shape {}", data)
         batch = () if rank == 2 else (data.size(0 if is_swapped else 1),)
+        if rank == 3:
+            check_batch_first(subject, data, frames, batch[0], self.batch_first)
         states = self._states(batch, hx, sources)
         output = derive((frames, *batch, self._width()), *sources).contiguous()
         return output.transpose(0, 1) if is_swapped else output, states

@@ -3,7 +3,7 @@ from collections import namedtuple
 from typing import Any
 
 from _native import is_unknown, unknown
-from torch._stubs import check_rank, derive, expect, expect_argument, size_from_data
+from torch._stubs import check_rank, derive, expect, expect_argument, keep_meaning, size_from_data
 
 import torch
 
@@ -79,7 +79,7 @@ def pack_padded_sequence(input: Any, lengths: Any, batch_first: bool = False, en
     batch_sizes = torch.empty(lengths.max().item(), dtype=torch.int64, device="cpu")
     batch_sizes._packing = (lengths.clone(), input.size(1 - batch_axis))
     order = None if enforce_sorted else torch.empty(count, dtype=torch.int64, device=data.device)
-    return PackedSequence(data, batch_sizes, order)
+    return PackedSequence(keep_meaning(data, input), batch_sizes, order)
 
 
 def pad_packed_sequence(
