@@ -169,7 +169,8 @@ class _InstanceNorm(_NormBase):
     def forward(self, input: Any) -> Any:
         is_single = check_rank(type(self).__name__, input, self._axes + 1, self._axes + 2) == self._axes + 1
         batch = input.unsqueeze(0) if is_single else input
-        result = F.instance_norm(batch, self.running_mean, self.running_var, self.weight, self.bias)
+        uses_input = self.training or not self.track_running_stats
+        result = F.instance_norm(batch, self.running_mean, self.running_var, self.weight, self.bias, uses_input)
         return result.squeeze(0) if is_single else result
 
 
