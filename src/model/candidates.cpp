@@ -52,10 +52,6 @@ bool mentions(const Decision& decision, const std::string& symbol) {
     return !decision.isOpaque() && decision.formula->value.symbols().contains(symbol);
 }
 
-bool isMonotone(const solver::Length& value) {
-    return value.isRising() || (value * -1).isRising();
-}
-
 Example withLength(Example example, const Stream& stream, std::int64_t length) {
     example.lengths[stream.key] = length;
     return example;
@@ -110,6 +106,10 @@ std::optional<std::int64_t> firstBeyond(const Trial& trial, const Stream& stream
 }
 
 } // namespace
+
+bool isMonotone(const solver::Length& value) {
+    return value.isRising() || (value * -1).isRising();
+}
 
 std::vector<Example> reversals(const Example& example, const Decision& decision, std::span<const Stream> streams) {
     std::vector<Example> found;

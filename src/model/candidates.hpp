@@ -8,6 +8,8 @@
 /// the code took, so these are guesses until a run confirms them.
 namespace lint::model {
 
+bool isMonotone(const solver::Length& value);
+
 /// Examples near that of the trial at which the decision goes the other way.
 std::vector<Example> reversals(const Example& example, const Decision& decision, std::span<const Stream> streams);
 

@@ -62,16 +62,18 @@ std::string_view ruleNamed(std::string_view name) {
     return rule != nullptr ? rule->name : "model-error";
 }
 
+Span placeOf(const Value& value) {
+    const bool isInstance = value.object() != nullptr && value.instance() != nullptr;
+    return (isInstance ? value.instance()->madeAt : Span()).orElse(value.origin());
+}
+
 void addLabels(python::Raised& raised, const Value& pairs) {
     if (!pairs.isListOrTuple())
         return;
     for (const Value& pair : pairs.items()) {
         if (!pair.isListOrTuple() || !pair.items().at(1).isStr())
             continue;
-        const Value& value = pair.items()[0];
-        const Span madeAt =
-            value.object() != nullptr && value.instance() != nullptr ? value.instance()->madeAt : Span();
-        raised.labels.emplace_back(madeAt.orElse(value.origin()), pair.items()[1].asStr());
+        raised.labels.emplace_back(placeOf(pair.items()[0]), pair.items()[1].asStr());
     }
 }
 

@@ -1,6 +1,7 @@
 #include "model/exploration.hpp"
 
 #include "model/candidates.hpp"
+#include "model/untrained.hpp"
 
 namespace lint::model {
 namespace {
@@ -60,8 +61,9 @@ private:
 
     void noteWarnings(const Trial& trial) {
         for (const Fault& warning : trial.warnings) {
+            const When when = warning.raised.rule == "dropped-frames" ? When::Noted : When::Warned;
             if (!isKnown(warning))
-                result_.verdicts.push_back({warning, When::Warned, trial.example});
+                result_.verdicts.push_back({warning, when, trial.example});
         }
     }
 
@@ -164,6 +166,8 @@ private:
         varyModeAndBatch();
         for (const Stream& stream : session_.streams())
             findBounds(stream);
+        if (session_.isTraining() && canRun())
+            std::ranges::move(untrainedParts(session_, result_, hasAllEpochs_), std::back_inserter(result_.verdicts));
     }
 
     void tryAlone(const Example& example, When when) {
@@ -222,6 +226,7 @@ private:
             Example example = base().example;
             // Where there are too many, the last is the one that sees all that was switched on.
             example.epoch = count < mostEpochs ? *pending.begin() : lastEpoch_;
+            hasAllEpochs_ = hasAllEpochs_ && count < mostEpochs;
             example.batchSize = std::exchange(triesBatchOfOne, false) ? 1 : example.batchSize;
             for (const std::int64_t epoch : otherEpochs(tryTogether(example), lastEpoch_))
                 pending.insert(epoch);
@@ -251,6 +256,7 @@ private:
     Session& session_;
     std::int64_t lastEpoch_;
     std::int64_t mostSequences_;
+    bool hasAllEpochs_ = true;
     solver::Solver solver_;
     Exploration result_;
 };

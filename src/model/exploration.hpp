@@ -18,6 +18,7 @@ struct Verdict {
         TooLong,      ///< From the example's length of `key` on.
         UnlessFitted, ///< Unless the lengths of two inputs fit each other.
         Warned,       ///< It is no exception, but a warning of a library's model.
+        Noted,        ///< Like that, but it may well be meant.
     };
     Fault fault;
     When when = When::Always;

@@ -51,6 +51,10 @@ public:
             break;
         case When::Warned:
             return warned(std::move(finding));
+        case When::Noted:
+            finding.severity = Severity::Note;
+            addWitness(finding, verdict);
+            return finding;
         case When::TooShort:
         case When::TooLong:
             return bound(std::move(finding), verdict);

@@ -58,7 +58,7 @@ std::optional<Arguments> withCanonicalKeywords(Interpreter& in, const Entry& ent
                                   .device = target->info().device,
                                   .open = &unknown.whyUnknown(),
                                   .layout = Layout::Unknown,
-                                  .changes = target->info().changes};
+                                  .memory = target->info().memory};
             }
             throw python::NotKnown{unknown};
         }
@@ -73,7 +73,7 @@ std::optional<Arguments> withCanonicalKeywords(Interpreter& in, const Entry& ent
 
 void storeResult(Op& op, TensorObject& target, const TensorInfo& result) {
     const TensorInfo before = target.info();
-    if (result.changes == before.changes) { // A view, as from `squeeze_`.
+    if (result.memory == before.memory) { // A view, as from `squeeze_`.
         target.edit() = result;
         target.edit().isLeaf = before.isLeaf;
         target.edit().requiresGrad = before.requiresGrad;
@@ -90,7 +90,7 @@ void storeResult(Op& op, TensorObject& target, const TensorInfo& result) {
         op.fail(badDType, "cannot store a result of {} in a tensor of {}", {result.dtype, dtypeDetail(before)});
     const bool keepsElements = before.requiresGrad == Maybe::No && keptCount(before.shape) && before.open == nullptr;
     target.overwrite(keepsElements ? castElements(op.in, result.elements, before.dtype) : nullptr);
-    inheritGradient(op, target, result.requiresGrad);
+    inheritGradient(op, target, result);
 }
 
 Value runInPlace(Op& op, const Entry& entry) {
@@ -104,7 +104,7 @@ Value runInPlace(Op& op, const Entry& entry) {
         return op.any(0);
     }
     target->overwrite();
-    inheritGradient(op, *target, Maybe::Unknown);
+    inheritGradient(op, *target, {.requiresGrad = Maybe::Unknown});
     if (result.isUnknown() && python::isOneOf(op.name(), "squeeze_ unsqueeze_ transpose_ t_ swapaxes_ swapdims_")) {
         target->edit().shape.clear();
         target->edit().open = &result.whyUnknown();
@@ -157,13 +157,16 @@ void requireWritable(const Op& op, const TensorInfo& tensor) {
                "changes a parameter of shape {} in place, which is allowed only under torch.no_grad()", tensor);
 }
 
-void inheritGradient(const Op& op, TensorObject& target, Maybe source) {
-    const TensorInfo& info = target.info();
-    if (source == Maybe::No || info.requiresGrad == Maybe::Yes || isIntegerOrBool(info.dtype) ||
-        !op.library.isGradEnabled())
+void inheritGradient(const Op& op, TensorObject& target, const TensorInfo& source) {
+    if (source.requiresGrad == Maybe::No || isIntegerOrBool(target.info().dtype) || !op.library.isGradEnabled())
         return;
-    target.edit().requiresGrad = source;
-    target.edit().isLeaf = false;
+    TensorInfo& info = target.edit();
+    info.flow = op.library.gradients.joined(flowOf(info), flowOf(source));
+    info.memory->lastWithGradient = info.memory->changes;
+    if (info.requiresGrad != Maybe::Yes) {
+        info.requiresGrad = source.requiresGrad;
+        info.isLeaf = false;
+    }
 }
 
 } // namespace lint::torch

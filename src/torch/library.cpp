@@ -107,6 +107,9 @@ Value Library::makeTensor(TensorInfo info, python::Class& type) {
         (info.open != nullptr || !isKnown(info.shape) || info.strides.size() != info.rank()))
         setStrides(info, std::nullopt);
     info.isNumber = false;
+    if (info.requiresGrad == Maybe::Yes && info.isLeaf && info.flow == Flow::None)
+        info.flow = gradients.fresh();
+    info.typedAt = info.typedAt.orElse(in_.placeInFile());
     info.madeAt = info.madeAt.orElse(in_.placeInFile());
     in_.reserve(0, 8 + info.rank() + (info.elements != nullptr ? info.elements->size() : 0));
     return in_.make<TensorObject>(*this, type, std::move(info)).at(in_.placeInFile());

@@ -25,6 +25,7 @@ public:
     bool mayAutocast = false;
     /// What `Module.train` was last told.
     bool isTraining = true;
+    Gradients gradients;
     DType defaultDType = DType::Float32;
     Device defaultDevice = Device::Cpu;
 

@@ -14,6 +14,7 @@ constexpr Fault labelOutOfRange{"IndexError", "label-out-of-range"};
 constexpr Fault blankIsLabel{"", "blank-is-label"};
 constexpr Fault unmeantBroadcast{"", "unmeant-broadcast"};
 constexpr Fault mixedAxes{"", "mixed-axes"};
+constexpr Fault droppedFrames{"", "dropped-frames"};
 constexpr Fault dropoutInEval{"", "dropout-in-eval"};
 
 Detail labelled(std::string_view text, Span place, std::string label) {
@@ -109,7 +110,7 @@ void checkBroadcast(const Op& op, const TensorInfo& left, const TensorInfo& righ
     // Who wants all pairs spells out both axes, or combines a tensor with itself, or builds a mask.
     const bool isLoss = op.name().ends_with("_loss");
     const bool isLearnt = left.requiresGrad == Maybe::Yes || right.requiresGrad == Maybe::Yes;
-    if (!isLoss && (left.rank() == right.rank() || !isLearnt || left.changes == right.changes))
+    if (!isLoss && (left.rank() == right.rank() || !isLearnt || left.memory == right.memory))
         return;
     for (const Size& size : result) {
         if (varies(size) && countOf(result, size) == 2 && countOf(left.shape, size) == 1 &&
@@ -143,6 +144,19 @@ void checkBatchFirst(const Op& op, const TensorInfo& input, const Size& frames, 
         mixedAxes, "has batch_first={}, but its input of shape {} has the {} first",
         {labelled(isSet ? "True" : "False", flag.origin(), "batch_first is set here"), input, isSet ? "time" : "batch"},
         fmt::format("pass batch_first={}, or transpose the input", isSet ? "False" : "True"));
+}
+
+void checkAllFramesCount(const Op& op, const TensorInfo& lengths, const Size& frames) {
+    if (lengths.elements == nullptr || lengths.elements->empty() || !isInteger(lengths.dtype) || !frames.isTime())
+        return;
+    // Not `larger`, whose formula would hold those of all the sequences.
+    const Size longest(op.in, *std::ranges::max_element(*lengths.elements, {}, &Value::asInt));
+    if (!longest.isTime() || !(longest < frames).decide())
+        return;
+    const std::string formula = op.in.tracer->formula(frames.value());
+    op.warn(droppedFrames, "gets lengths of at most {} for a time axis of {}, so the last frames do not count",
+            {longest, frames, lengths},
+            formula.empty() ? "" : fmt::format("unless the axis is padded, compute the lengths as {}", formula));
 }
 
 void checkDropoutMode(const Op& op) {

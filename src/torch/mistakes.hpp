@@ -18,6 +18,8 @@ void checkBroadcast(const Op& op, const TensorInfo& left, const TensorInfo& righ
 void checkReshape(const Op& op, const TensorInfo& input, const Shape& result);
 /// `frames` and `batch` are the sizes that a module takes for these.
 void checkBatchFirst(const Op& op, const TensorInfo& input, const Size& frames, const Size& batch, const Value& flag);
+/// The longest of the lengths should be the size of the padded axis.
+void checkAllFramesCount(const Op& op, const TensorInfo& lengths, const Size& frames);
 /// For a dropout that is not told the mode.
 void checkDropoutMode(const Op& op);
 

@@ -151,6 +151,8 @@ private:
     std::optional<Device> device_; ///< Of the inputs that have axes or are on a GPU.
     Span deviceFrom_;
     Maybe inputsNeedGrad_ = Maybe::No;
+    Flow flow_ = Flow::None;
+    std::vector<std::pair<DType, Span>> inputTypes_; ///< With the places that chose them.
 };
 
 /// `names` are separated by spaces. A plain one serves as function and as method, wherever PyTorch has that name.

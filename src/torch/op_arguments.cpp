@@ -56,6 +56,10 @@ TensorInfo Op::operandFrom(const Value& value, std::string_view role) const {
 TensorInfo Op::use(TensorInfo tensor) {
     if (inputsNeedGrad_ != Maybe::Yes && tensor.requiresGrad != Maybe::No)
         inputsNeedGrad_ = tensor.requiresGrad;
+    if (library.isGradEnabled())
+        flow_ = library.gradients.joined(flow_, flowOf(tensor));
+    if (tensor.typedAt.valid())
+        inputTypes_.emplace_back(tensor.dtype, tensor.typedAt);
     if (tensor.device == Device::Cpu && tensor.rank() == 0)
         return tensor;
     if (!device_ || device_ == Device::Unknown) {

@@ -37,6 +37,7 @@ Detail::Detail(const Value& value) {
 Detail dtypeDetail(const TensorInfo& tensor) {
     Detail detail(tensor.dtype);
     detail.labels.emplace_back(tensor.madeAt, fmt::format("the tensor of {} is made here", detail.text));
+    detail.labels.emplace_back(tensor.typedAt, fmt::format("it becomes {} here", detail.text));
     return detail;
 }
 

@@ -1,6 +1,7 @@
 // How an operation makes its results.
 #include "torch/op.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace lint::torch {
@@ -12,8 +13,11 @@ Value Op::make(TensorInfo result) {
     const bool isCertain = library.gradMode() == Maybe::Yes && result.dtype != DType::Unknown;
     result.requiresGrad = !mayFlow ? Maybe::No : isCertain ? inputsNeedGrad_ : Maybe::Unknown;
     result.isLeaf = !mayFlow;
+    result.flow = mayFlow ? flow_ : Flow::None;
+    const auto sameType = std::ranges::find(inputTypes_, result.dtype, &std::pair<DType, Span>::first);
+    result.typedAt = sameType != inputTypes_.end() ? sameType->second : Span();
     result.device = device_.value_or(Device::Cpu);
-    result.changes = nullptr;
+    result.memory = nullptr;
     result.madeAt = {};
     return library.makeTensor(std::move(result));
 }
@@ -42,7 +46,9 @@ Value Op::create(TensorInfo result) {
         result.forgetContent();
     }
     result.isLeaf = true;
-    result.changes = nullptr;
+    result.flow = Flow::None;
+    result.typedAt = {};
+    result.memory = nullptr;
     result.madeAt = {};
     return library.makeTensor(std::move(result));
 }

@@ -16,7 +16,7 @@ bool haveSameElements(const TensorInfo& left, const TensorInfo& right) {
 }
 
 /// Gives up what `kept` does not share with `other`. Says whether there was any.
-bool widen(Interpreter& in, TensorInfo& kept, const TensorInfo& other, const python::Unknown& why) {
+bool widen(Interpreter& in, Gradients& gradients, TensorInfo& kept, const TensorInfo& other, const python::Unknown& why) {
     bool hasChanged = false;
     const auto lose = [&](auto& field, bool differs, auto unknown) {
         hasChanged = hasChanged || (differs && field != unknown);
@@ -44,6 +44,10 @@ bool widen(Interpreter& in, TensorInfo& kept, const TensorInfo& other, const pyt
          Layout::Unknown);
     lose(kept.dtype, kept.dtype != other.dtype, DType::Unknown);
     lose(kept.device, kept.device != other.device, Device::Unknown);
+    // A new node would count as a change in each round of a loop.
+    if (flowOf(kept) == Flow::None)
+        kept.flow = flowOf(other);
+    gradients.connect(kept.flow, flowOf(other));
     lose(kept.requiresGrad, kept.requiresGrad != other.requiresGrad, Maybe::Unknown);
     lose(kept.isLeaf, !other.isLeaf, false);
     if (kept.classes && !(other.classes && other.classes->isSameAs(*kept.classes))) {
@@ -60,9 +64,14 @@ bool widen(Interpreter& in, TensorInfo& kept, const TensorInfo& other, const pyt
 } // namespace
 
 const TensorInfo& TensorObject::State::current() const {
-    if (info.seenChanges != *info.changes) {
+    if (info.seenChanges != info.memory->changes) {
         info.forgetContent();
-        info.seenChanges = *info.changes;
+        if (info.seenChanges < info.memory->lastWithGradient && (!info.isLeaf || info.requiresGrad == Maybe::No)) {
+            info.requiresGrad = info.requiresGrad == Maybe::Yes ? Maybe::Yes : Maybe::Unknown;
+            info.isLeaf = false;
+            info.flow = Flow::Anywhere;
+        }
+        info.seenChanges = info.memory->changes;
     }
     return info;
 }
@@ -77,14 +86,14 @@ void TensorObject::State::swapContent(Mutable& other) {
 
 bool TensorObject::State::mergeContent(Interpreter& in, const Mutable& other, const python::Unknown& why) {
     current();
-    return widen(in, info, static_cast<const State&>(other).current(), why);
+    return widen(in, gradients_, info, static_cast<const State&>(other).current(), why);
 }
 
 TensorObject::TensorObject(Library& library, python::Class& type, TensorInfo info)
-    : Instance(library.interpreter(), type), library_(library), state_(std::move(info)) {
+    : Instance(library.interpreter(), type), library_(library), state_(library.gradients, std::move(info)) {
     in_.adoptAge(state_);
-    if (state_.info.changes == nullptr) {
-        state_.info.changes = std::make_shared<std::size_t>(0);
+    if (state_.info.memory == nullptr) {
+        state_.info.memory = std::make_shared<Memory>();
         state_.info.seenChanges = 0;
     }
 }
@@ -100,7 +109,7 @@ TensorInfo& TensorObject::edit() {
 }
 
 void TensorObject::overwrite(Elements elements) {
-    ++*state_.info.changes;
+    ++state_.info.memory->changes;
     if (elements != nullptr)
         edit().elements = std::move(elements);
 }
@@ -111,7 +120,8 @@ std::string TensorObject::repr() const {
 
 Value TensorObject::blankCopy(Interpreter&) const {
     TensorInfo copy = info();
-    copy.changes = nullptr;
+    copy.memory = nullptr;
+    copy.flow = Flow::None;
     return library_.makeTensor(std::move(copy), itsClass());
 }
 
@@ -131,7 +141,7 @@ std::optional<Value> TensorObject::joined(Interpreter& in, const Value& other, c
         return std::nullopt;
     TensorInfo common = info();
     python::Class& type = &itsClass() == &theirs->itsClass() ? itsClass() : library_.tensorClass();
-    const bool hasChanged = widen(in, common, theirs->info(), why);
+    const bool hasChanged = widen(in, library_.gradients, common, theirs->info(), why);
     return hasChanged || &type != &itsClass() ? library_.makeTensor(std::move(common), type) : self();
 }
 

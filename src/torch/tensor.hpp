@@ -2,6 +2,7 @@
 
 #include "python/object/classes.hpp"
 #include "torch/dtype.hpp"
+#include "torch/gradients.hpp"
 #include "torch/size.hpp"
 
 namespace lint::torch {
@@ -25,6 +26,12 @@ struct Scores {
     Span madeAt; ///< The layer or the softmax.
 };
 
+/// What a tensor shares with its views.
+struct Memory {
+    std::size_t changes = 0;         ///< Counts those in place.
+    std::size_t lastWithGradient = 0; ///< The last of them that brought in a gradient.
+};
+
 /// All that is known of a tensor.
 struct TensorInfo {
     Shape shape;
@@ -43,10 +50,11 @@ struct TensorInfo {
     bool isLeaf = true;                ///< No gradient flows from it to another tensor.
     bool isNumber = false;             ///< It stands for a Python number among the operands.
     std::optional<Scores> scores;
-    /// Counts the in-place changes of its memory, which its views share. `elements`, `classes` and `scores` hold only
-    /// as long as that equals `seenChanges`.
-    std::shared_ptr<std::size_t> changes;
+    /// `elements`, `classes` and `scores` hold only as long as its count of changes equals `seenChanges`.
+    std::shared_ptr<Memory> memory;
     std::size_t seenChanges = 0;
+    Flow flow = Flow::None; ///< Read it through `flowOf`.
+    Span typedAt;           ///< The operation that chose its dtype.
 
     std::size_t rank() const { return shape.size(); }
     /// Counted from the end, where 1 is the last axis.
@@ -80,7 +88,7 @@ public:
 private:
     class State final : public python::Mutable {
     public:
-        explicit State(TensorInfo info) : info(std::move(info)) {}
+        State(Gradients& gradients, TensorInfo info) : info(std::move(info)), gradients_(gradients) {}
         const TensorInfo& current() const;
         mutable TensorInfo info;
 
@@ -88,11 +96,17 @@ private:
         std::unique_ptr<Mutable> snapshot(Interpreter& in) const override;
         void swapContent(Mutable& other) override;
         bool mergeContent(Interpreter& in, const Mutable& other, const python::Unknown& why) override;
+
+        Gradients& gradients_;
     };
 
     Library& library_;
     State state_;
 };
+
+inline Flow flowOf(const TensorInfo& tensor) {
+    return tensor.requiresGrad == Maybe::No ? Flow::None : tensor.flow == Flow::None ? Flow::Anywhere : tensor.flow;
+}
 
 /// Null for anything but a tensor.
 inline const TensorInfo* tensorIn(const Value& value) {

@@ -126,6 +126,7 @@ Value setData(Call& call) {
     tensor.edit() = *data;
     tensor.edit().requiresGrad = before.requiresGrad;
     tensor.edit().isLeaf = before.isLeaf;
+    tensor.edit().flow = before.flow;
     tensor.edit().madeAt = before.madeAt;
     if (before.requiresGrad != Maybe::No)
         tensor.edit().forgetContent();

@@ -28,8 +28,8 @@ Value converted(Op& op, std::optional<DType> dtype, std::optional<Device> device
     // It may be the tensor itself after all, so that a change of one is a change of both.
     const bool mayBeSame = dtype == DType::Unknown || device == Device::Unknown || input.dtype == DType::Unknown ||
                            input.device == Device::Unknown;
-    if (auto* tensor = copy.as<TensorObject>(); tensor != nullptr && mayBeSame && input.changes != nullptr) {
-        tensor->edit().changes = input.changes;
+    if (auto* tensor = copy.as<TensorObject>(); tensor != nullptr && mayBeSame && input.memory != nullptr) {
+        tensor->edit().memory = input.memory;
         tensor->edit().seenChanges = input.seenChanges;
         if (input.layout != Layout::Contiguous)
             setStrides(tensor->edit(), std::nullopt);
@@ -117,6 +117,8 @@ Value setRequiresGrad(Op& op) {
     if (auto* target = op.any(0).as<TensorObject>()) {
         target->edit().isLeaf = input.isLeaf || input.requiresGrad == Maybe::No;
         target->edit().requiresGrad = state;
+        if (input.requiresGrad == Maybe::No)
+            target->edit().flow = op.library.gradients.fresh();
     }
     return op.any(0);
 }
@@ -124,7 +126,8 @@ Value setRequiresGrad(Op& op) {
 Value copyFrom(Op& op) {
     const TensorInfo target = op.tensor(0);
     const TensorInfo source = op.operandFrom(op.any(1), "other");
-    op.use({.device = target.device, .requiresGrad = source.requiresGrad}); // It may come from another device.
+    // It may come from another device.
+    op.use({.device = target.device, .requiresGrad = source.requiresGrad, .flow = source.flow});
     op.requireExpandable(source, target.shape, "a source");
     return op.make(target.shape, target.dtype,
                    rearranged(source, target.shape, [](Position position) { return position; }));

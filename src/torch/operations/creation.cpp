@@ -223,7 +223,7 @@ TensorInfo fromSizesOrData(const Op& op, DType dtype) {
         op.require(size >= 0, badShape, "cannot make a tensor of shape {}, as {} is negative", result.shape, size);
     result.elements = castElements(op.in, result.elements, dtype);
     result.dtype = dtype;
-    result.changes = nullptr;
+    result.memory = nullptr;
     return result;
 }
 
@@ -250,6 +250,7 @@ Value makeSubclass(Op& op) {
     if (result.requiresGrad == Maybe::Yes)
         op.requireFloating(result, badDType);
     result.isLeaf = true;
+    result.flow = Flow::None;
     result.forgetContent(); // Training or a checkpoint changes it.
     return op.library.makeTensor(std::move(result), classIn(op));
 }

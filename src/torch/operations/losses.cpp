@@ -99,7 +99,8 @@ Value ctcLoss(Op& op) {
     op.require(blank >= 0, badArgument, "cannot take {} as the blank", blank);
     op.require(blank < scores.last(), badShape, "has the blank at index {}, but gets scores for only {} classes", blank,
                scores.last(), scores);
-    requireLengthsWithin(op, checkedLengths(op, 2, batch), scores, scores.shape[0], "'log_probs'");
+    const TensorInfo inputLengths = checkedLengths(op, 2, batch);
+    requireLengthsWithin(op, inputLengths, scores, scores.shape[0], "'log_probs'");
     const TensorInfo targetLengths = checkedLengths(op, 3, batch);
     if (targets.open == nullptr && targets.rank() == 2) {
         op.require(targets.shape[0] == batch, badShape,
@@ -112,6 +113,7 @@ Value ctcLoss(Op& op) {
         op.require(total == targets.last(), badShape, "gets {} targets in one row, but their lengths add up to {}",
                    targets.last(), total, targets);
     }
+    checkAllFramesCount(op, inputLengths, scores.shape[0]);
     checkClasses(op, targets, scores.last(), "outputs");
     checkBlank(op, targets, blank, scores.last());
     expectLogProbabilities(op, scores, scores.last());

@@ -87,8 +87,10 @@ Value dependOn(Op& op) {
     result.requiresGrad = Maybe::No;
     op.use(result);
     for (const Value& source : op.rest) {
-        if (tensorIn(source) != nullptr || source.knownKind() == Value::Kind::Unknown)
-            op.use({.requiresGrad = op.tensorFrom(source, "input").requiresGrad});
+        if (tensorIn(source) == nullptr && source.knownKind() != Value::Kind::Unknown)
+            continue;
+        const TensorInfo tensor = op.tensorFrom(source, "input");
+        op.use({.requiresGrad = tensor.requiresGrad, .flow = tensor.flow});
     }
     return op.make(std::move(result));
 }
@@ -220,6 +222,23 @@ Value keepMeaning(Op& op) {
     return op.any(0);
 }
 
+/// For each of the tensors, whether the gradient of the loss gets to it. None where that is not known.
+Value reachedBy(Op& op) {
+    const Gradients::Reach reach(op.library.gradients, flowOf(op.aside(0)));
+    if (!reach.isKnown())
+        return {};
+    std::vector<Value> answers;
+    for (const Value& tensor : op[1].items())
+        answers.push_back(Value::ofBool(reach.has(op.tensorFrom(tensor, "tensors").flow)));
+    return op.in.makeList(std::move(answers));
+}
+
+Value checkLengths(Op& op) {
+    op.subject = op.text(0);
+    checkAllFramesCount(op, op.aside(1), op.size(2));
+    return {};
+}
+
 Value makeArray(Op& op) {
     python::NumpyArray::Shape shape;
     for (const Size& size : op.sizes(0))
@@ -245,6 +264,8 @@ constexpr Operation operations[]{
     {"stubs.note_mode", "is_training", noteMode},
     {"stubs.check_batch_first", "subject input frames batch flag", checkAxes},
     {"stubs.check_scores", "subject scores labels blank takes_logits", checkScores},
+    {"stubs.check_lengths", "subject lengths frames", checkLengths},
+    {"stubs.reached_by", "loss tensors", reachedBy},
     {"stubs.keep_meaning", "tensor source", keepMeaning},
     {"stubs.make_array", "shape name", makeArray},
     {"stubs.size_from_data", "", [](Op& op) { return sizeFromData(op.in).value(); }},

@@ -55,12 +55,14 @@ class BaseDriver:
 
     model: Any
     torch_model: Any
+    can_distribute = True
 
     def __init__(self, task: str) -> None:
         self.is_training = task == "train"
         self.step_name = {"train": "train_step", "forward": "forward_step", "search": "forward_step"}.get(task)
         self.device = chosen_device()
         self.has_run = False
+        self.losses: list[Any] = []  # The total of each training step that went well.
 
     def has_step(self) -> Any:
         step = option(self.step_name) if self.step_name else None
@@ -97,6 +99,13 @@ class BaseDriver:
                 "no loss depends on a parameter that is trained, so there is no gradient",
                 "look for detach(), no_grad(), argmax() or a cast to integers on the way to the loss",
             )
+        if is_complete():
+            self.losses.append(total)
+
+    def untrained_parts(self, strangers: list[Any], knows_all_steps: bool) -> Any:
+        from _returnn_lint.untrained import unregistered_modules, unused_parameters
+
+        return unregistered_modules(self, strangers) + unused_parameters(self, knows_all_steps)
 
 
 def stream_length(key: str, dtype: str, is_sparse: bool, features: list[Any]) -> Any:

@@ -67,6 +67,8 @@ class _Engine:
 
 
 class Driver(BaseDriver):
+    can_distribute = False
+
     def start(self) -> bool:
         return True
 

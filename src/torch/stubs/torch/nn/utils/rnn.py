@@ -3,7 +3,7 @@ from collections import namedtuple
 from typing import Any
 
 from _native import is_unknown, unknown
-from torch._stubs import check_rank, derive, expect, expect_argument, keep_meaning, size_from_data
+from torch._stubs import check_lengths, check_rank, derive, expect, expect_argument, keep_meaning, size_from_data
 
 import torch
 
@@ -75,6 +75,7 @@ def pack_padded_sequence(input: Any, lengths: Any, batch_first: bool = False, en
     if enforce_sorted:
         message = "needs the longest sequence first; pass enforce_sorted=False"
         expect(subject, (lengths[:-1] >= lengths[1:]).all(), message, lengths, rule="invalid-argument")
+    check_lengths(subject, lengths, input.size(1 - batch_axis))
     data = derive((...,) if rank is None else (lengths.sum().item(), *input.shape[2:]), input).contiguous()
     batch_sizes = torch.empty(lengths.max().item(), dtype=torch.int64, device="cpu")
     batch_sizes._packing = (lengths.clone(), input.size(1 - batch_axis))
