@@ -90,7 +90,7 @@ void storeResult(Op& op, TensorObject& target, const TensorInfo& result) {
         op.fail(badDType, "cannot store a result of {} in a tensor of {}", {result.dtype, dtypeDetail(before)});
     const bool keepsElements = before.requiresGrad == Maybe::No && keptCount(before.shape) && before.open == nullptr;
     target.overwrite(keepsElements ? castElements(op.in, result.elements, before.dtype) : nullptr);
-    inheritGradient(op, target, result);
+    inheritDependence(op, target, result);
 }
 
 Value runInPlace(Op& op, const Entry& entry) {
@@ -104,7 +104,7 @@ Value runInPlace(Op& op, const Entry& entry) {
         return op.any(0);
     }
     target->overwrite();
-    inheritGradient(op, *target, {.requiresGrad = Maybe::Unknown});
+    inheritDependence(op, *target, {.requiresGrad = Maybe::Unknown});
     if (result.isUnknown() && python::isOneOf(op.name(), "squeeze_ unsqueeze_ transpose_ t_ swapaxes_ swapdims_")) {
         target->edit().shape.clear();
         target->edit().open = &result.whyUnknown();
@@ -157,7 +157,9 @@ void requireWritable(const Op& op, const TensorInfo& tensor) {
                "changes a parameter of shape {} in place, which is allowed only under torch.no_grad()", tensor);
 }
 
-void inheritGradient(const Op& op, TensorObject& target, const TensorInfo& source) {
+void inheritDependence(const Op& op, TensorObject& target, const TensorInfo& source) {
+    if (source.source != Flow::None)
+        target.edit().source = op.library.sources.joined(target.info().source, source.source);
     if (source.requiresGrad == Maybe::No || isIntegerOrBool(target.info().dtype) || !op.library.isGradEnabled())
         return;
     TensorInfo& info = target.edit();

@@ -21,7 +21,7 @@ Value makeFunction(Library& library, const Entry& entry);
 /// Checks that a tensor may be changed, as any in-place operation must.
 void requireWritable(const Op& op, const TensorInfo& tensor);
 /// `target` now depends on `source` too.
-void inheritGradient(const Op& op, TensorObject& target, const TensorInfo& source);
+void inheritDependence(const Op& op, TensorObject& target, const TensorInfo& source);
 
 // The families, each with a file in operations/.
 std::span<const Operation> activations();

@@ -25,7 +25,8 @@ public:
     bool mayAutocast = false;
     /// What `Module.train` was last told.
     bool isTraining = true;
-    Gradients gradients;
+    FlowGraph gradients; ///< Along which ways a gradient flows back.
+    FlowGraph sources;   ///< The same for all data. Its leaves are set from outside.
     DType defaultDType = DType::Float32;
     Device defaultDevice = Device::Cpu;
 

@@ -152,6 +152,7 @@ private:
     Span deviceFrom_;
     Maybe inputsNeedGrad_ = Maybe::No;
     Flow flow_ = Flow::None;
+    Flow source_ = Flow::None;
     std::vector<std::pair<DType, Span>> inputTypes_; ///< With the places that chose them.
 };
 

@@ -58,6 +58,7 @@ TensorInfo Op::use(TensorInfo tensor) {
         inputsNeedGrad_ = tensor.requiresGrad;
     if (library.isGradEnabled())
         flow_ = library.gradients.joined(flow_, flowOf(tensor));
+    source_ = library.sources.joined(source_, tensor.source);
     if (tensor.typedAt.valid())
         inputTypes_.emplace_back(tensor.dtype, tensor.typedAt);
     if (tensor.device == Device::Cpu && tensor.rank() == 0)

@@ -14,6 +14,7 @@ Value Op::make(TensorInfo result) {
     result.requiresGrad = !mayFlow ? Maybe::No : isCertain ? inputsNeedGrad_ : Maybe::Unknown;
     result.isLeaf = !mayFlow;
     result.flow = mayFlow ? flow_ : Flow::None;
+    result.source = source_;
     const auto sameType = std::ranges::find(inputTypes_, result.dtype, &std::pair<DType, Span>::first);
     result.typedAt = sameType != inputTypes_.end() ? sameType->second : Span();
     result.device = device_.value_or(Device::Cpu);
@@ -46,7 +47,7 @@ Value Op::create(TensorInfo result) {
         result.forgetContent();
     }
     result.isLeaf = true;
-    result.flow = Flow::None;
+    result.flow = result.source = Flow::None;
     result.typedAt = {};
     result.memory = nullptr;
     result.madeAt = {};

@@ -16,7 +16,7 @@ bool haveSameElements(const TensorInfo& left, const TensorInfo& right) {
 }
 
 /// Gives up what `kept` does not share with `other`. Says whether there was any.
-bool widen(Interpreter& in, Gradients& gradients, TensorInfo& kept, const TensorInfo& other, const python::Unknown& why) {
+bool widen(Interpreter& in, Library& library, TensorInfo& kept, const TensorInfo& other, const python::Unknown& why) {
     bool hasChanged = false;
     const auto lose = [&](auto& field, bool differs, auto unknown) {
         hasChanged = hasChanged || (differs && field != unknown);
@@ -47,7 +47,10 @@ bool widen(Interpreter& in, Gradients& gradients, TensorInfo& kept, const Tensor
     // A new node would count as a change in each round of a loop.
     if (flowOf(kept) == Flow::None)
         kept.flow = flowOf(other);
-    gradients.connect(kept.flow, flowOf(other));
+    library.gradients.connect(kept.flow, flowOf(other));
+    if (kept.source == Flow::None)
+        kept.source = other.source;
+    library.sources.connect(kept.source, other.source);
     lose(kept.requiresGrad, kept.requiresGrad != other.requiresGrad, Maybe::Unknown);
     lose(kept.isLeaf, !other.isLeaf, false);
     if (kept.classes && !(other.classes && other.classes->isSameAs(*kept.classes))) {
@@ -86,11 +89,11 @@ void TensorObject::State::swapContent(Mutable& other) {
 
 bool TensorObject::State::mergeContent(Interpreter& in, const Mutable& other, const python::Unknown& why) {
     current();
-    return widen(in, gradients_, info, static_cast<const State&>(other).current(), why);
+    return widen(in, library_, info, static_cast<const State&>(other).current(), why);
 }
 
 TensorObject::TensorObject(Library& library, python::Class& type, TensorInfo info)
-    : Instance(library.interpreter(), type), library_(library), state_(library.gradients, std::move(info)) {
+    : Instance(library.interpreter(), type), library_(library), state_(library, std::move(info)) {
     in_.adoptAge(state_);
     if (state_.info.memory == nullptr) {
         state_.info.memory = std::make_shared<Memory>();
@@ -141,7 +144,7 @@ std::optional<Value> TensorObject::joined(Interpreter& in, const Value& other, c
         return std::nullopt;
     TensorInfo common = info();
     python::Class& type = &itsClass() == &theirs->itsClass() ? itsClass() : library_.tensorClass();
-    const bool hasChanged = widen(in, library_.gradients, common, theirs->info(), why);
+    const bool hasChanged = widen(in, library_, common, theirs->info(), why);
     return hasChanged || &type != &itsClass() ? library_.makeTensor(std::move(common), type) : self();
 }
 

@@ -2,7 +2,7 @@
 
 #include "python/object/classes.hpp"
 #include "torch/dtype.hpp"
-#include "torch/gradients.hpp"
+#include "torch/flow_graph.hpp"
 #include "torch/size.hpp"
 
 namespace lint::torch {
@@ -54,6 +54,7 @@ struct TensorInfo {
     std::shared_ptr<Memory> memory;
     std::size_t seenChanges = 0;
     Flow flow = Flow::None; ///< Read it through `flowOf`.
+    Flow source = Flow::None; ///< Its node in `Library::sources`.
     Span typedAt;           ///< The operation that chose its dtype.
 
     std::size_t rank() const { return shape.size(); }
@@ -88,7 +89,7 @@ public:
 private:
     class State final : public python::Mutable {
     public:
-        State(Gradients& gradients, TensorInfo info) : info(std::move(info)), gradients_(gradients) {}
+        State(Library& library, TensorInfo info) : info(std::move(info)), library_(library) {}
         const TensorInfo& current() const;
         mutable TensorInfo info;
 
@@ -97,7 +98,7 @@ private:
         void swapContent(Mutable& other) override;
         bool mergeContent(Interpreter& in, const Mutable& other, const python::Unknown& why) override;
 
-        Gradients& gradients_;
+        Library& library_;
     };
 
     Library& library_;

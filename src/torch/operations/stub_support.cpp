@@ -90,7 +90,7 @@ Value dependOn(Op& op) {
         if (tensorIn(source) == nullptr && source.knownKind() != Value::Kind::Unknown)
             continue;
         const TensorInfo tensor = op.tensorFrom(source, "input");
-        op.use({.requiresGrad = tensor.requiresGrad, .flow = tensor.flow});
+        op.use({.requiresGrad = tensor.requiresGrad, .flow = tensor.flow, .source = tensor.source});
     }
     return op.make(std::move(result));
 }
@@ -224,7 +224,7 @@ Value keepMeaning(Op& op) {
 
 /// For each of the tensors, whether the gradient of the loss gets to it. None where that is not known.
 Value reachedBy(Op& op) {
-    const Gradients::Reach reach(op.library.gradients, flowOf(op.aside(0)));
+    const FlowGraph::Reach reach(op.library.gradients, flowOf(op.aside(0)));
     if (!reach.isKnown())
         return {};
     std::vector<Value> answers;

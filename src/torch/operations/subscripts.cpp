@@ -182,7 +182,7 @@ Value setItem(Op& op) {
                "needs a tensor or a number, but gets {}", given);
     TensorInfo value = op.operandFrom(given, "value");
     requireWritable(op, before);
-    inheritGradient(op, target, value);
+    inheritDependence(op, target, value);
     const std::vector<Index> indices = readIndices(op, op.any(1));
     Selectors selectors;
     TensorInfo place = Op::ranked(applyPlain(op, before, indices, selectors));

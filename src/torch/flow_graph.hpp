@@ -5,23 +5,23 @@
 
 namespace lint::torch {
 
-/// A tensor's node in `Gradients`.
+/// A tensor's node in `FlowGraph`.
 enum class Flow : std::uint32_t { None, Anywhere };
 
-/// Along which ways a gradient may flow back. It errs towards more ways.
-class Gradients {
+/// From which tensors another may be computed. It errs towards more ways.
+class FlowGraph {
 public:
     /// For a leaf.
     Flow fresh();
     /// For what is computed from both.
     Flow joined(Flow a, Flow b);
-    /// Lets what arrives at `result` go on to `source` too.
+    /// `result` is now computed from `source` too.
     void connect(Flow result, Flow source);
 
-    /// The nodes that the gradient of a loss gets to.
+    /// The nodes that a result is computed from.
     class Reach {
     public:
-        Reach(const Gradients& gradients, Flow loss);
+        Reach(const FlowGraph& graph, Flow result);
         bool isKnown() const { return !has(Flow::Anywhere); }
         bool has(Flow node) const { return isReached_.at(static_cast<std::size_t>(node)); }
 
