@@ -1,5 +1,7 @@
 #include "model/candidates.hpp"
 
+#include <ranges>
+
 namespace lint::model {
 namespace {
 
@@ -33,6 +35,19 @@ public:
             (signAt(middle) == sign ? near : end) = middle;
         }
         return end;
+    }
+
+    /// The value from which on the condition fails for good, as where a slice reaches the end of a table.
+    std::optional<std::int64_t> upperEnd() {
+        constexpr std::int64_t period = 64;
+        const auto holdsFrom = [&](std::int64_t first, std::int64_t last) {
+            return std::ranges::count_if(std::views::iota(first, last), [&](std::int64_t at) { return holdsAt(at); });
+        };
+        const auto end = crossing(longest);
+        if (!end || holdsFrom(*end, *end + period) > 0 || holdsFrom(longest - period, longest) > 0)
+            return std::nullopt;
+        const std::int64_t first = std::max(*end - period, start_);
+        return holdsFrom(first, *end) == *end - first ? end : std::nullopt;
     }
 
 private:
@@ -97,10 +112,15 @@ std::optional<std::int64_t> firstBeyond(const Trial& trial, const Stream& stream
     for (const Decision& decision : trial.decisions) {
         // A bound that another input moves says nothing about this one alone.
         if (!decision.isRequired || !decision.outcome || !mentions(decision, symbol) ||
-            decision.formula->relation != Relation::NotNegative || decision.formula->value.symbols().size() > 1)
+            decision.formula->value.symbols().size() > 1)
             continue;
-        if (const auto found = Line(decision.condition(), trial.example, symbol).crossing(nearest.value_or(end)))
-            nearest = found;
+        Line line(decision.condition(), trial.example, symbol);
+        if (decision.formula->relation == Relation::NotNegative) {
+            if (const auto found = line.crossing(nearest.value_or(end)))
+                nearest = found;
+        } else if (const auto found = end > line.start() ? line.upperEnd() : std::nullopt) {
+            nearest = std::min(*found, nearest.value_or(end));
+        }
     }
     return nearest;
 }
@@ -153,6 +173,8 @@ std::vector<Example> oddLengths(const Trial& trial, std::span<const Stream> stre
             const auto stream = std::ranges::find_if(
                 streams, [&](const Stream& each) { return mentions(decision, Example::lengthSymbol(each.key)); });
             const std::string symbol = Example::lengthSymbol(stream->key);
+            if (isRequired && Line(condition, trial.example, symbol).upperEnd())
+                continue;
             auto length = breakNear({condition, trial.example, symbol}, *stream);
             if (!length && isRequired && condition.relation == Relation::Zero && solver.queries() < mostQueries)
                 length = breakAnywhere(condition, trial.example, symbol, solver);

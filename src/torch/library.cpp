@@ -116,7 +116,7 @@ Value Library::makeTensor(TensorInfo info, python::Class& type) {
 }
 
 std::optional<Value> Library::module(std::string_view name) {
-    if (!isOneOf(name.substr(0, name.find('.')), "torch torchaudio librosa"))
+    if (!isOneOf(name.substr(0, name.find('.')), "torch torchaudio librosa typeguard"))
         return std::nullopt;
     if (!isModelled(name) && partsOf(name).empty())
         return gap(in_, name);

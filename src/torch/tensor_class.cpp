@@ -25,15 +25,18 @@ Value callMethod(Call& call) {
     return runOperation(receiver(call).library(), *findOperation("Tensor", call.name()), call.arguments);
 }
 
-/// An in-place method that is not modelled may change anything but the dtype.
-Value callUnmodelled(Call& call) {
-    const Value unknown = call.in.unmodelled("an in-place method of a tensor");
+/// Gives up all but the dtype.
+Value forgetShape(Call& call, const Value& unknown) {
     TensorObject& tensor = receiver(call);
     tensor.overwrite();
     tensor.edit().shape.clear();
     tensor.edit().open = &unknown.whyUnknown();
     tensor.edit().layout = Layout::Unknown;
     return call.self;
+}
+
+Value callUnmodelled(Call& call) {
+    return forgetShape(call, call.in.unmodelled(inQuotes(fmt::format("Tensor.{}", call.name()))));
 }
 
 struct Symbol {
@@ -122,7 +125,7 @@ Value setData(Call& call) {
     const TensorInfo before = tensor.info();
     const TensorInfo* data = tensorIn(call.any(0));
     if (data == nullptr)
-        return callUnmodelled(call);
+        return call.any(0).isUnknown() ? forgetShape(call, call.any(0)) : callUnmodelled(call);
     tensor.edit() = *data;
     tensor.edit().requiresGrad = before.requiresGrad;
     tensor.edit().isLeaf = before.isLeaf;

@@ -20,6 +20,10 @@ bool endsWithBreak(const syntax::Node* body) {
            body->children.back()->kind == syntax::Kind::Break;
 }
 
+bool isCallOfRange(const syntax::Node& code) {
+    return code.kind == syntax::Kind::Call && code[0].kind == syntax::Kind::Name && code[0].text->text == "range";
+}
+
 } // namespace
 
 Value Frame::guessExit(const Value& truth, bool exitsOn) {
@@ -183,8 +187,10 @@ Frame::Flow Frame::forLoop(const Node& node) {
             return flow == Flow::Continue;
         };
         in_.now.span = loop.iterable.span;
-        if (const auto rest = flow == Flow::Continue ? forEach(in_, source, consume) : std::nullopt)
-            repeatUnknown(rest->whyUnknown(), [&] { return roundWith(*rest); });
+        if (const auto rest = flow == Flow::Continue ? forEach(in_, source, consume) : std::nullopt) {
+            const Value item = isCallOfRange(loop.iterable) ? rest->ofKind(Value::Kind::Int) : *rest;
+            repeatUnknown(rest->whyUnknown(), [&] { return roundWith(item); });
+        }
         if (flow == Flow::Suspend) {
             save(source);
             saveIndex(inBody);

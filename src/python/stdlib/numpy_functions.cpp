@@ -131,6 +131,16 @@ Value cumulated(Call& call) {
         .toValue(call.in);
 }
 
+Value differences(Call& call) {
+    const NumpyArray array = arrayAt(call, 0);
+    std::vector<double> numbers = numbersOf(call, array);
+    if (array.shape().size() != 1 || numbers.empty() || array.dtype() == "bool")
+        giveUp(call.in, "this diff()");
+    std::adjacent_difference(numbers.begin(), numbers.end(), numbers.begin());
+    numbers.erase(numbers.begin());
+    return NumpyArray({array.shape().front() - 1}, array.dtype(), std::move(numbers)).toValue(call.in);
+}
+
 Value interpolate(Call& call) {
     const std::vector<double> places = numbersOf(call, arrayAt(call, 1));
     const std::vector<double> values = numbersOf(call, arrayAt(call, 2));
@@ -181,6 +191,7 @@ constexpr Native functions[]{
     {"mean", "a ...", mean},
     {"cumsum", "a ...", cumulated<std::plus<>>},
     {"cumprod", "a ...", cumulated<std::multiplies<>>},
+    {"diff", "a ...", differences},
     {"interp", "x xp fp ...", interpolate},
     {"log", "x ...", mapped<::log>},
     {"log2", "x ...", mapped<::log2>},

@@ -218,7 +218,8 @@ TensorInfo fromSizesOrData(const Op& op, DType dtype) {
     if (op.rest.size() == 1 && !isSize && op.rest.front().knownKind() != Kind::Int)
         result = tensorFromData(op, op.rest.front());
     else if (!op.rest.empty())
-        result.shape = op.spreadSizes(op.named("size"));
+        result.shape = op.sizesFrom(op.rest.size() == 1 ? op.rest.front() : op.tuple({op.rest.begin(), op.rest.end()}),
+                                    "size");
     for (const Size& size : result.shape)
         op.require(size >= 0, badShape, "cannot make a tensor of shape {}, as {} is negative", result.shape, size);
     result.elements = castElements(op.in, result.elements, dtype);

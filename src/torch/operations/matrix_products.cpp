@@ -131,6 +131,8 @@ Value bilinear(Op& op) {
     op.require(left.last() == weight.shape[1], badShape, "takes {} features, but its first input has {}",
                weight.shape[1], left.last(), left);
     op.requireShape(right, chained(batch, {weight.shape[2]}), "a second input");
+    if (const auto bias = op.optional(3))
+        op.requireShape(*bias, {weight.shape[0]}, "a bias");
     return op.make({.shape = chained(batch, {weight.shape[0]}),
                     .dtype = commonDType(op, left, weight, "its input and its weight"),
                     .layout = Layout::Unknown});

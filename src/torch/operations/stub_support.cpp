@@ -58,7 +58,7 @@ Value checkRank(Op& op) {
 
 /// A tensor that is computed from the sources, with the dtype of the first. A first size of `...` leaves the rank open.
 Value derive(Op& op) {
-    op.subject = "the call";
+    op.subject = "the module";
     TensorInfo result{.dtype = DType::Unknown, .layout = Layout::Unknown};
     const python::Unknown* why = nullptr;
     for (const Value& source : op.rest) {

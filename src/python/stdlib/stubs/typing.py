@@ -104,9 +104,9 @@ def overload(func: Any) -> Any:
 
 class _GenericBase(_Alias):
     def __mro_entries__(self, bases: Any) -> Any:
-        others = [each for each in bases if not is_unknown(each) and each is not self]
-        origins = [Generic if each is Protocol else getattr(each, "__origin__", each) for each in others]
-        return () if any(issubclass(each, Generic) for each in origins) else (Generic,)
+        # This one is among the bases, and has Generic as its origin.
+        origins = [getattr(each, "__origin__", each) for each in bases if not is_unknown(each)]
+        return () if sum(issubclass(each, Generic) for each in origins) > 1 else (Generic,)
 
 
 class Generic:

@@ -91,7 +91,8 @@ def multi_head_attention_forward(
     widths = [each.size(1) for each in projections]
     added_keys = (bias_k is not None) + bool(add_zero_attn)
     masks = (key_padding_mask, attn_mask)
-    output, weights = _attend((query, key, value), widths, num_heads, masks, projections, False, added_keys)
+    sources = [*projections, in_proj_bias, bias_k, bias_v]
+    output, weights = _attend((query, key, value), widths, num_heads, masks, sources, False, added_keys)
     output = torch.nn.functional.linear(output, out_proj_weight, out_proj_bias)
     return output, _chosen_weights(weights, need_weights, average_attn_weights)
 
@@ -160,7 +161,7 @@ class MultiheadAttention(Module):
             (self.embed_dim, self.kdim, self.vdim),
             self.num_heads,
             (key_padding_mask, attn_mask),
-            [self.out_proj.weight, *self._parameters.values()],
+            [self.out_proj.weight, self.out_proj.bias, *self._parameters.values()],
             self.batch_first,
             (self.bias_k is not None) + bool(self.add_zero_attn),
         )
