@@ -65,6 +65,7 @@ std::string ValueWriter::write(const Value& value, std::size_t indent) {
     std::string text = value.isDict()                ? writeDict(value.asDict(), indent)
                        : value.sequence() != nullptr ? writeItems(value, indent)
                        : value.object() != nullptr   ? writeObject(value, indent)
+                       : value.isStr()               ? python::quoted(value.asStr())
                                                      : python::reprOf(in_, value);
     in_.checkStringSize(text.size());
     in_.charge(text.size() / 64);

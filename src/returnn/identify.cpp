@@ -66,7 +66,8 @@ std::optional<Release> bySource(const std::string& folder, const FileSystem& fil
         return Release::newest();
     Release oldest = facts::firstWithBehavior(behavior).value_or(Release{});
     for (const auto& [module, first] : arrivals) {
-        if (first > oldest && source.hasModule(module))
+        // Only a built package has this module, whatever its age.
+        if (first > oldest && module != "returnn._setup_info_generated" && source.hasModule(module))
             oldest = first;
     }
     return oldest.time == 0 ? std::nullopt : std::optional(oldest);

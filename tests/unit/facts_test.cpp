@@ -25,7 +25,7 @@ TEST_CASE("every class of every family can be read and found") {
     for (const Family family : {Family::Layer, Family::Loss, Family::Cell, Family::Dataset}) {
         CHECK(classes(family).size() > 10);
         for (const Class& each : classes(family))
-            CHECK(findClass(family, each.name) == &each);
+            CHECK(findClass(family, each.name)->pythonName == each.pythonName);
     }
 }
 

@@ -34,7 +34,9 @@ const LayerClass& classOf(Context& c) {
     const LayerClass* known = findLayerClass(name);
     if (known != nullptr && facts::findClass(facts::Family::Layer, name, targetOf(c).edition()) != nullptr)
         return *known;
-    resolveSources(c, false);
+    // The class may give `from` a form of its own, as `concat` does.
+    if (!c["from"].isList() || std::ranges::none_of(c["from"].items(), &Option::isList))
+        resolveSources(c, false);
     const config::Config& config = c.builder().config();
     if (std::ranges::count(config.customLayerClasses(), name) > 0 ||
         std::ranges::count(config.request().extraLayerClasses, name) > 0)

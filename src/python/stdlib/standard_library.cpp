@@ -115,6 +115,8 @@ std::optional<Value> constantIn(Interpreter& in, std::string_view module, std::s
         return in.unmodelled("a type annotation");
     if (module == "collections" && name == "abc")
         return in.importer->import("collections.abc");
+    if (module == "collections" && isOneOf(name, "ChainMap UserDict"))
+        return attributeOf(in, in.importer->import("_mappings"), name);
     if (module == "numpy" && isOneOf(name, "ndarray number generic integer floating"))
         return in.make<NumpyClass>(name == "ndarray");
     if (module == "math" || module == "numpy") {

@@ -42,9 +42,6 @@ class Dim(_Partial):
         return None if self.dyn_size_ext is None else self.dyn_size_ext.raw_tensor
 
 
-batch_dim = Dim(name="batch")
-
-
 def _described_dims(name: str, is_sparse: bool, options: dict[str, Any]) -> list[Any]:
     """For a tensor that `shape` and `dim` describe."""
     shape = options.get("shape")
@@ -102,3 +99,6 @@ class TensorDict(_Partial):
 
     def __contains__(self, key: str) -> bool:
         return key in self.data
+
+
+batch_dim = Dim(name="batch")
