@@ -146,6 +146,19 @@ bool Watcher::leavesLoop(std::size_t rounds) {
     return rounds >= 2;
 }
 
+bool Watcher::givesUp(const Unknown& condition) {
+    // A size from a file is compared often, and does no harm. An unknown object spreads to all that it touches.
+    constexpr std::size_t allowance = 400;
+    constexpr std::size_t costOfObject = 50;
+    const bool isNumber = condition.cause == Cause::Data || condition.cause == Cause::File ||
+                          condition.cause == Cause::Environment || condition.cause == Cause::Subprocess;
+    libraryBranches_ += isNumber ? 1 : costOfObject;
+    if (libraryBranches_ <= allowance)
+        return false;
+    requireKnown(Value::ofUnknown(condition));
+    return true;
+}
+
 void Watcher::assigned(Span name, const Value& value) {
     if (!keepsVariables || value.object() == nullptr || trial_.variables.contains(name))
         return;
@@ -161,6 +174,7 @@ Value Watcher::watchedCall(const Value& callee, const Arguments& arguments, pyth
     Value result;
     try {
         const python::Scoped running(running_, callee);
+        const python::Scoped branches(libraryBranches_, std::size_t{0});
         const auto poison = poisonAmong(arguments);
         result = poison ? *poison : run();
     } catch (Thrown& thrown) {
@@ -204,6 +218,7 @@ Value Watcher::libraryCall(python::Function& callee, const Arguments& arguments,
             return arguments.positional[first].ofAnyKind();
     }
     try {
+        const python::Scoped branches(libraryBranches_, std::size_t{0});
         return run();
     } catch (Thrown& thrown) {
         // A module's own call is explained under its name.

@@ -32,6 +32,7 @@ public:
     python::Value failed(const python::Thrown& thrown) override;
     void mayFail(const python::Thrown& thrown, const python::Unknown& condition) override;
     bool leavesLoop(std::size_t rounds) override;
+    bool givesUp(const python::Unknown& condition) override;
     void assigned(Span name, const python::Value& value) override;
 
     bool keepsVariables = false;
@@ -50,6 +51,7 @@ private:
     python::Value blamedException_; ///< The last one that left a module, and that module.
     python::Value blamedModule_;
     bool hasCutLoop_ = false;
+    std::size_t libraryBranches_ = 0; ///< What those on unknown conditions have cost in the call under way.
 };
 
 } // namespace lint::model

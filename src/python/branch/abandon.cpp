@@ -1,4 +1,5 @@
 #include "python/eval/frame.hpp"
+#include "python/eval/observer.hpp"
 #include "python/object/functions.hpp"
 #include "python/object/native.hpp"
 
@@ -21,6 +22,9 @@ public:
             const auto [node, scope] = pending_.back();
             pending_.pop_back();
             in_.charge();
+            // A library keeps its own state in order.
+            if (isInLibrary(node->span))
+                continue;
             if (node->kind == Kind::Attribute && visitMethod(*node, *scope))
                 continue;
             if (node->kind == Kind::Name && node->binding.slot == syntax::Binding::global)

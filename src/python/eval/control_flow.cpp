@@ -49,6 +49,8 @@ std::optional<Frame::Flow> Frame::runDoubtful(Branch branch) {
 }
 
 Frame::Flow Frame::fork(const Unknown& why, Branch first, Branch second) {
+    if (in_.observer != nullptr && variables_ != nullptr && isInLibrary(in_.now.span) && in_.observer->givesUp(why))
+        throw NotKnown(Value::ofUnknown(why));
     const Scoped condition(condition_, &why);
     const std::size_t mark = parked_.size();
     auto world = std::make_unique<World>(in_);

@@ -22,6 +22,8 @@ public:
     virtual void mayFail(const Thrown& thrown, const Unknown& condition) = 0;
     /// Whether to leave a loop that has had so many rounds, at a way out that the data decides.
     virtual bool leavesLoop(std::size_t rounds) = 0;
+    /// Whether a library's function should give up at this branch, in place of following both ways.
+    virtual bool givesUp(const Unknown& condition) = 0;
     /// A local variable in a file gets a value.
     virtual void assigned(Span name, const Value& value) = 0;
 };

@@ -49,8 +49,15 @@ std::optional<Value> Module::attribute(Interpreter& in, Name name, Span) {
     if (const Dict::Entry* hook = members_.find("__getattr__"))
         return invoke(in, Value(hook->value), {in.intern(name)});
     // Any other code may have imported the submodule.
-    return folders.empty() ? std::nullopt
-                           : std::optional(in.importer->import(fmt::format("{}.{}", name_, name.text())));
+    const auto mayHold = [&](const std::string& folder) {
+        // The parts of a package without an __init__.py may be anywhere.
+        return members_.find("__file__") == nullptr || std::ranges::any_of(in.importer->files().list(folder, name), [&](const std::string& file) {
+            return file.substr(0, file.find('.')) == name.text();
+        });
+    };
+    if (std::ranges::none_of(folders, mayHold))
+        return std::nullopt;
+    return in.importer->import(fmt::format("{}.{}", name_, name.text()));
 }
 
 void Module::setAttribute(Interpreter& in, Name name, const Value& value, Span) {

@@ -143,6 +143,18 @@ void abandonAliases(Interpreter& in, const Value& unknown) {
     }
 }
 
+/// A library's function has given up half way. It would have changed no object but the one that it constructs.
+void leaveUnfinished(Interpreter& in, const Function& function, const Arguments& arguments, const Unknown& why) {
+    for (const Value& value : valuesOf(arguments)) {
+        if (value.kind() == Value::Kind::List)
+            value.sequence()->lose(in, why);
+        else if (value.kind() == Value::Kind::Dict)
+            value.dict()->markOpen(in, why);
+    }
+    if (function.name() == "__init__" && !arguments.positional.empty() && arguments.positional[0].instance() != nullptr)
+        arguments.positional[0].instance()->attributes().markOpen(in, why);
+}
+
 } // namespace
 
 std::map<std::string, Value> Function::captured() const {
@@ -175,9 +187,15 @@ std::optional<Value> Function::call(Interpreter& in, const Arguments& arguments)
     const bool keepsChanges = owner != nullptr && owner->content != nullptr && owner->content->keepsChanges;
     const std::uint32_t ignored = in.now.ignoredWorlds;
     const Scoped ignoring(in.now.ignoredWorlds, keepsChanges && ignored == 0 ? in.age() : ignored);
-    if (isInLibrary(in.now.span))
-        return run(in, arguments);
-    return in.observer->libraryCall(*this, arguments, [&] { return run(in, arguments); });
+    const auto work = [&] {
+        try {
+            return run(in, arguments);
+        } catch (const NotKnown& gap) {
+            leaveUnfinished(in, *this, arguments, gap.value.whyUnknown());
+            throw;
+        }
+    };
+    return isInLibrary(in.now.span) ? work() : in.observer->libraryCall(*this, arguments, work);
 }
 
 Value Function::run(Interpreter& in, const Arguments& arguments) {

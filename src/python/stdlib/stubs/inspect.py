@@ -3,6 +3,8 @@ from typing import Any
 
 from _native import hidden_type, is_unknown, parameters, refuse_name, unknown
 
+_ANNOTATION = unknown("a type annotation")
+
 
 def isclass(object: Any) -> bool:
     return isinstance(object, type)
@@ -96,14 +98,13 @@ class Signature:
 
 
 def _of_function(function: Any) -> Any:
-    annotation = unknown("a type annotation")
     if "_fields" in function.__dict__:
         return _of_dataclass(function._fields)
     found = parameters(function)
     if is_unknown(found):
         return found
     return [
-        Parameter(name, kind, default=default if has_default else _empty, annotation=annotation)
+        Parameter(name, kind, default=default if has_default else _empty, annotation=_ANNOTATION)
         for name, kind, has_default, default in found
     ]
 
@@ -116,7 +117,7 @@ def _of_dataclass(fields: Any) -> Any:
         kind = Parameter.KEYWORD_ONLY if each.kw_only else Parameter.POSITIONAL_OR_KEYWORD
         default = _empty if each.default is MISSING else each.default
         default = default if each.default_factory is MISSING else object()
-        found.append(Parameter(name, kind, default=default, annotation=unknown("a type annotation")))
+        found.append(Parameter(name, kind, default=default, annotation=_ANNOTATION))
     return sorted(found, key=lambda each: each.kind)
 
 
