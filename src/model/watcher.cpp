@@ -76,6 +76,11 @@ std::optional<Value> poisonAmong(const Arguments& arguments) {
     return found != arguments.keywords.end() ? std::optional(found->value.ofAnyKind()) : std::nullopt;
 }
 
+Value skipCall(python::Interpreter& in, const Arguments& arguments, const Value& unknown) {
+    python::loseContainers(in, arguments, unknown.whyUnknown());
+    return unknown;
+}
+
 } // namespace
 
 Trial Watcher::takeTrial() {
@@ -176,7 +181,7 @@ Value Watcher::watchedCall(const Value& callee, const Arguments& arguments, pyth
         const python::Scoped running(running_, callee);
         const python::Scoped branches(libraryBranches_, std::size_t{0});
         const auto poison = poisonAmong(arguments);
-        result = poison ? *poison : run();
+        result = poison ? skipCall(in_, arguments, *poison) : run();
     } catch (Thrown& thrown) {
         blameModule(thrown, callee, arguments);
         throw;
@@ -212,10 +217,10 @@ Value Watcher::libraryCall(python::Function& callee, const Arguments& arguments,
     const std::size_t first = callee.owner != nullptr ? 1 : 0;
     if (callee.owner == nullptr || callee.name() == "__call__") {
         if (const auto poison = poisonAmong(arguments))
-            return *poison;
+            return skipCall(in_, arguments, *poison);
         if (first < arguments.positional.size() && arguments.positional[first].knownKind() == Value::Kind::Unknown &&
             arguments.positional[first].whyUnknown().cause != Cause::Data)
-            return arguments.positional[first].ofAnyKind();
+            return skipCall(in_, arguments, arguments.positional[first].ofAnyKind());
     }
     try {
         const python::Scoped branches(libraryBranches_, std::size_t{0});

@@ -183,8 +183,8 @@ std::optional<Value> makeBuiltin(Interpreter& in, std::string_view name) {
         return Value::ofBool(true);
     if (name == "Ellipsis" || name == "NotImplemented")
         return name == "Ellipsis" ? in.ellipsis() : in.notImplemented();
-    if (name == "bytearray" && in.importer != nullptr)
-        return attributeOf(in, in.importer->import("_bytearray"), name);
+    if (isOneOf(name, "bytearray complex") && in.importer != nullptr)
+        return attributeOf(in, in.importer->import(fmt::format("_{}", name)), name);
     if (isOneOf(name,
                 "__annotations__ __build_class__ __builtins__ __doc__ __loader__ __package__ __spec__ aiter anext "
                 "ascii breakpoint bytearray compile complex copyright credits help license memoryview"))

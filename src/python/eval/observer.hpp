@@ -28,6 +28,9 @@ public:
     virtual void assigned(Span name, const Value& value) = 0;
 };
 
+/// For a call that is not followed to its end: it may have filled the containers among its arguments.
+void loseContainers(Interpreter& in, const Arguments& arguments, const Unknown& why);
+
 /// A library's code has offsets but no file. A stub has neither.
 inline bool isInLibrary(Span code) {
     return !code.valid() && code.end != 0;

@@ -259,6 +259,18 @@ Value Class::construct(Interpreter& in, const Arguments& arguments) {
     return result;
 }
 
+/// Code that searches along `__mro__` ends here.
+static Value membersOfObject(Interpreter& in) {
+    const Value members = in.makeDict({});
+    const Value unknown = in.unmodelled("a member of 'object'");
+    for (const std::string_view name :
+         split("class delattr dir doc eq format ge getattribute getstate gt hash init init_subclass le lt ne new reduce "
+               "reduce_ex repr setattr sizeof str subclasshook",
+               ' '))
+        members.dict()->set(in, fmt::format("__{}__", name), unknown);
+    return members;
+}
+
 std::optional<Value> Class::attribute(Interpreter& in, Name name, Span) {
     return itsClass().native() != nullptr ? ownAttribute(in, name) : lookUpAttribute(in, self(), itsClass(), name);
 }
@@ -271,6 +283,8 @@ std::optional<Value> Class::ownAttribute(Interpreter& in, Name name) {
             return Value::ofObject(itsClass());
         if (name == "__dict__" && !foreign && !native_)
             return Value::ofDict(members_);
+        if (name == "__dict__" && this == &in.type(Type::Object))
+            return membersOfObject(in);
         if ((name == "__mro__" || name == "__bases__") && !foreign)
             return tupleOf(in, name == "__mro__" ? order_ : bases_);
         if (name == "__qualname__" || name == "__dict__" || (name == "__module__" && native_ && !member(name).isStr()))

@@ -143,18 +143,6 @@ void abandonAliases(Interpreter& in, const Value& unknown) {
     }
 }
 
-/// A library's function has given up half way. It would have changed no object but the one that it constructs.
-void leaveUnfinished(Interpreter& in, const Function& function, const Arguments& arguments, const Unknown& why) {
-    for (const Value& value : valuesOf(arguments)) {
-        if (value.kind() == Value::Kind::List)
-            value.sequence()->lose(in, why);
-        else if (value.kind() == Value::Kind::Dict)
-            value.dict()->markOpen(in, why);
-    }
-    if (function.name() == "__init__" && !arguments.positional.empty() && arguments.positional[0].instance() != nullptr)
-        arguments.positional[0].instance()->attributes().markOpen(in, why);
-}
-
 } // namespace
 
 std::map<std::string, Value> Function::captured() const {
@@ -191,7 +179,10 @@ std::optional<Value> Function::call(Interpreter& in, const Arguments& arguments)
         try {
             return run(in, arguments);
         } catch (const NotKnown& gap) {
-            leaveUnfinished(in, *this, arguments, gap.value.whyUnknown());
+            // It has given up half way, but would have changed no object other than the one that it constructs.
+            loseContainers(in, arguments, gap.value.whyUnknown());
+            if (name() == "__init__" && !arguments.positional.empty() && arguments.positional[0].instance() != nullptr)
+                arguments.positional[0].instance()->attributes().markOpen(in, gap.value.whyUnknown());
             throw;
         }
     };
@@ -344,6 +335,16 @@ Value makeMethod(Interpreter& in, const Value& function, const Value& self) {
 
 std::vector<Value> BoundFunction::parts() const {
     return valuesOf(bound_);
+}
+
+void loseContainers(Interpreter& in, const Arguments& arguments, const Unknown& why) {
+    for (const Value& value : valuesOf(arguments)) {
+        // A list with items is an input, such as the dims of a batch.
+        if (value.kind() == Value::Kind::List && value.items().empty())
+            value.sequence()->lose(in, why);
+        else if (value.kind() == Value::Kind::Dict)
+            value.dict()->markOpen(in, why);
+    }
 }
 
 Value callUnknown(Interpreter& in, const Value& function, const Arguments& arguments) {

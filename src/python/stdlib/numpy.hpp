@@ -54,6 +54,9 @@ public:
     std::string repr() const override { return "numpy." + name_; }
     bool isCallable() const override { return true; }
     std::optional<Value> call(Interpreter& in, const Arguments& arguments) override;
+    std::optional<Value> attribute(Interpreter& in, Name name, Span where) override {
+        return name == "name" ? in.intern(name_) : PartialObject::attribute(in, name, where);
+    }
     std::optional<bool> equals(const Value&) const override { return std::nullopt; }
     /// NumPy's scalars are plain numbers here, which count as Python's.
     std::optional<bool> hasInstance(Interpreter&, const Value&) const override { return false; }

@@ -15,8 +15,8 @@ using Owned = std::unique_ptr<T, void (*)(T*)>;
 
 std::string translated(Call& call) {
     const std::string& pattern = call.text(0);
-    if (!isAscii(pattern) || !isAscii(call.text(2)))
-        giveUp(call.in, "a pattern or text that is not ASCII");
+    if (!isAscii(pattern))
+        giveUp(call.in, "a pattern that is not ASCII");
     for (const std::string_view rare : {"{,", "[[", "(*", "(?<", "(?a", "(?L", "(?u"}) {
         const std::size_t at = pattern.find(rare);
         if (at != std::string::npos && !(rare == "(?<" && pattern.find_first_of("=!", at) == at + 3))
@@ -38,10 +38,22 @@ std::string translated(Call& call) {
 std::uint32_t optionsFor(std::int64_t flags) {
     static constexpr std::pair<std::int64_t, std::uint32_t> options[]{
         {2, PCRE2_CASELESS}, {8, PCRE2_MULTILINE | PCRE2_ALT_CIRCUMFLEX}, {16, PCRE2_DOTALL}, {64, PCRE2_EXTENDED}};
-    std::uint32_t result = 0;
+    constexpr std::int64_t asciiOnly = 256;
+    std::uint32_t result = PCRE2_UTF | ((flags & asciiOnly) != 0 ? 0 : PCRE2_UCP);
     for (const auto& [flag, option] : options)
         result |= (flags & flag) != 0 ? option : 0;
     return result;
+}
+
+/// Python counts characters, and PCRE2 bytes. These are where the characters start, and then the end.
+std::vector<std::size_t> characterStarts(std::string_view text) {
+    std::vector<std::size_t> starts;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if ((static_cast<unsigned char>(text[at]) & 0xC0U) != 0x80U)
+            starts.push_back(at);
+    }
+    starts.push_back(text.size());
+    return starts;
 }
 
 std::uint32_t numberOf(const pcre2_code& code, std::uint32_t what) {
@@ -83,8 +95,8 @@ Value matchPattern(Call& call) {
                                        pcre2_match_data_free);
     const Owned<pcre2_match_context> context(pcre2_match_context_create(nullptr), pcre2_match_context_free);
     pcre2_set_match_limit(context.get(), mostMatchSteps);
-    const auto start =
-        static_cast<std::size_t>(std::clamp<std::int64_t>(call.integer(3), 0, static_cast<std::int64_t>(text.size())));
+    const std::vector<std::size_t> starts = characterStarts(text);
+    const std::size_t start = starts[static_cast<std::size_t>(std::clamp<std::int64_t>(call.integer(3), 0, std::ssize(starts) - 1))];
     const int found = pcre2_match(code.get(), reinterpret_cast<PCRE2_SPTR>(text.data()), text.size(), start,
                                   mode == "after_empty" ? PCRE2_NOTEMPTY_ATSTART : 0, data.get(), context.get());
     if (found == PCRE2_ERROR_NOMATCH)
@@ -97,7 +109,7 @@ Value matchPattern(Call& call) {
     std::vector<Value> spans;
     for (std::size_t group = 0; group <= numberOf(*code, PCRE2_INFO_CAPTURECOUNT); ++group) {
         const auto bound = [&](std::size_t at) {
-            return bounds[at] == PCRE2_UNSET ? Value::ofInt(-1) : Value::ofCount(bounds[at]);
+            return Value::ofInt(bounds[at] == PCRE2_UNSET ? -1 : std::ranges::lower_bound(starts, bounds[at]) - starts.begin());
         };
         spans.push_back(in.makeTuple({bound(2 * group), bound(2 * group + 1)}));
     }

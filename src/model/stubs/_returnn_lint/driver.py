@@ -154,14 +154,14 @@ class Driver(BaseDriver):
                 hook(epoch=epoch, step=step, model=self.model, dataset_name="dev" if is_eval else "train", **SURPRISE)
             rf.init_train_step_run_ctx(train_flag=not is_eval, step=step)
         else:
-            if self.outputs is not None:
-                self.outputs.reset_content()
             rf.init_forward_step_run_ctx(expected_outputs=self.outputs)
         # Older releases do not take these as arguments.
         rf.get_run_ctx()._epoch = epoch
         rf.get_run_ctx()._step = step
 
     def run(self, batch_size: int, epoch: int, step: int, is_eval: bool, is_ragged: bool) -> None:
+        if self.outputs is not None and not self.is_training:
+            self.outputs.reset_content()
         extern_data = self._feed(Batch(batch_size, is_ragged))
         self._begin(epoch, step, is_eval)
         with ExitStack() as stack:

@@ -1,6 +1,7 @@
 # Changes to RETURNN's modules, made right after each has run. A name that a release lacks is left alone.
 from typing import Any
 
+import numpy
 from _returnn_lint.support import as_size, from_data, mark_class
 
 
@@ -51,6 +52,14 @@ def _mel(module: Any) -> None:
     module._mel_filter_bank_matrix_np = matrix
 
 
+def _types(module: Any) -> None:
+    # Annotations are not evaluated, but a tensor's operators read the members of this one.
+    class RawTensorTypes:
+        __args__ = (int, float, complex, numpy.number, numpy.ndarray, bool, str)
+
+    module.RawTensorTypes = RawTensorTypes
+
+
 def _basic(module: Any) -> None:
     module.get_fwd_compat_kwargs = lambda: {"__fwd_compat_random_arg": None}
 
@@ -59,6 +68,7 @@ _PATCHES = {
     "returnn.tensor.tensor": _tensor,
     "returnn.tensor.dim": _dim,
     "returnn.frontend.module": _module,
+    "returnn.frontend.types": _types,
     "returnn.frontend.audio.mel": _mel,
     "returnn.util.basic": _basic,
 }

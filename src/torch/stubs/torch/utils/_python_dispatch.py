@@ -1,0 +1,3 @@
+from contextlib import nullcontext
+
+_disable_current_modes = nullcontext
