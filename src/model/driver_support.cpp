@@ -24,13 +24,42 @@ Value markClass(Call& call) {
     return {};
 }
 
-Value refuse(Call& call) {
+python::Raised findingFrom(Call& call) {
     python::Raised raised{.type = "RuntimeError",
                           .message = call.text(1),
-                          .help = call.has(2) ? call.text(2) : "",
+                          .help = call.hasValue(2) ? call.text(2) : "",
                           .rule = ruleNamed(call.text(0))};
     addLabels(raised, call.any(3));
-    call.in.raise(std::move(raised));
+    return raised;
+}
+
+Value refuse(Call& call) {
+    call.in.raise(findingFrom(call));
+}
+
+Value warn(Call& call) {
+    python::Raised raised = findingFrom(call);
+    raised.where = call.in.placeInFile();
+    raised.calls = call.in.keepCalls();
+    if (auto* watcher = dynamic_cast<Watcher*>(call.in.observer))
+        watcher->noteWarning(std::move(raised));
+    return {};
+}
+
+/// What the data decides is no gap.
+Value noteGap(Call& call) {
+    auto* watcher = dynamic_cast<Watcher*>(call.in.observer);
+    if (watcher != nullptr && call.any(0).whyUnknown().cause != Cause::Data)
+        watcher->requireKnown(call.any(0));
+    return {};
+}
+
+/// Whether no library stands between the running stub and a file.
+Value isCalledByUser(Call& call) {
+    const python::CallSite* site = call.in.now.calls;
+    while (site != nullptr && !site->span.valid() && !python::isInLibrary(site->span))
+        site = site->caller;
+    return Value::ofBool(site != nullptr && site->span.valid());
 }
 
 /// What a file or the environment gives as a size is taken for an integer. Other code may give a tensor of lengths.
@@ -44,6 +73,9 @@ Value asSize(Call& call) {
 constexpr python::Native natives[]{
     {"mark_class", "cls mark", markClass},
     {"refuse", "rule message help? labels?", refuse},
+    {"warn", "rule message help? labels?", warn},
+    {"note_gap", "unknown", noteGap},
+    {"is_called_by_user", "", isCalledByUser},
     {"from_data", "what", [](Call& call) { return call.in.unknown(Cause::Data, call.text(0)); }},
     {"from_file", "what",
      [](Call& call) {

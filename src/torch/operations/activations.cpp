@@ -17,7 +17,14 @@ Value rectify(Op& op) {
     if (auto* target = op.any(0).as<TensorObject>();
         target != nullptr && op.hasValue(op.named("inplace")) && op.any(op.named("inplace")).truth() != false)
         target->overwrite();
-    return op.make(blankLike(input, input.dtype));
+    TensorInfo result = blankLike(input, input.dtype);
+    // RETURNN keeps lengths from getting negative this way.
+    if (op.name() == "relu" && isInteger(input.dtype) && input.elements != nullptr) {
+        result.elements = tabulate(input.shape, [&](const Position& position) {
+            return extremeOf(op.in, true, elementAt(input, position), Value::ofInt(0));
+        });
+    }
+    return op.make(std::move(result));
 }
 
 Value gelu(Op& op) {

@@ -123,6 +123,39 @@ def _refusal(subject: str, arguments: list[tuple[str, Any]], text: str, conditio
     return "invalid-argument", message + (", where " + " and ".join(tensors[:2]) if tensors and not text else ""), None
 
 
+def outer_product(a: Any, b: Any) -> Explanation | None:
+    """Only where a dim of each looks like a twin of the other's. Other outer products are mostly meant."""
+    for one in a.dims:
+        for other in b.dims:
+            is_pair = one not in b.dims and other not in a.dims and batch_dim not in (one, other)
+            if is_pair and _looks_same(one, other):
+                older, newer = (other, one) if _descends(one, other) else (one, other)
+                message = (
+                    f"{_text(one)} of {_shape(a)} and {_text(other)} of {_shape(b)} are different dims, "
+                    "so the result has both"
+                )
+                advice = "use one Dim for both, or rf.replace_dim(); if an outer product is meant, use rf.combine_bc()"
+                if _descends(newer, older):
+                    advice = f"{_text(newer)} has replaced {_text(older)}: bring both tensors to the same length"
+                return "broadcast-all-sources", message, advice, _made(one, other)
+    return None
+
+
+def _looks_same(one: Any, other: Any) -> bool:
+    if one.dimension is None or other.dimension is None:
+        is_related = _descends(one, other) or _descends(other, one) or _root(one) == _root(other)
+        return one.dimension is other.dimension and is_related
+    same = one.dimension == other.dimension != 1
+    return not is_unknown(same) and same
+
+
+def _root(dim: Any, depth: int = 0) -> Any:
+    """The dim of an input that its length is computed from."""
+    operation = dim.derived_from_op
+    parents = [each for each in (operation.inputs if operation is not None else ()) if each.dimension is None]
+    return _root(parents[0], depth + 1) if parents and depth < 50 else dim
+
+
 def explain(
     subject: str,
     callee: Any,

@@ -2,7 +2,8 @@
 from typing import Any
 
 import numpy
-from _returnn_lint.support import as_size, from_data, mark_class
+from _native import is_unknown
+from _returnn_lint.support import as_size, from_data, mark_class, note_gap
 
 
 def _join_tensors(self: Any, other: Any) -> Any:
@@ -22,9 +23,42 @@ def _join_tensors(self: Any, other: Any) -> Any:
     return joined
 
 
+def _stand_in(tensor: Any, unknown: Any) -> Any:
+    """For a raw tensor from code that was not followed. The dims tell its shape, so checking goes on."""
+    import torch
+    from torch._stubs import derive
+
+    note_gap(unknown)
+    if is_unknown(tensor.dtype) or tensor.dtype == "string":
+        return unknown
+    sizes = []
+    for dim in tensor._dims:
+        has_size = dim.size is not None or (dim.dyn_size_ext is not None and dim.dyn_size_ext._raw_tensor is not None)
+        sizes.append(dim.get_dim_value() if has_size else from_data("the size of a dim"))
+    return derive(sizes, unknown, dtype=getattr(torch, tensor.dtype))
+
+
+def _backend(module: Any) -> None:
+    look_up = module.get_backend_by_raw_tensor_type
+
+    def get_backend_by_raw_tensor_type(tensor_type: Any) -> Any:
+        return module.global_backend.__class__ if is_unknown(tensor_type) else look_up(tensor_type)
+
+    module.get_backend_by_raw_tensor_type = get_backend_by_raw_tensor_type
+
+
 def _tensor(module: Any) -> None:
     mark_class(module.Tensor, "sealed")
     module.Tensor.__join__ = _join_tensors
+    checked = module.Tensor.raw_tensor
+
+    def assign(self: Any, value: Any) -> None:
+        if is_unknown(value):
+            self._raw_tensor = _stand_in(self, value)
+        else:
+            checked.fset(self, value)
+
+    module.Tensor.raw_tensor = property(checked.fget, assign)
 
 
 def _dim(module: Any) -> None:
@@ -68,6 +102,7 @@ _PATCHES = {
     "returnn.tensor.tensor": _tensor,
     "returnn.tensor.dim": _dim,
     "returnn.frontend.module": _module,
+    "returnn.frontend._backend": _backend,
     "returnn.frontend.types": _types,
     "returnn.frontend.audio.mel": _mel,
     "returnn.util.basic": _basic,

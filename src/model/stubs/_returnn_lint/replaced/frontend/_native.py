@@ -1,8 +1,13 @@
-# RETURNN compiles faster versions of its hottest functions. Those in Python do the same.
+# RETURNN compiles its hottest functions. Those in Python do the same, but for the operators of two tensors.
+from returnn.config import get_global_config
 
 
 def setup() -> None:
-    pass
+    config = get_global_config()
+    if not config.has("rf_native_opt") or config.bool("rf_native_opt", True):
+        from _returnn_lint.operators import install
+
+        install()
 
 
 def setup_torch() -> None:
