@@ -124,6 +124,13 @@ Value Session::supportModule() {
         return given.at(0).isStr() ? lengthOf(given[0].asStr(), given.at(1).asStr())
                                    : in_->unmodelled("an input's key");
     });
+    add("speed_up", [this](const auto& given) {
+        if (!shortcuts_)
+            shortcuts_ = std::make_unique<TensorShortcuts>(*in_, given.at(0).asDict());
+        for (const Value& pair : given.at(1).items())
+            shortcuts_->attach(pair.items().at(0).asStr(), pair.items().at(1));
+        return Value();
+    });
     add("with_classes", [this](const auto& given) { return withClasses(*in_, given.at(0), given.at(1)); });
     add("require_known", [this](const auto& given) { return Value::ofBool(watcher_->requireKnown(given.at(0))); });
     add("is_complete", [this](const auto&) { return Value::ofBool(watcher_->isComplete()); });

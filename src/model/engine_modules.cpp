@@ -34,9 +34,6 @@ constexpr std::string_view outOfReach =
 } // namespace
 
 std::optional<Value> EngineModules::module(std::string_view name) {
-    // A job's module imports these only to build the graph of jobs.
-    if (isWithin(name, "i6_core"))
-        return in_.unknown(Cause::Import, "the library i6_core");
     if (isWithin(name, "_returnn_lint"))
         return stub(name, "");
     if (!isWithin(name, "returnn"))

@@ -3,6 +3,7 @@
 #include "config/config.hpp"
 #include "config/loader.hpp"
 #include "model/engine_modules.hpp"
+#include "model/tensor_shortcuts.hpp"
 #include "model/watcher.hpp"
 
 namespace lint::model {
@@ -49,6 +50,7 @@ private:
     std::unique_ptr<Formulas> formulas_;
     std::unique_ptr<Watcher> watcher_;
     std::unique_ptr<EngineModules> modules_;
+    std::unique_ptr<TensorShortcuts> shortcuts_;
     Example example_; ///< Of the step under way.
     std::vector<Stream> streams_;
     std::unique_ptr<config::Loader> loader_;

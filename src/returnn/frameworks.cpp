@@ -53,6 +53,9 @@ std::string currentName(std::string_view name) {
 } // namespace
 
 std::optional<Value> Frameworks::module(std::string_view written) {
+    // A model's module imports this only to build the graph of jobs.
+    if (mayBeMini && written.substr(0, written.find('.')) == "i6_core")
+        return in_.unknown(Cause::Import, "the library i6_core");
     const std::string_view top = written.substr(0, written.find('.'));
     usesReturnnCommon_ = usesReturnnCommon_ || top == "returnn_common";
     if (const auto module = torch_.module(written))
@@ -111,7 +114,8 @@ Engine Frameworks::engineFor(std::string_view module, std::string_view name) {
     // What an older RETURNN had is no sign of the fork.
     const facts::Subject subject = name.empty() ? facts::Subject{facts::Subject::Kind::Module, module}
                                                 : facts::Subject{facts::Subject::Kind::Name, name, module};
-    const bool isOnlyInMini = !isUnlisted && facts::periodsOf(subject).empty() && (has(Engine::Mini) || (!name.empty() && !facts::hasModule(module)));
+    const bool isOnlyInMini = !isUnlisted && facts::periodsOf(subject).empty() &&
+                              (has(Engine::Mini) || (!name.empty() && !facts::hasModule(module)));
     importsMini_ = importsMini_ || (isOnlyInMini && name.empty());
     return isOnlyInMini ? Engine::Mini : Engine::Returnn;
 }

@@ -100,7 +100,7 @@ Node* Builder::target(Node* node, bool deletes) {
 
 const Text* Builder::nameText(const Concrete& node) {
     const std::string_view word = textOf(node);
-    if (node.type != "identifier" || isString(node))
+    if (node.type != "identifier" || isString(node) || word.find('.') != std::string_view::npos)
         fail(spanOf(node), "a name is needed here");
     if (isKeyword(word))
         fail(spanOf(node), fmt::format("the keyword '{}' cannot stand here", word));
@@ -115,7 +115,21 @@ Node* Builder::name(const Concrete& node) {
     return result;
 }
 
+/// The parser has seen a dotted name as one token. `dot` is the offset of its last dot.
+Node* Builder::dotted(const Concrete& node, std::uint32_t dot) {
+    Concrete object = node;
+    Concrete member = node;
+    object.end = dot;
+    member.begin = dot + 1;
+    Node* result = make(Kind::Attribute, node, {identifier(object)});
+    result->text = nameText(member);
+    return result;
+}
+
 Node* Builder::identifier(const Concrete& node) {
+    if (const std::size_t dot = isString(node) ? std::string_view::npos : textOf(node).rfind('.');
+        dot != std::string_view::npos)
+        return dotted(node, node.begin + static_cast<std::uint32_t>(dot));
     Node* result = isString(node) ? strings(node) : name(node);
     if (result->kind == Kind::Name && std::ranges::count(typeParameters_, result->text->text) > 0)
         result->kind = Kind::Opaque;

@@ -1,17 +1,27 @@
 #include "syntax/builder.hpp"
 
 #include "syntax/scanner.hpp"
+#include "syntax/shortened.hpp"
 #include "text/words.hpp"
 
 namespace lint::syntax {
 
-Node* Builder::buildModule(Arena& arena, const Code& code, const Postpone* postpone) {
-    std::vector<Cut> cuts;
-    const std::string masked = scan(code, false, postpone != nullptr ? &cuts : nullptr) + '\n';
-    const ConcreteTree tree(masked, code, cuts);
-    Builder builder(arena, code, masked, 0);
-    builder.postpone_ = postpone;
-    return builder.block(tree.root());
+Node* Builder::buildModule(Arena& arena, const Code& code, Source source, const Postpone* postpone) {
+    std::string masked = scan(code, false, postpone != nullptr) + '\n';
+    if (source == Source::Library)
+        blankAnnotations(masked);
+    const auto build = [&](const Shortened* shortened) {
+        const ConcreteTree tree(masked, code, shortened);
+        Builder builder(arena, code, masked, 0);
+        builder.postpone_ = postpone;
+        return builder.block(tree.root());
+    };
+    try {
+        const Shortened shortened(masked, code.text);
+        return build(&shortened);
+    } catch (const SyntaxError&) {
+        return build(nullptr); // For the message.
+    }
 }
 
 Node* Builder::buildExpression(Arena& arena, const Code& code, std::size_t depth) {

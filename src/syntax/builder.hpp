@@ -8,7 +8,10 @@ namespace lint::syntax {
 /// Turns tree-sitter's tree into the AST, and throws `SyntaxError` for what only the grammar allows.
 class Builder {
 public:
-    static Node* buildModule(Arena& arena, const Code& code, const Postpone* postpone = nullptr);
+    /// A library is taken to be valid, so its annotations go unread.
+    enum class Source : std::uint8_t { User, Library };
+
+    static Node* buildModule(Arena& arena, const Code& code, Source source, const Postpone* postpone = nullptr);
     /// `depth` counts the f-strings around the code.
     static Node* buildExpression(Arena& arena, const Code& code, std::size_t depth);
 
@@ -38,6 +41,7 @@ private:
     const Text* nameText(const Concrete& node);
     Node* name(const Concrete& node);
     Node* identifier(const Concrete& node);
+    Node* dotted(const Concrete& node, std::uint32_t dot);
     Node* constant(const Concrete& node);
     Node* number(const Concrete& node);
     Node* bracketed(const Concrete& node);

@@ -1,5 +1,6 @@
 #include "syntax/concrete.hpp"
 
+#include "syntax/shortened.hpp"
 #include "text/words.hpp"
 
 #include <algorithm>
@@ -90,45 +91,22 @@ SyntaxError describe(TSNode fault, std::string_view masked, const Code& code) {
     return {fmt::format("invalid syntax at {}", inQuotes(code.text.substr(begin, end - begin))), code.at(begin, end)};
 }
 
-/// A text without its cuts.
-class Shortened {
-public:
-    Shortened(std::string_view whole, std::span<const Cut> cuts) : whole_(whole) {
-        std::uint32_t next = 0;
-        for (const Cut& cut : cuts) {
-            kept_ += whole.substr(next, cut.begin - next);
-            resumptions_.emplace_back(kept_.size(), next = cut.end);
-        }
-        if (!cuts.empty())
-            kept_ += whole.substr(next);
-    }
-
-    std::string_view text() const { return resumptions_.empty() ? whole_ : kept_; }
-    std::uint32_t original(std::uint32_t offset) const {
-        const auto after = std::ranges::upper_bound(resumptions_, offset, {}, &Resumption::first);
-        return after == resumptions_.begin() ? offset : offset - std::prev(after)->first + std::prev(after)->second;
-    }
-
-private:
-    /// An offset in the shortened text, and in the whole one.
-    using Resumption = std::pair<std::uint32_t, std::uint32_t>;
-    std::string_view whole_;
-    std::string kept_;
-    std::vector<Resumption> resumptions_;
-};
-
 } // namespace
 
 class Copier {
 public:
-    Copier(ConcreteTree& tree, TSNode root, const Code& code, const Shortened& text)
-        : tree_(tree), cursor_(root), code_(code), text_(text) {}
+    Copier(ConcreteTree& tree, TSNode root, const Code& code, const Shortened* shortened)
+        : tree_(tree), cursor_(root), code_(code), shortened_(shortened) {}
 
     Concrete copy(std::size_t depth) {
         const TSNode node = cursor_.node();
         const TSSymbol symbol = ts_node_symbol(node);
-        Concrete result{names_[symbol], text_.original(ts_node_start_byte(node)),
-                        text_.original(ts_node_end_byte(node)), symbol, ts_node_is_named(node)};
+        Concrete result{names_[symbol], ts_node_start_byte(node), ts_node_end_byte(node), symbol,
+                        ts_node_is_named(node)};
+        if (shortened_ != nullptr) {
+            result.begin = shortened_->beginOf(result.begin);
+            result.end = std::max(result.begin, shortened_->endOf(result.end));
+        }
         if (!result.named || !cursor_.down())
             return result;
         if (depth > maxNesting)
@@ -159,7 +137,7 @@ private:
     ConcreteTree& tree_;
     Cursor cursor_;
     const Code& code_;
-    const Shortened& text_;
+    const Shortened* shortened_;
     std::span<const std::string_view> names_ = symbolNames();
     std::vector<Concrete> pending_;
 };
@@ -175,12 +153,12 @@ const Concrete* Concrete::find(std::string_view childType) const {
     return found == children.end() ? nullptr : &*found;
 }
 
-ConcreteTree::ConcreteTree(std::string_view masked, const Code& code, std::span<const Cut> cuts) {
-    const Shortened shortened(masked, cuts);
-    const Tree tree = runParser(shortened.text());
+ConcreteTree::ConcreteTree(std::string_view masked, const Code& code, const Shortened* shortened) {
+    const Tree tree = runParser(shortened != nullptr ? shortened->text() : masked);
     const TSNode root = ts_tree_root_node(tree.get());
     if (ts_node_has_error(root))
-        throw cuts.empty() ? describe(firstFault(root), masked, code) : SyntaxError{"invalid syntax", code.span};
+        throw shortened == nullptr ? describe(firstFault(root), masked, code)
+                                   : SyntaxError{"invalid syntax", code.span};
     root_ = Copier(*this, root, code, shortened).copy(0);
 }
 

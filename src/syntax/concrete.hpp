@@ -18,17 +18,14 @@ struct Concrete {
     const Concrete* find(std::string_view childType) const;
 };
 
-/// A range of bytes at the end of a token, which the parser need not see.
-struct Cut {
-    std::uint32_t begin = 0;
-    std::uint32_t end = 0;
-};
+class Shortened;
 
 /// A copy of tree-sitter's tree in which children can be indexed.
 class ConcreteTree {
 public:
     /// Parses `masked`, which stands for `code`. Throws `SyntaxError` where tree-sitter finds one.
-    ConcreteTree(std::string_view masked, const Code& code, std::span<const Cut> cuts = {});
+    /// With `shortened`, which is quicker, that error does not say what or where.
+    ConcreteTree(std::string_view masked, const Code& code, const Shortened* shortened = nullptr);
     const Concrete& root() const { return root_; }
 
 private:

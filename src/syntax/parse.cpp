@@ -34,17 +34,17 @@ Span Code::at(std::size_t begin, std::size_t end) const {
 }
 
 Module parseModule(Arena& arena, const Code& code) {
-    return parse(arena, [&] { return Builder::buildModule(arena, code); });
+    return parse(arena, [&] { return Builder::buildModule(arena, code, Builder::Source::User); });
 }
 
 Module parseOutline(Arena& arena, const Code& code, const Postpone& postpone) {
-    return parse(arena, [&] { return Builder::buildModule(arena, code, &postpone); });
+    return parse(arena, [&] { return Builder::buildModule(arena, code, Builder::Source::Library, &postpone); });
 }
 
 Module parseFunction(Arena& arena, const Code& code, const Text* owner) {
     Node* function = nullptr;
     Module module = parse(arena, [&] {
-        Node* block = Builder::buildModule(arena, code);
+        Node* block = Builder::buildModule(arena, code, Builder::Source::Library);
         function = block->children.front()->children[1];
         if (owner == nullptr)
             return block;
@@ -67,7 +67,8 @@ bool isKeyword(std::string_view word) {
         "class", "continue", "def",   "del",    "elif", "else",   "except", "finally",  "for",
         "from",  "global",   "if",    "import", "in",   "is",     "lambda", "nonlocal", "not",
         "or",    "pass",     "raise", "return", "try",  "while",  "with",   "yield"};
-    return word.size() > 1 && word.size() < 9 && std::binary_search(keywords.begin(), keywords.end(), word);
+    const auto isIt = [&](std::string_view keyword) { return keyword[0] == word[0] && keyword == word; };
+    return word.size() > 1 && word.size() < 9 && std::ranges::any_of(keywords, isIt);
 }
 
 } // namespace lint::syntax

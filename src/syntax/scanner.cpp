@@ -66,9 +66,9 @@ std::size_t blockEnd(const Code& code, std::size_t at, std::size_t indent) {
 
 class Scanner {
 public:
-    Scanner(const Code& code, bool isExpression, std::vector<Cut>* cuts)
-        : code_(code), text_(code.text), masked_(code.text), brackets_(code), isExpression_(isExpression), cuts_(cuts) {
-    }
+    Scanner(const Code& code, bool isExpression, bool skipsBodies)
+        : code_(code), text_(code.text), masked_(code.text), brackets_(code), isExpression_(isExpression),
+          skipsBodies_(skipsBodies) {}
 
     std::string run() {
         checkEncoding();
@@ -108,7 +108,9 @@ private:
     }
 
     void checkEncoding() const {
-        for (std::size_t at = 0; at < text_.size();) {
+        const auto isPlain = [](char c) { return static_cast<signed char>(c) > 0; };
+        for (auto at = static_cast<std::size_t>(std::ranges::find_if_not(text_, isPlain) - text_.begin());
+             at < text_.size();) {
             const std::size_t begin = at;
             if (text_[at] == '\0')
                 throw SyntaxError{"Python code cannot hold a null byte", code_.at(at, at + 1),
@@ -196,7 +198,7 @@ private:
         const std::string_view head = textOf(first_);
         const std::string_view tail = textOf(last_);
         wantsBlock_ = tail == ":";
-        skipsBlock_ = cuts_ != nullptr && wantsBlock_ && head == "def";
+        skipsBlock_ = skipsBodies_ && wantsBlock_ && head == "def";
         if (head == "match" && !wantsBlock_)
             masked_[first_.begin] = '_';
         if (!hasColon_ &&
@@ -248,8 +250,7 @@ private:
 
     void skipBlock(Indent indent) {
         const std::size_t end = blockEnd(code_, at_, indent.narrow);
-        masked_[at_] = '_';
-        cuts_->push_back({static_cast<std::uint32_t>(at_ + 1), static_cast<std::uint32_t>(end)});
+        mask(at_, end, '_');
         at_ = end;
     }
 
@@ -372,7 +373,7 @@ private:
     std::string masked_;
     Brackets brackets_;
     bool isExpression_;
-    std::vector<Cut>* cuts_;
+    bool skipsBodies_;
     bool skipsBlock_ = false;
     std::size_t at_ = 0;
     std::size_t tokens_ = 0;
@@ -389,8 +390,8 @@ private:
 
 } // namespace
 
-std::string scan(const Code& code, bool isExpression, std::vector<Cut>* cuts) {
-    return Scanner(code, isExpression, cuts).run();
+std::string scan(const Code& code, bool isExpression, bool skipsBodies) {
+    return Scanner(code, isExpression, skipsBodies).run();
 }
 
 } // namespace lint::syntax

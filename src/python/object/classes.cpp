@@ -97,6 +97,18 @@ std::optional<bool> askMetaclass(Interpreter& in, const Value& type, Name hook, 
     return verdict ? std::optional(isTrue(in, *verdict)) : std::nullopt;
 }
 
+/// Code that searches along `__mro__` ends here.
+Value membersOfObject(Interpreter& in) {
+    const Value members = in.makeDict({});
+    const Value unknown = in.unmodelled("a member of 'object'");
+    for (const std::string_view name : split(
+             "class delattr dir doc eq format ge getattribute getstate gt hash init init_subclass le lt ne new reduce "
+             "reduce_ex repr setattr sizeof str subclasshook",
+             ' '))
+        members.dict()->set(in, fmt::format("__{}__", name), unknown);
+    return members;
+}
+
 } // namespace
 
 Dict& Instance::attributes() const {
@@ -257,18 +269,6 @@ Value Class::construct(Interpreter& in, const Arguments& arguments) {
     if (!returned.isNone() && !returned.isUnknown())
         in.raise("TypeError", fmt::format("{}.__init__() must return None, not {}", name_, returned.brief()));
     return result;
-}
-
-/// Code that searches along `__mro__` ends here.
-static Value membersOfObject(Interpreter& in) {
-    const Value members = in.makeDict({});
-    const Value unknown = in.unmodelled("a member of 'object'");
-    for (const std::string_view name :
-         split("class delattr dir doc eq format ge getattribute getstate gt hash init init_subclass le lt ne new reduce "
-               "reduce_ex repr setattr sizeof str subclasshook",
-               ' '))
-        members.dict()->set(in, fmt::format("__{}__", name), unknown);
-    return members;
 }
 
 std::optional<Value> Class::attribute(Interpreter& in, Name name, Span) {

@@ -125,6 +125,20 @@ private:
     Variables& variables_;
 };
 
+/// The name in `def f(self): return self.name`. Null for any other function.
+const syntax::Text* returnedAttributeOf(const syntax::Node& function) {
+    using syntax::Kind;
+    const syntax::Node& body = syntax::bodyOf(function);
+    if (function.from(1).size() != 1 || function[1].opAs<Passing>() > Passing::Either || body.kind != Kind::Block)
+        return nullptr;
+    const auto code = std::ranges::find_if(body.children, [](const auto* each) { return each->kind != Kind::Str; });
+    const syntax::Node* value =
+        code != body.children.end() && (*code)->kind == Kind::Return ? (*code)->children.front() : nullptr;
+    const bool isOfSelf = value != nullptr && value->kind == Kind::Attribute && (*value)[0].kind == Kind::Name &&
+                          (*value)[0].binding.slot == 0 && (*value)[0].binding.depth == 0;
+    return isOfSelf ? value->text : nullptr;
+}
+
 /// An unknown function may be a known one, or a wrapper of one.
 void abandonAliases(Interpreter& in, const Value& unknown) {
     std::vector<Value> pending{unknown};
@@ -161,6 +175,7 @@ const syntax::Node& Function::parseWhole() const {
     const syntax::Node& body = syntax::bodyOf(node_);
     const syntax::Node* parsed = body.isPostponed ? body.postponed->function() : nullptr;
     whole_ = parsed != nullptr ? parsed : &node_;
+    returnedAttribute_ = parsed != nullptr && !parsed->isAsync ? returnedAttributeOf(*parsed) : nullptr;
     return *whole_;
 }
 
@@ -170,6 +185,10 @@ void Function::checkCall(Interpreter& in, const Arguments& arguments) const {
 }
 
 std::optional<Value> Function::call(Interpreter& in, const Arguments& arguments) {
+    if (const auto result = shortcut && !arguments.open ? shortcut(arguments) : std::nullopt)
+        return result;
+    if (returnedAttribute_ != nullptr && arguments.positional.size() == 1 && arguments.keywords.empty())
+        return attributeOf(in, arguments.positional.front(), *returnedAttribute_);
     if (in.observer == nullptr || !isInLibrary(node_.span))
         return run(in, arguments);
     const bool keepsChanges = owner != nullptr && owner->content != nullptr && owner->content->keepsChanges;

@@ -27,6 +27,8 @@ public:
     std::map<std::string, Value> captured() const;
     /// The class in whose body it stands, for `super()`.
     ClassCell* owner = nullptr;
+    /// Answers the usual calls of a hot function without running it, and gives nothing for any other.
+    std::function<std::optional<Value>(const Arguments&)> shortcut;
 
     /// Raises the TypeError that a call with these arguments would, and runs nothing.
     void checkCall(Interpreter& in, const Arguments& arguments) const;
@@ -48,6 +50,7 @@ private:
 
     const syntax::Node& node_;
     mutable const syntax::Node* whole_ = nullptr;
+    mutable const syntax::Text* returnedAttribute_ = nullptr; ///< Of a library's `return self.name`.
     Dict& globals_;
     Variables* closure_;
     std::vector<Value> defaults_;

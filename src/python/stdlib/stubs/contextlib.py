@@ -42,12 +42,12 @@ class _GeneratorContextManager(AbstractContextManager, ContextDecorator):
 
     def __exit__(self, kind: Any, exception: Any, traceback: Any) -> Any:
         try:
-            if kind is None:
-                next(self.gen)
-            else:
+            if kind is not None:
                 self.gen.throw(exception)
+            elif next(self.gen, self) is self:  # Much quicker than catching the end.
+                return False
         except StopIteration as end:
-            return kind is not None and end is not exception
+            return end is not exception
         except BaseException as raised:
             if raised is exception or (isinstance(exception, StopIteration) and raised.__cause__ is exception):
                 return False

@@ -3,11 +3,13 @@ from returnn.config import get_global_config
 
 
 def setup() -> None:
+    import _returnn_lint.operators as operators
+    import _returnn_lint.shortcuts as shortcuts
+
+    shortcuts.install()
     config = get_global_config()
     if not config.has("rf_native_opt") or config.bool("rf_native_opt", True):
-        from _returnn_lint.operators import install
-
-        install()
+        operators.install()
 
 
 def setup_torch() -> None:

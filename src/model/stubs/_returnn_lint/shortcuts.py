@@ -1,0 +1,38 @@
+# Names the functions of RETURNN that tensor_shortcuts.cpp speeds up.
+import torch
+from _returnn_lint.operators import _like
+from _returnn_lint.support import speed_up
+from returnn.tensor import Dim, Tensor
+from returnn.torch.frontend import TorchBackend
+
+_OF_DIM = {
+    "__eq__": "equal",
+    "_eq_simple": "equal",
+    "is_equal": "equal",
+    "__ne__": "not_equal",
+    "_ne_simple": "not_equal",
+    "__hash__": "hash",
+    "is_batch_dim": "is_batch",
+}
+_OF_TENSOR = {
+    "__init__": "construct",
+    "copy": "copy",
+    "copy_template": "copy_template",
+    "get_axis_from_description": "axis",
+    "get_out_permutation_to_dims": "permutation",
+    "copy_compatible_to_dims_raw": "arranged_raw",
+}
+
+
+def install() -> None:
+    functions = [(shortcut, getattr(Dim, name, None)) for name, shortcut in _OF_DIM.items()]
+    functions += [(shortcut, getattr(Tensor, name, None)) for name, shortcut in _OF_TENSOR.items()]
+    functions += [
+        ("assign_raw", Tensor.raw_tensor.fset),
+        ("rank", Tensor.batch_ndim.fget),
+        ("backend", Tensor._raw_backend.fget),
+        ("dtype_name", TorchBackend.get_dtype_name_raw),
+        ("result_like", _like),
+    ]
+    parts = {"Dim": Dim, "Tensor": Tensor, "backend": TorchBackend, "batch_kind": Dim.Types.Batch, "torch": torch}
+    speed_up(parts, functions)
