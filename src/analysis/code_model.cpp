@@ -51,6 +51,9 @@ public:
     Model describe() {
         addWeights();
         if (exploration_.base != nullptr) {
+            for (const auto& [key, tensor] : exploration_.base->inputs)
+                model_.layers.push_back(
+                    {.name = "data:" + key, .declared = false, .shape = shapeOf(tensor, nullptr), .parameters = 0});
             for (const model::ModuleCall& call : exploration_.base->calls)
                 addLayer(call);
             for (const auto& [span, tensor] : exploration_.base->variables)
@@ -97,6 +100,9 @@ private:
         LayerInfo& layer = model_.layers.emplace_back(layerOf(*name, call.module));
         layer.nameSpan = call.place;
         layer.checked = call.isChecked;
+        for (const Value& feeder : call.feeders)
+            layer.references.push_back(
+                {.target = feeder.isStr() ? "data:" + feeder.asStr() : *session_.watcher().nameOf(feeder)});
         if (call.result)
             layer.shape = shapeOf(*call.result, atOtherLengths(call));
     }
@@ -180,7 +186,7 @@ private:
     model::Session& session_;
     const model::Exploration& exploration_;
     const Settings& settings_;
-    Model model_;
+    Model model_{.isCode = true};
     std::map<std::string, std::optional<std::int64_t>> parameters_; ///< By the name of their module.
     std::set<std::string> described_;
 };

@@ -81,7 +81,9 @@ struct Variable {
 
 /// Where the model is code, a layer is a module. It is named like `encoder.layers.0`, or has no name if
 /// it is the model itself, and its `scope` is its parent.
+/// Its `references` are the modules and inputs whose results it gets.
 struct Model {
+    bool isCode = false;
     std::vector<LayerInfo> layers; ///< Sources before their users; layers that are not built come last.
     std::vector<DimMention> dims;
     std::vector<Weight> weights;

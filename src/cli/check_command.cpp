@@ -10,6 +10,7 @@
 #include "project/importers.hpp"
 #include "report/format.hpp"
 #include "text/paths.hpp"
+#include "text/unicode.hpp"
 #include "text/words.hpp"
 
 #include <fmt/core.h>
@@ -89,8 +90,7 @@ private:
         if (!readsInput_) {
             project::Discovery found = discover(options_.paths.empty() ? std::vector<std::string>{"."} : options_.paths,
                                                 finder, options_.filterPaths);
-            if (options_.filterPaths)
-                addImporters(found.targets, finder);
+            found.orphans = addImporters(found.targets, finder, options_.filterPaths);
             return found;
         }
         if (options_.paths.size() > 1)
@@ -183,6 +183,9 @@ private:
 
     void record(const Target& target, const project::Fixed& result) {
         const auto& [analysis, suppressed, baseline] = result.checked;
+        std::erase_if(found_.orphans, [&](const std::string& path) {
+            return path == target.path || project::findModule(analysis, path);
+        });
         summary_.add(analysis);
         summary_.fixed += result.fixes;
         summary_.suppressed += suppressed;
@@ -219,6 +222,10 @@ private:
             return summary_.unreadable > 0 ? Trouble : summary_.fixed > 0 ? Failed : Passed;
         }
         std::string text = (options_.statistics ? report::statistics(summary_) : "") + describe(summary_);
+        if (!found_.orphans.empty() && !options_.filterPaths)
+            text += fmt::format("A module is checked through a config that imports it, and there is none for {}. Name "
+                                "one too, or list your configs in the setting 'configs'.\n",
+                                printable(listed(found_.orphans)));
         if (baselines_) {
             const auto held = signals_->hold();
             baselines_->write();

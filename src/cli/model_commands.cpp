@@ -116,7 +116,9 @@ ExitStatus runModelCommand(const Options& options) {
     // What explains gaps in the output follows it.
     std::erase_if(analysis.findings,
                   [](const Finding& each) { return each.severity == Severity::Note && each.rule != "not-checked"; });
-    tell(report::makeFormat("concise", wantsColour(options.colour, stderr))->add(analysis));
+    const auto format = report::makeFormat("concise", wantsColour(options.colour, stderr));
+    tell(format->add(analysis));
+    tell(format->end({}));
     checkLengthKeys(options.lengths, analysis.model);
     if (!exports && analysis.model.layers.empty())
         complain(analysis.modelIsCode ? "the model is code (get_model) that could not be followed"

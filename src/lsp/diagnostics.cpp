@@ -14,8 +14,12 @@ namespace {
 Span shownAt(const Finding& finding) {
     if (finding.span.file == 0)
         return finding.span;
-    const auto call = std::ranges::find_if(finding.labels, [](const Label& label) { return label.span.file == 0; });
-    return call == finding.labels.end() ? Span{0, 0, 0} : call->span;
+    for (const auto* places : {&finding.calls, &finding.labels}) {
+        const auto own = std::ranges::find_if(*places, [](const Label& place) { return place.span.file == 0; });
+        if (own != places->end())
+            return own->span;
+    }
+    return {0, 0, 0};
 }
 
 Json toDiagnostic(const Client& client, const Document& document, const Finding& finding) {

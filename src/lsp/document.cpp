@@ -34,6 +34,8 @@ struct Change {
         }
         for (analysis::DimMention& mention : model.dims)
             move(mention.span);
+        for (analysis::Variable& variable : model.variables)
+            move(variable.span);
     }
 };
 

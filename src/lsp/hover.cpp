@@ -2,6 +2,7 @@
 
 #include "lsp/layer_options.hpp"
 #include "lsp/names.hpp"
+#include "lsp/tensor_shapes.hpp"
 #include "report/shapes.hpp"
 #include "text/tokens.hpp"
 #include "text/words.hpp"
@@ -120,21 +121,29 @@ std::optional<Label> dimHover(const Document& document, std::uint32_t offset) {
                                          carriers.empty() ? "No layer has this dim." : "In " + listed(carriers) + ".")};
 }
 
-} // namespace
-
-std::optional<Label> hoverAt(const Document& document, std::uint32_t offset) {
+std::optional<Label> networkHover(const Document& document, std::uint32_t offset) {
     std::optional<Label> best;
     for (const auto& candidate :
          {layerHover(document, offset), optionHover(document, offset), dimHover(document, offset)}) {
         if (candidate && (!best || sizeOf(candidate->span) < sizeOf(best->span)))
             best = candidate;
     }
+    return best;
+}
+
+} // namespace
+
+std::optional<Label> hoverAt(const Document& document, std::uint32_t offset) {
+    std::optional<Label> best =
+        document.model().isCode ? tensorHover(document, offset) : networkHover(document, offset);
     if (best && !document.modelIsCurrent())
         best->text += "\nAs of the last version of this file that could be read.\n";
     return best;
 }
 
 std::vector<Label> shapeHints(const Document& document, Span range) {
+    if (document.model().isCode)
+        return tensorHints(document, range);
     std::map<Span, std::vector<std::string>> shapes; // A helper or a loop makes many layers from one name.
     for (const LayerInfo& layer : document.model().layers) {
         if (!layer.declared || !layer.built || !layer.shape.dims || layer.nameSpan.file != 0 ||

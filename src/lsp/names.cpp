@@ -46,6 +46,9 @@ void addReference(const Document& document, const analysis::Reference& reference
 
 std::vector<Mention> allMentions(const Document& document) {
     std::vector<Mention> mentions;
+    // Modules are named in code, which is for a Python server to follow.
+    if (document.model().isCode)
+        return mentions;
     for (const LayerInfo& layer : document.model().layers) {
         const auto inner = literal(document, layer.nameSpan, localName(layer));
         if (layer.nameSpan.valid() && (layer.declared || layer.name.starts_with("data:")))

@@ -141,6 +141,8 @@ Json definition(const Query& query) {
 }
 
 Json documentSymbols(const Query& query) {
+    if (query.document().model().isCode)
+        return Json::array();
     SymbolWriter writer(query);
     return query.client.symbolTree ? writer.tree("") : writer.flat();
 }

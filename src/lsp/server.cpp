@@ -195,7 +195,8 @@ private:
 
     void refresh(Workspace::Entry& entry) {
         // Clients ask for hints again after an edit, but cannot know of changes in other files.
-        const bool unedited = entry.document.modelIsCurrent() && entry.document.analysis().isConfig;
+        const bool unedited =
+            entry.document.modelIsCurrent() && (entry.document.analysis().isConfig || !entry.host.empty());
         workspace.analyze(entry);
         notify("textDocument/publishDiagnostics", {{"uri", entry.document.uri()},
                                                    {"version", entry.version},

@@ -1,12 +1,15 @@
 #include "lsp/workspace.hpp"
 
 #include "config/config.hpp"
+#include "lsp/module_view.hpp"
 #include "project/check.hpp"
 #include "project/disk.hpp"
+#include "project/importers.hpp"
 #include "text/paths.hpp"
 #include "text/unicode.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace lint::lsp {
 namespace {
@@ -55,8 +58,11 @@ private:
     const SourceFile* buffer(const std::string& path) const {
         const std::string& absolute = note(path);
         for (const auto& [uri, entry] : workspace_.entries_) {
-            if (entry.document.source().path() == absolute)
-                return &entry.document.source();
+            // A setup reaches its recipes through links.
+            if (const SourceFile& source = entry.document.source(); project::isSameFile(source.path(), absolute)) {
+                note(source.path());
+                return &source;
+            }
         }
         return nullptr;
     }
@@ -114,15 +120,69 @@ void Workspace::analyze(Entry& entry) {
         entry.settingsProblem = error.what();
     }
     // Editors send any Python. While it is half typed, a config may lack what it is known by.
-    const bool isConfig = !entry.document.model().layers.empty() ||
+    const bool isConfig = (entry.host.empty() && !entry.document.model().layers.empty()) ||
                           (entry.settings->includes(source.path()) || source.path().ends_with(".config")
                                ? config::looksLikeConfig(source.path(), source.text())
                                : config::isPlainlyConfig(source.text()));
-    if (!isConfig || entry.settings->excludes(source.path()))
+    if (entry.settings->excludes(source.path()) || (!isConfig && !source.path().ends_with(".py")))
         entry.document.adopt({.isConfig = false});
+    else if (isConfig)
+        analyzeConfig(entry, files);
     else
-        entry.document.adopt(
-            project::check(source.path(), source.text(), *entry.settings, files, {.wantModel = true}).analysis);
+        analyzeModule(entry, files);
+}
+
+void Workspace::analyzeConfig(Entry& entry, const Files& files) {
+    const SourceFile& source = entry.document.source();
+    entry.host.clear();
+    entry.document.adopt(
+        project::check(source.path(), source.text(), *entry.settings, files, {.wantModel = true}).analysis);
+    // A module that has had no config may have one now.
+    for (auto& [uri, other] : entries_) {
+        if (!other.outdated && !other.document.analysis().isConfig && other.host.empty())
+            other.outdated = project::findModule(entry.document.analysis(), other.document.source().path()).has_value();
+    }
+}
+
+/// The open configs come first, since they are what the user is working on.
+std::vector<std::string> Workspace::possibleHosts(const Entry& module, project::SettingsFinder& finder) const {
+    constexpr std::size_t mostHosts = 20;
+    std::vector<std::string> hosts;
+    for (const auto& [uri, entry] : entries_) {
+        const analysis::Analysis& analysis = entry.document.analysis();
+        if (analysis.isConfig && project::findModule(analysis, module.document.source().path()))
+            hosts.push_back(entry.document.source().path());
+    }
+    if (!module.host.empty()) {
+        hosts.push_back(module.host);
+        return hosts;
+    }
+    for (const project::Target& config : project::listedConfigs(*module.settings, finder)) {
+        const std::string path = absolutePath(config.path, disk_.workingFolder());
+        if (hosts.size() < mostHosts && !module.strangers.contains(path))
+            hosts.push_back(path);
+    }
+    return hosts;
+}
+
+void Workspace::analyzeModule(Entry& entry, const Files& files) {
+    project::SettingsFinder finder(files);
+    try {
+        for (const std::string& host : possibleHosts(entry, finder)) {
+            const auto settings = finder.forFolder(folderOf(host));
+            auto checked = project::check(host, files.read(host).value_or(""), *settings, files, {.wantModel = true});
+            if (const auto module = project::findModule(checked.analysis, entry.document.source().path())) {
+                entry.host = host;
+                return entry.document.adopt(seenFromModule(std::move(checked.analysis), *module));
+            }
+            entry.strangers.insert(host);
+        }
+    } catch (const project::Error& error) {
+        entry.settingsProblem = error.what();
+    }
+    // Where its config has let go of it, another may import it.
+    entry.outdated = !std::exchange(entry.host, {}).empty();
+    entry.document.adopt({.isConfig = false});
 }
 
 std::unique_ptr<FileSystem> Workspace::filesFor(Entry& entry) const {

@@ -3,6 +3,8 @@
 #include "lsp/document.hpp"
 #include "project/settings.hpp"
 
+#include <set>
+
 namespace lint::lsp {
 
 /// The open documents. It knows which of them must be analysed again, and does so only when asked.
@@ -16,6 +18,8 @@ public:
         std::string settingsProblem;
         /// Every path that the last analysis asked about, with its stamp at that time.
         std::map<std::string, std::string> inputs;
+        std::string host;                ///< Of a module: the config through which it is checked.
+        std::set<std::string> strangers; ///< Listed configs that did not import it.
     };
 
     explicit Workspace(const FileSystem& disk) : disk_(disk) {}
@@ -37,6 +41,10 @@ public:
 
 private:
     class Files;
+
+    void analyzeConfig(Entry& entry, const Files& files);
+    void analyzeModule(Entry& entry, const Files& files);
+    std::vector<std::string> possibleHosts(const Entry& module, project::SettingsFinder& finder) const;
 
     const FileSystem& disk_;
     std::map<std::string, Entry> entries_;

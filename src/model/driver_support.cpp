@@ -133,6 +133,10 @@ Value Session::supportModule() {
     });
     add("with_classes", [this](const auto& given) { return withClasses(*in_, given.at(0), given.at(1)); });
     add("require_known", [this](const auto& given) { return Value::ofBool(watcher_->requireKnown(given.at(0))); });
+    add("note_input", [this](const auto& given) {
+        watcher_->noteInput(given.at(0), given.at(1));
+        return given.at(1);
+    });
     add("is_complete", [this](const auto&) { return Value::ofBool(watcher_->isComplete()); });
     return module;
 }

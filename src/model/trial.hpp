@@ -34,6 +34,8 @@ struct ModuleCall {
     Span place;
     std::optional<SeenTensor> result; ///< The first tensor that it returns.
     bool isChecked = true;            ///< Of all its calls.
+    /// The modules, and the keys of the inputs, whose results it gets. Only for one that calls no others.
+    std::vector<python::Value> feeders;
 };
 
 /// What one run of the model's construction or step shows.
@@ -44,7 +46,8 @@ struct Trial {
     std::vector<const python::Unknown*> gaps; ///< Why results of modules, losses or outputs are not known.
     std::vector<Decision> decisions;
     std::vector<ModuleCall> calls;
-    std::map<Span, SeenTensor> variables; ///< The first tensor that each assignment gives.
+    std::map<std::string, SeenTensor> inputs; ///< By their keys.
+    std::map<Span, SeenTensor> variables;     ///< The first tensor that each assignment gives.
 
     bool has(const Fault& fault) const {
         return std::ranges::any_of(faults, [&](const Fault& own) { return own.isSameAs(fault); });

@@ -65,6 +65,22 @@ const Unknown* gapIn(const Value& value, int depth = 0) {
     return nullptr;
 }
 
+void collectTensors(const Value& value, std::vector<torch::TensorObject*>& found, int depth = 0) {
+    if (auto* tensor = rawOf(value).as<torch::TensorObject>())
+        found.push_back(tensor);
+    for (const Value& item : firstItems(depth < deepest ? value : Value()))
+        collectTensors(item, found, depth + 1);
+}
+
+std::vector<torch::TensorObject*> tensorsAmong(const Arguments& arguments) {
+    std::vector<torch::TensorObject*> found;
+    for (const Value& value : arguments.positional)
+        collectTensors(value, found);
+    for (const Arguments::Keyword& keyword : arguments.keywords)
+        collectTensors(keyword.value, found);
+    return found;
+}
+
 bool isPoison(const Value& value) {
     return value.isUnknown() && value.whyUnknown().cause == Cause::EarlierError;
 }
@@ -86,6 +102,7 @@ Value skipCall(python::Interpreter& in, const Arguments& arguments, const Value&
 Trial Watcher::takeTrial() {
     trial_.decisions = formulas_.takeDecisions();
     callIndices_.clear();
+    wiring_ = {};
     hasCutLoop_ = false;
     return std::exchange(trial_, {});
 }
@@ -121,6 +138,13 @@ void Watcher::add(python::Raised raised, const Value& exception, bool isDoubtful
                 isDoubtful || (hasCutLoop_ && isAboutSizes)};
     if (trial_.faults.size() < enough && !trial_.has(fault))
         trial_.faults.push_back(std::move(fault));
+}
+
+void Watcher::noteInput(const Value& key, const Value& tensor) {
+    if (auto seen = keepsVariables && key.isStr() ? firstTensor(tensor) : std::nullopt) {
+        trial_.inputs.emplace(key.asStr(), std::move(*seen));
+        wiring_.mark(tensorsAmong({{tensor}}), key, {});
+    }
 }
 
 void Watcher::noteFault(python::Raised raised) {
@@ -176,6 +200,8 @@ Value Watcher::watchedCall(const Value& callee, const Arguments& arguments, pyth
     const std::size_t index = found->second;
     if (isFirst)
         trial_.calls.push_back({callee, in_.placeInFile()});
+    const std::size_t marks = wiring_.size();
+    const Wiring::Marks feeders = keepsVariables ? wiring_.feeders(tensorsAmong(arguments)) : Wiring::Marks();
     Value result;
     try {
         const python::Scoped running(running_, callee);
@@ -183,6 +209,8 @@ Value Watcher::watchedCall(const Value& callee, const Arguments& arguments, pyth
         const auto poison = poisonAmong(arguments);
         result = poison ? skipCall(in_, arguments, *poison) : run();
     } catch (Thrown& thrown) {
+        if (keepsVariables && wiring_.size() == marks)
+            connect(trial_.calls[index], feeders, {});
         blameModule(thrown, callee, arguments);
         throw;
     }
@@ -190,7 +218,21 @@ Value Watcher::watchedCall(const Value& callee, const Arguments& arguments, pyth
     call.isChecked = requireKnown(result) && call.isChecked;
     if (isFirst && !hasCutLoop_)
         call.result = firstTensor(result);
+    if (keepsVariables && wiring_.size() == marks)
+        connect(call, feeders, result);
     return result;
+}
+
+void Watcher::connect(ModuleCall& call, const Wiring::Marks& feeders, const Value& result) {
+    // The data passes through a module that the step has made for itself. One that gets none may compute a weight.
+    if (nameOf(call.module) == nullptr || feeders.empty())
+        return;
+    for (const std::size_t mark : feeders) {
+        const Value& feeder = wiring_.producer(mark);
+        if (std::ranges::none_of(call.feeders, [&](const Value& known) { return known.isIdentical(feeder); }))
+            call.feeders.push_back(feeder);
+    }
+    wiring_.mark(tensorsAmong({{result}}), call.module, feeders);
 }
 
 void Watcher::blameModule(Thrown& thrown, const Value& module, const Arguments& arguments) {

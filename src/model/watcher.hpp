@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/trial.hpp"
+#include "model/wiring.hpp"
 #include "python/eval/observer.hpp"
 
 #include <unordered_map>
@@ -22,6 +23,7 @@ public:
     bool requireKnown(const python::Value& value);
     /// Whether all that the code did so far in this trial was followed, and went well.
     bool isComplete() const { return trial_.faults.empty() && trial_.gaps.empty(); }
+    void noteInput(const python::Value& key, const python::Value& tensor);
     void noteFault(python::Raised raised);
     void noteWarning(python::Raised raised);
 
@@ -40,11 +42,13 @@ public:
 private:
     void add(python::Raised raised, const python::Value& exception, bool isDoubtful);
     void blameModule(python::Thrown& thrown, const python::Value& module, const python::Arguments& arguments);
+    void connect(ModuleCall& call, const Wiring::Marks& feeders, const python::Value& result);
     std::string shownName(const python::Value& module) const;
 
     python::Interpreter& in_;
     Formulas& formulas_;
     Trial trial_;
+    Wiring wiring_;
     std::unordered_map<const python::Object*, std::string> names_;
     std::unordered_map<const python::Object*, std::size_t> callIndices_;
     python::Value running_;         ///< The innermost module that is being called.

@@ -15,6 +15,7 @@ struct Discovery {
     std::vector<Target> targets;
     std::vector<std::string> problems; ///< With paths that could not be read.
     std::size_t passedOver = 0;        ///< Named files that `filterNamed` left out.
+    std::vector<std::string> orphans;  ///< Named modules for which no config was found.
 };
 
 /// Lists the files below folders in sorted order. It follows symbolic links, and visits each file and folder once.

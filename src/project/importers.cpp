@@ -2,7 +2,10 @@
 
 #include "config/config.hpp"
 #include "project/disk.hpp"
+#include "text/paths.hpp"
 #include "text/tokens.hpp"
+
+#include <glob.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -60,45 +63,115 @@ void markReached(std::vector<Candidate>& candidates, std::vector<std::string> na
     }
 }
 
-bool loadsAny(const Target& target, const std::set<fs::path>& modules, const FileSystem& disk) {
-    const analysis::Analysis analysis =
-        analysis::analyze(target.path, disk.read(target.path).value_or(""), {target.settings->request}, disk);
-    for (FileId file = 1; file < analysis.sources.size(); ++file) {
-        if (modules.contains(realPath(analysis.sources[file].path())))
-            return true;
-    }
-    return false;
-}
-
-} // namespace
-
-void addImporters(std::vector<Target>& targets, SettingsFinder& finder) {
+std::vector<Target> configsBelowWorkingFolder(const std::vector<Target>& modules, SettingsFinder& finder) {
     const DiskFileSystem disk;
-    std::set<fs::path> named;
-    std::set<fs::path> modules;
-    std::vector<std::string> names;
-    for (const Target& target : targets) {
-        const fs::path path = *named.insert(realPath(target.path)).first;
-        if (target.path.ends_with(".py") &&
-            !config::looksLikeConfig(target.path, disk.read(target.path).value_or(""))) {
-            modules.insert(path);
-            names.push_back(moduleName(path));
-        }
-    }
-    if (modules.empty())
-        return;
     std::vector<Candidate> candidates;
     for (Target& target : discover({"."}, finder, true).targets) {
         const std::string text = disk.read(target.path).value_or("");
         const bool isConfig = config::looksLikeConfig(target.path, text);
         candidates.push_back({std::move(target), importedNames(text), isConfig});
     }
+    std::vector<std::string> names;
+    names.reserve(modules.size());
+    for (const Target& module : modules)
+        names.push_back(moduleName(realPath(module.path)));
     markReached(candidates, std::move(names));
+    std::vector<Target> configs;
     for (Candidate& each : candidates) {
-        if (each.isReached && each.isConfig && !named.contains(realPath(each.target.path)) &&
-            loadsAny(each.target, modules, disk))
-            targets.push_back(std::move(each.target));
+        if (each.isReached && each.isConfig)
+            configs.push_back(std::move(each.target));
     }
+    return configs;
+}
+
+std::vector<Target> possibleImporters(const std::vector<Target>& modules, SettingsFinder& finder, bool isHook) {
+    std::vector<Target> configs;
+    std::set<const Settings*> seen;
+    bool needsSearch = false;
+    for (const Target& module : modules) {
+        needsSearch = needsSearch || (isHook && module.settings->configs.empty());
+        if (seen.insert(module.settings.get()).second)
+            std::ranges::move(listedConfigs(*module.settings, finder), std::back_inserter(configs));
+    }
+    if (needsSearch)
+        std::ranges::move(configsBelowWorkingFolder(modules, finder), std::back_inserter(configs));
+    return configs;
+}
+
+/// The paths that a shell would put in the pattern's place.
+std::vector<std::string> expanded(const Glob& pattern) {
+    std::string folder;
+    for (const char c : pattern.folder)
+        folder += std::string_view("\\*?[").find(c) != std::string_view::npos ? std::string{'\\', c} : std::string{c};
+    glob_t found{};
+    const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&found, ::globfree);
+    if (::glob(absolutePath(pattern.pattern, folder).c_str(), 0, nullptr, &found) != 0)
+        return {};
+    return {found.gl_pathv, found.gl_pathv + found.gl_pathc};
+}
+
+} // namespace
+
+std::vector<Target> listedConfigs(const Settings& settings, SettingsFinder& finder) {
+    const DiskFileSystem disk;
+    const std::string folder = disk.workingFolder();
+    std::vector<std::string> paths;
+    for (const Glob& pattern : settings.configs) {
+        for (const std::string& path : expanded(pattern)) {
+            const std::string relative = relativePath(path, folder);
+            paths.push_back(relative.starts_with("..") ? path : relative.empty() ? "." : relative);
+        }
+    }
+    std::vector<Target> configs = discover(paths, finder, false).targets;
+    std::erase_if(configs, [&](const Target& each) {
+        return !config::looksLikeConfig(each.path, disk.read(each.path).value_or(""));
+    });
+    return configs;
+}
+
+bool isSameFile(const std::string& one, const std::string& other) {
+    std::error_code ignored;
+    return one == other ||
+           (fs::path(one).filename() == fs::path(other).filename() && fs::equivalent(one, other, ignored));
+}
+
+std::optional<FileId> findModule(const analysis::Analysis& analysis, const std::string& path) {
+    const fs::path wanted = realPath(path);
+    for (FileId file = 1; file < analysis.sources.size(); ++file) {
+        if (realPath(analysis.sources[file].path()) == wanted)
+            return file;
+    }
+    return std::nullopt;
+}
+
+std::vector<std::string> addImporters(std::vector<Target>& targets, SettingsFinder& finder, bool isHook) {
+    const DiskFileSystem disk;
+    std::vector<Target> modules;
+    for (const Target& target : targets) {
+        if ((isHook || target.named) && target.path.ends_with(".py") && disk.isFile(target.path) &&
+            !config::looksLikeConfig(target.path, disk.read(target.path).value_or("")))
+            modules.push_back(target);
+    }
+    if (modules.empty())
+        return {};
+    std::set<fs::path> checked;
+    for (const Target& target : targets)
+        checked.insert(realPath(target.path));
+    std::vector<std::string> orphans;
+    orphans.reserve(modules.size());
+    for (const Target& module : modules)
+        orphans.push_back(module.path);
+    for (Target& config : possibleImporters(modules, finder, isHook)) {
+        if (!checked.insert(realPath(config.path)).second)
+            continue;
+        const analysis::Analysis analysis =
+            analysis::analyze(config.path, disk.read(config.path).value_or(""), {config.settings->request}, disk);
+        const auto isRead = [&](const std::string& path) { return findModule(analysis, path).has_value(); };
+        std::erase_if(orphans, isRead);
+        if (std::ranges::any_of(modules, isRead, &Target::path))
+            targets.push_back(std::move(config));
+    }
+    return orphans;
 }
 
 } // namespace lint::project

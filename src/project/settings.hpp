@@ -22,6 +22,7 @@ struct Settings {
     std::vector<std::pair<Glob, RuleNames>> perFileIgnores;
     std::optional<std::vector<Glob>> include; ///< By default, `*.config` and `*.py`.
     std::vector<Glob> exclude;
+    std::vector<Glob> configs;      ///< Those through which a module is checked, as patterns of the shell.
     std::optional<Severity> failOn; ///< By default, warnings.
     std::optional<std::string> baselinePath;
     bool writesBaseline = false;              ///< It is not loaded then, and hides nothing.

@@ -64,6 +64,8 @@ private:
             settings.include = globs(value);
         } else if (key == "exclude") {
             settings.exclude = globs(value);
+        } else if (key == "configs") {
+            settings.configs = globs(value);
         } else if (key == "fail-on") {
             settings.failOn = severity(value);
         } else if (key == "baseline") {
@@ -84,9 +86,9 @@ private:
             request.extraGlobalOptions = texts(value);
         } else {
             oneOf(key.str(), key.source(), "setting",
-                  {"select", "ignore", "severity", "per-file-ignores", "include", "exclude", "fail-on", "baseline",
-                   "task", "returnn-version", "python-path", "extra-layer-classes", "extra-layer-options", "extra-global-options",
-                   "version"});
+                  {"select", "ignore", "severity", "per-file-ignores", "include", "exclude", "configs", "fail-on",
+                   "baseline", "task", "returnn-version", "python-path", "extra-layer-classes", "extra-layer-options",
+                   "extra-global-options", "version"});
         }
     }
 
@@ -147,7 +149,8 @@ private:
 
     config::ReleaseChoice release(const toml::node& node) const try {
         const auto date = node.value_exact<toml::date>();
-        return config::parseReleaseChoice(date ? fmt::format("{}-{}-{}", date->year, date->month, date->day) : text(node));
+        return config::parseReleaseChoice(date ? fmt::format("{}-{}-{}", date->year, date->month, date->day)
+                                               : text(node));
     } catch (const std::invalid_argument& problem) {
         fail(node.source(), problem.what());
     }

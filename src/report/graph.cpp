@@ -1,6 +1,7 @@
 #include "report/graph.hpp"
 
 #include "report/escapes.hpp"
+#include "report/module_tree.hpp"
 #include "report/shapes.hpp"
 #include "text/unicode.hpp"
 
@@ -19,11 +20,12 @@ struct Node {
     const Finding* fault = nullptr; ///< The gravest.
     std::vector<std::size_t> inside;
     bool feedsOthers = false;
-    bool inBox = false;
+    std::string name;       ///< Within its box.
+    std::string boxTitle;   ///< Of the box round those inside it.
+    bool isOnlyBox = false; ///< A module that only hands data to those inside it.
 
     std::vector<std::string> lines() const {
-        const std::size_t prefix = inBox && layer->name.starts_with(layer->scope + "/") ? layer->scope.size() + 1 : 0;
-        std::vector<std::string> text{layer->name.substr(prefix)};
+        std::vector<std::string> text{name};
         if (layer->declared)
             text.push_back(layer->className);
         if (!feedsOthers && layer->built) // There is no edge that could show it.
@@ -45,17 +47,10 @@ struct Edge {
 class Graph {
 public:
     explicit Graph(const analysis::Analysis& analysis) {
-        addNodes(analysis);
-        for (std::size_t at = 0; at < nodes.size(); ++at) {
-            const LayerInfo& layer = *nodes[at].layer;
-            const auto scope = index_.find(layer.scope);
-            const bool nested = scope != index_.end() && layer.scope.size() < layer.name.size();
-            nodes[at].inBox = nested;
-            (nested ? nodes[scope->second].inside : top).push_back(at);
-            for (const analysis::Reference& reference : layer.references)
-                connect(reference.target, at, reference.option, reference.previous);
-            connect(layer.name + "/output", at, "from", false);
-        }
+        if (analysis.model.isCode)
+            addModules(analysis);
+        else
+            addLayers(analysis);
     }
 
     std::vector<Node> nodes;
@@ -63,13 +58,66 @@ public:
     std::vector<std::size_t> top;
 
 private:
+    void noteFault(std::string_view layer, const Finding& finding) {
+        if (const Finding*& gravest = faults_[layer];
+            finding.severity != Severity::Note && (gravest == nullptr || gravest->severity < finding.severity))
+            gravest = &finding;
+    }
+
+    void addModules(const analysis::Analysis& analysis) {
+        const ModuleTree tree(analysis.model);
+        for (const Finding& finding : analysis.findings)
+            noteFault(finding.layer ? tree.shownAs(*finding.layer) : std::string_view(), finding);
+        for (const ModuleTree::Node& root : tree.roots())
+            addModule(root, top);
+        for (const LayerInfo& layer : analysis.model.layers) {
+            // A repeated block is drawn once, with what leads into its first copy.
+            const auto to = index_.find(layer.name);
+            for (const analysis::Reference& reference : layer.references) {
+                if (to != index_.end())
+                    connect(tree.shownAs(reference.target), to->second, "", false);
+            }
+        }
+    }
+
+    void addModule(const ModuleTree::Node& module, std::vector<std::size_t>& siblings) {
+        const LayerInfo& layer = *module.layer;
+        if (!module.isUsed)
+            return;
+        const std::size_t id = nodes.size();
+        index_.emplace(layer.name, id);
+        nodes.push_back({.layer = &layer,
+                         .fault = faults_[layer.name],
+                         .name = module.title(),
+                         .boxTitle = module.title() + ": " + layer.className});
+        std::vector<std::size_t> inside;
+        for (const ModuleTree::Node& child : module.children)
+            addModule(child, inside);
+        nodes[id].isOnlyBox = !inside.empty() && layer.references.empty() && nodes[id].fault == nullptr;
+        nodes[id].inside = std::move(inside);
+        siblings.push_back(id);
+    }
+
+    void addLayers(const analysis::Analysis& analysis) {
+        addNodes(analysis);
+        for (std::size_t at = 0; at < nodes.size(); ++at) {
+            const LayerInfo& layer = *nodes[at].layer;
+            const auto scope = index_.find(layer.scope);
+            const bool nested = scope != index_.end() && layer.scope.size() < layer.name.size();
+            const bool hasPrefix = nested && layer.name.starts_with(layer.scope + "/");
+            nodes[at].name = layer.name.substr(hasPrefix ? layer.scope.size() + 1 : 0);
+            nodes[at].boxTitle = layer.name;
+            (nested ? nodes[scope->second].inside : top).push_back(at);
+            for (const analysis::Reference& reference : layer.references)
+                connect(reference.target, at, reference.option, reference.previous);
+            connect(layer.name + "/output", at, "from", false);
+        }
+    }
+
     void addNodes(const analysis::Analysis& analysis) {
-        std::map<std::string_view, const Finding*> faults;
         for (const Finding& finding : analysis.findings) {
-            if (!finding.layer || finding.severity == Severity::Note)
-                continue;
-            const Finding*& gravest = faults[*finding.layer];
-            gravest = gravest == nullptr || gravest->severity < finding.severity ? &finding : gravest;
+            if (finding.layer)
+                noteFault(*finding.layer, finding);
         }
         std::set<std::string_view> used;
         for (const LayerInfo& layer : analysis.model.layers) {
@@ -77,7 +125,7 @@ private:
                 used.insert(layer.built ? std::string_view(reference.target) : "");
         }
         for (const LayerInfo& layer : analysis.model.layers) {
-            const Finding* fault = faults[layer.name];
+            const Finding* fault = faults_[layer.name];
             const bool shown = fault != nullptr || (layer.built && (layer.declared || used.contains(layer.name)));
             if (shown && index_.emplace(layer.name, nodes.size()).second)
                 nodes.push_back({&layer, fault});
@@ -94,6 +142,7 @@ private:
         edges.push_back({from->second, to, role + shapeText(nodes[from->second].layer->shape), previous});
     }
 
+    std::map<std::string_view, const Finding*> faults_;
     std::map<std::string_view, std::size_t> index_;
     std::set<std::tuple<std::size_t, std::size_t, bool>> drawn_;
 };
@@ -169,9 +218,10 @@ void drawNodes(const Graph& graph, const std::vector<std::size_t>& ids, std::str
     for (const std::size_t id : ids) {
         const Node& node = graph.nodes[id];
         if (!node.inside.empty())
-            text += Notation::openBox(id, node.layer->name);
+            text += Notation::openBox(id, node.boxTitle);
         drawNodes<Notation>(graph, node.inside, text);
-        text += Notation::node(id, node);
+        if (!node.isOnlyBox)
+            text += Notation::node(id, node);
         if (!node.inside.empty())
             text += Notation::closeBox;
     }

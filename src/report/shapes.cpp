@@ -1,6 +1,7 @@
 #include "report/shapes.hpp"
 
 #include "report/json.hpp"
+#include "report/module_tree.hpp"
 #include "report/table.hpp"
 #include "text/words.hpp"
 
@@ -32,6 +33,34 @@ std::string parameterCell(const LayerInfo& layer) {
     if (!layer.parameters)
         return layer.declared ? "?" : "";
     return *layer.parameters == 0 ? "" : withSeparators(*layer.parameters);
+}
+
+void addModule(Table& table, const ModuleTree::Node& node, std::size_t depth) {
+    const LayerInfo& layer = *node.layer;
+    const std::string shape = layer.isCalled ? shapeText(layer.shape) : node.isUsed ? "" : "not called";
+    const std::string count = !node.parameters ? "?" : *node.parameters == 0 ? "" : withSeparators(*node.parameters);
+    table.add({std::string(2 * depth, ' ') + node.title(), layer.className, shape,
+               layer.isCalled ? dtypeText(layer.shape) : "",
+               node.copies > 1 && !count.empty() ? fmt::format("{} x {}", node.copies, count) : count});
+    for (const ModuleTree::Node& child : node.children)
+        addModule(table, child, depth + 1);
+}
+
+std::string totalsText(const analysis::Model& model, std::size_t count, std::string_view noun) {
+    const ParameterTotal total = parameterTotal(model);
+    std::string text = fmt::format("{}, {} parameters", counted(count, noun), withSeparators(total.known));
+    if (total.unknownLayers > 0)
+        text += fmt::format(", without {} whose count is not known", counted(total.unknownLayers, noun));
+    return text + "\n";
+}
+
+std::string moduleTable(const analysis::Model& model) {
+    Table table({{"module"}, {"class"}, {"shape"}, {"dtype"}, {"parameters", Table::Align::Right}});
+    const ModuleTree tree(model);
+    for (const ModuleTree::Node& root : tree.roots())
+        addModule(table, root, 0);
+    const auto modules = static_cast<std::size_t>(std::ranges::count(model.layers, true, &LayerInfo::declared));
+    return table.text() + "\n" + totalsText(model, modules, "module");
 }
 
 Json toJson(const DimInfo& dim) {
@@ -104,6 +133,8 @@ std::string withSeparators(std::int64_t number) {
 }
 
 std::string shapeTable(const analysis::Model& model) {
+    if (model.isCode)
+        return moduleTable(model);
     Table table({{"layer"}, {"class"}, {"shape"}, {"dtype"}, {"parameters", Table::Align::Right}});
     std::size_t layers = 0;
     for (const LayerInfo& layer : model.layers) {
@@ -113,12 +144,7 @@ std::string shapeTable(const analysis::Model& model) {
         layers += layer.declared ? 1 : 0;
         table.add({layer.name, layer.className, shapeText(layer.shape), dtypeText(layer.shape), parameterCell(layer)});
     }
-    const ParameterTotal total = parameterTotal(model);
-    std::string text =
-        fmt::format("{}\n{}, {} parameters", table.text(), counted(layers, "layer"), withSeparators(total.known));
-    if (total.unknownLayers > 0)
-        text += fmt::format(", without {} whose count is not known", counted(total.unknownLayers, "layer"));
-    return text + "\n";
+    return table.text() + "\n" + totalsText(model, layers, "layer");
 }
 
 std::string shapesJson(const analysis::Model& model) {

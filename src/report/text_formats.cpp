@@ -1,10 +1,13 @@
 // The formats for people: `full` and `concise`.
 #include "report/formats.hpp"
 #include "text/unicode.hpp"
+#include "text/words.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <map>
 
 namespace lint::report {
 namespace {
@@ -85,19 +88,74 @@ std::vector<Mark> marksOf(const SourceSet& sources, const Finding& finding) {
     return marks;
 }
 
-class FullFormat : public Format {
+/// A finding in a module waits for the end of the run, so that it is shown once for all the configs that reach it.
+class TextFormat : public Format {
 public:
-    explicit FullFormat(bool colour) : palette_(colour) {}
-
-    std::string add(const analysis::Analysis& file) override {
+    std::string add(const analysis::Analysis& file) final {
         std::string text;
-        for (const Finding& finding : file.findings)
-            text += render(file.sources, finding) + "\n";
+        for (const Finding& finding : file.findings) {
+            if (finding.span.file != 0) {
+                postpone(file.sources, finding);
+                continue;
+            }
+            const Rendered own = render(file.sources, finding);
+            text += own.head + own.tail;
+        }
         return text;
     }
 
+    std::string end(const Summary& /*summary*/) final {
+        std::string text;
+        for (const Postponed& each : postponed_)
+            text += each.text.head + origin(each.text, each.configs) + each.text.tail;
+        return text;
+    }
+
+protected:
+    /// The configs that reach a finding are named between the two parts.
+    struct Rendered {
+        std::string head;
+        std::string tail;
+        std::string gutter;
+    };
+
 private:
-    std::string render(const SourceSet& sources, const Finding& finding) const {
+    struct Postponed {
+        Rendered text;
+        std::vector<std::string> configs;
+    };
+
+    virtual Rendered render(const SourceSet& sources, const Finding& finding) const = 0;
+    virtual std::string origin(const Rendered& text, const std::vector<std::string>& configs) const = 0;
+
+    void postpone(const SourceSet& sources, const Finding& finding) {
+        // Each setup has links of its own to a shared module.
+        const std::string& path = sources[finding.span.file].path();
+        std::error_code failure;
+        const std::string real = std::filesystem::weakly_canonical(path, failure).string();
+        const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}", failure ? path : real, finding.span.begin,
+                                            finding.rule, nameOf(finding.severity), finding.message);
+        const auto [index, isNew] = indices_.try_emplace(key, postponed_.size());
+        if (isNew)
+            postponed_.push_back({render(sources, finding)});
+        postponed_[index->second].configs.push_back(printable(sources[0].path()));
+    }
+
+    std::vector<Postponed> postponed_;
+    std::map<std::string, std::size_t> indices_;
+};
+
+class FullFormat : public TextFormat {
+public:
+    explicit FullFormat(bool colour) : palette_(colour) {}
+
+private:
+    std::string origin(const Rendered& text, const std::vector<std::string>& configs) const override {
+        const std::string count = configs.size() > 1 ? counted(configs.size(), "config") + ": " : "";
+        return text.gutter + "found while checking " + count + listed(configs) + "\n";
+    }
+
+    Rendered render(const SourceSet& sources, const Finding& finding) const override {
         const std::vector<Mark> marks = marksOf(sources, finding);
         const std::uint32_t lastLine = std::ranges::max(marks, {}, &Mark::line).line + 1;
         const std::size_t width = std::max<std::size_t>(2, std::to_string(lastLine).size());
@@ -126,11 +184,11 @@ private:
         }
         for (const Label& call : finding.calls)
             text += gutter("", '=') + " " + describeCall(sources, call) + "\n";
-        if (finding.span.file != 0)
-            text += gutter("", '=') + " found while checking " + printable(sources[0].path()) + "\n";
+        Rendered result{.head = std::move(text), .gutter = gutter("", '=') + " "};
         for (const std::string& remark : remarksOf(finding))
-            text += gutter("", '=') + " " + printable(remark) + "\n";
-        return text;
+            result.tail += result.gutter + printable(remark) + "\n";
+        result.tail += "\n";
+        return result;
     }
 
     std::string underline(const Window& window, const Mark& mark, Severity severity) const {
@@ -145,20 +203,20 @@ private:
     Palette palette_;
 };
 
-class ConciseFormat : public Format {
+class ConciseFormat : public TextFormat {
 public:
     explicit ConciseFormat(bool colour) : palette_(colour) {}
 
-    std::string add(const analysis::Analysis& file) override {
-        std::string text;
-        for (const Finding& finding : file.findings) {
-            text += Place(file.sources, finding.span).text() + ": " + palette_.headline(finding);
-            text += finding.epochs.empty() ? "\n" : " (" + describe(finding.epochs) + ")\n";
-        }
-        return text;
+private:
+    std::string origin(const Rendered& /*text*/, const std::vector<std::string>& configs) const override {
+        return configs.size() > 1 ? " (in " + counted(configs.size(), "config") + ")" : "";
     }
 
-private:
+    Rendered render(const SourceSet& sources, const Finding& finding) const override {
+        return {Place(sources, finding.span).text() + ": " + palette_.headline(finding),
+                finding.epochs.empty() ? "\n" : " (" + describe(finding.epochs) + ")\n"};
+    }
+
     Palette palette_;
 };
 

@@ -7,7 +7,7 @@ import pytest
 import pytest_lsp
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
-from support import BROKEN, FIXABLE, PROGRAM, PYTHON, RASR, SOUND, write
+from support import BROKEN, FIXABLE, PROGRAM, PYTHON, RASR, ROOT, SOUND, write
 
 pytestmark = pytest.mark.filterwarnings("error::pytest_lsp.LspSpecificationWarning")
 
@@ -311,3 +311,36 @@ async def test_code_actions(client):
         buffer.apply(actions[choice].edit)
         assert await buffer.rules() == []
         assert ("# returnn-lint: ignore[unknown-layer]" in buffer.text) == (choice == 1)
+
+
+MODEL = (ROOT / "samples/recipe/ctc_model.py").read_text()
+MODEL_CONFIG = (ROOT / "samples/valid/ctc_returnn.config").read_text()
+
+
+async def test_a_model_is_checked_through_an_open_config(client):
+    write("shared/ctc_model.py", MODEL)
+    Path("ctc_model.py").symlink_to("shared/ctc_model.py")
+    module = Buffer(client, MODEL.replace("self.output(x)", "self.outptu(x)"), "shared/ctc_model.py")
+    assert await module.rules() == []
+    config = Buffer(client, MODEL_CONFIG, "a.config")
+    await module.comes_to(["model-error"])
+    [found] = await module.diagnostics()
+    assert (module.marked(found.range), "a.config" in found.message) == ("outptu", True)
+    module.replace("outptu", "output")
+    assert "model-error" not in await module.rules() + await config.rules()
+    config.replace("features=80", "features=40")
+    await module.comes_to(["shape-mismatch"])
+
+
+async def test_a_model_shows_its_shapes_through_a_listed_config(client):
+    write("returnn-lint.toml", 'configs = ["*.config"]\n')
+    write("a.config", SOUND)
+    write("b.config", MODEL_CONFIG)
+    module = Buffer(client, MODEL, write("ctc_model.py", MODEL))
+    hints = dict(await module.hints())
+    assert (hints["lengths"], hints["normed"]) == ("[B]", "[B, ceil(len(data) / 2), 256]")
+    assert "bool" in await module.hover("is_pad|ding = ")
+    assert "`output`: Linear, 13,107 parameters" in await module.hover("nn.Lin|ear(width, labels")
+    module.replace("normed = self.norm(x)", "normed = self.norm(x")
+    assert await module.rules() != []
+    assert dict(await module.hints())["lengths"] == "[B]"

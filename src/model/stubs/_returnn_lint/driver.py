@@ -6,7 +6,7 @@ import returnn.frontend as rf
 import torch
 from _native import is_unknown
 from _returnn_lint.common import SURPRISE, BaseDriver, Batch, batch_dtype, option, stream_length
-from _returnn_lint.support import from_data, is_complete, refuse, require_known
+from _returnn_lint.support import from_data, is_complete, note_input, refuse, require_known
 from returnn.config import get_global_config
 from returnn.tensor import Tensor, TensorDict
 from returnn.util import basic
@@ -117,7 +117,7 @@ class Driver(BaseDriver):
         extern_data = TensorDict()
         lengths: dict[Any, Any] = {}
         for key, template in self.inputs.items():
-            extern_data.data[key] = self._input(key, template, batch, lengths)
+            extern_data.data[key] = note_input(key, self._input(key, template, batch, lengths))
         return extern_data
 
     def _input(self, key: str, template: Any, batch: Batch, lengths: dict[Any, Any]) -> Any:

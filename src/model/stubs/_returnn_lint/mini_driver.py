@@ -4,7 +4,7 @@ from typing import Any
 import torch
 from _native import is_open, is_unknown, unknown
 from _returnn_lint.common import SURPRISE, BaseDriver, Batch, option, unit_of
-from _returnn_lint.support import from_data, from_file, length_of, require_known
+from _returnn_lint.support import from_data, from_file, length_of, note_input, require_known
 from returnn.config import get_global_config
 from returnn.torch import context
 
@@ -112,7 +112,7 @@ class Driver(BaseDriver):
                 if stream.clock not in lengths:
                     lengths[stream.clock] = length_of(key, stream.unit)
                 sizes = [lengths[stream.clock], *stream.features]
-                data[key] = batch.tensor(sizes, stream.dtype, self.device)
+                data[key] = note_input(key, batch.tensor(sizes, stream.dtype, self.device))
                 data[key + ":size0"] = torch.tensor(batch.size, device=self.device)
                 data[key + ":size1"] = batch.lengths(sizes[0], torch.int64).to(self.device)
                 for axis, size in enumerate(stream.features, 2):

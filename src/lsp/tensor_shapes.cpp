@@ -1,0 +1,79 @@
+#include "lsp/tensor_shapes.hpp"
+
+#include "report/shapes.hpp"
+#include "text/words.hpp"
+
+#include <fmt/core.h>
+
+namespace lint::lsp {
+namespace {
+
+using analysis::LayerInfo;
+
+std::string tensorText(const analysis::Shape& shape) {
+    return fmt::format("`{}` {}", report::shapeText(shape), report::dtypeText(shape));
+}
+
+/// Of the module and all inside it. Nothing where one of the counts is not known.
+std::optional<std::int64_t> parametersOf(const analysis::Model& model, const LayerInfo& module) {
+    std::int64_t total = 0;
+    for (const LayerInfo& layer : model.layers) {
+        const bool isPart = &layer == &module || module.name.empty() || layer.name.starts_with(module.name + ".");
+        if (isPart && (!layer.parameters || __builtin_add_overflow(total, *layer.parameters, &total)))
+            return std::nullopt;
+    }
+    return total;
+}
+
+std::string moduleText(const analysis::Model& model, const LayerInfo& module) {
+    std::string text = fmt::format("`{}`: {}", module.name.empty() ? "model" : module.name, module.className);
+    if (const auto count = parametersOf(model, module); count > 0)
+        text += fmt::format(", {} parameters", report::withSeparators(*count));
+    return text + (module.isCalled ? "\n\ngives " + tensorText(module.shape) : "") + "\n";
+}
+
+/// The smallest place at the cursor where a module is made or first called.
+Span moduleSpanAt(const analysis::Model& model, std::uint32_t offset) {
+    Span best;
+    for (const LayerInfo& layer : model.layers) {
+        for (const Span span : {layer.span, layer.nameSpan}) {
+            if (touches(span, offset) && (!best.valid() || span.end - span.begin < best.end - best.begin))
+                best = span;
+        }
+    }
+    return best;
+}
+
+} // namespace
+
+std::optional<Label> tensorHover(const Document& document, std::uint32_t offset) {
+    constexpr std::size_t mostShown = 3;
+    const analysis::Model& model = document.model();
+    for (const analysis::Variable& variable : model.variables) {
+        if (touches(variable.span, offset))
+            return Label{variable.span,
+                         fmt::format("`{}`: {}\n", document.textOf(variable.span), tensorText(variable.shape))};
+    }
+    Label hover{moduleSpanAt(model, offset)};
+    if (!hover.span.valid())
+        return std::nullopt;
+    std::size_t count = 0;
+    for (const LayerInfo& layer : model.layers) {
+        if ((layer.span == hover.span || layer.nameSpan == hover.span) && ++count <= mostShown)
+            hover.text += (count > 1 ? "\n" : "") + moduleText(model, layer);
+    }
+    if (count > mostShown)
+        hover.text += "\nand " + counted(count - mostShown, "more module") + "\n";
+    return hover;
+}
+
+std::vector<Label> tensorHints(const Document& document, Span range) {
+    std::vector<Label> hints;
+    for (const analysis::Variable& variable : document.model().variables) {
+        if (variable.shape.dims && variable.span.file == 0 && touches(range, variable.span.end))
+            hints.push_back({variable.span, report::shapeText(variable.shape)});
+    }
+    return hints;
+}
+
+} // namespace lint::lsp
