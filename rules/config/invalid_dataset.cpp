@@ -49,12 +49,24 @@ private:
         if (!view_.config.target().lacks({facts::Subject::Kind::Class, type.value.asStr(), "", facts::Family::Dataset},
                                          type.valueSpan, view_.config.engine()))
             return;
+        if (view_.config.engine() == config::Engine::Mini && type.value.asStr() == "MultiProcDataset")
+            return reportRemovedFromMini(type.valueSpan);
         std::vector<std::string_view> names;
         std::ranges::transform(facts::classes(facts::Family::Dataset, view_.config.edition()), std::back_inserter(names),
                                &facts::Class::name);
         // Code that was not read may have registered a class, but hardly one so close to RETURNN's own.
         if (!view_.config.mayHaveUnknownClasses() || !closestWords(type.value.asStr(), names).empty())
             reportWord(type.value, type.valueSpan, "there is no dataset class " + type.value.brief(), names);
+    }
+
+    /// Many setups pin a MiniReturnn that still has it, so only the source can tell.
+    void reportRemovedFromMini(Span where) {
+        Finding* finding = report(where, "MiniReturnn has had no MultiProcDataset since September 2023");
+        if (finding == nullptr)
+            return;
+        finding->help = "use the dataset inside it, and set num_workers_per_gpu";
+        if (view_.config.target().engineOnPath() != config::Engine::Mini)
+            finding->severity = Severity::Note;
     }
 
     bool checkOptions(const python::Dict& options, const facts::Class& type) {

@@ -184,7 +184,7 @@ private:
     void record(const Target& target, const project::Fixed& result) {
         const auto& [analysis, suppressed, baseline] = result.checked;
         std::erase_if(found_.orphans, [&](const std::string& path) {
-            return path == target.path || project::findModule(analysis, path);
+            return (path == target.path && analysis.layers > 0) || project::findModule(analysis, path);
         });
         summary_.add(analysis);
         summary_.fixed += result.fixes;

@@ -34,6 +34,9 @@ constexpr std::string_view outOfReach =
 } // namespace
 
 std::optional<Value> EngineModules::module(std::string_view name) {
+    // Its helpers are plain Python, unlike the rest of Sisyphus.
+    if (const auto package = name == "sisyphus.tools" ? in_.importer->locate("sisyphus") : std::nullopt)
+        return in_.importer->importLibrary(std::string(name), folderOf(*package));
     if (isWithin(name, "_returnn_lint"))
         return stub(name, "");
     if (!isWithin(name, "returnn"))
@@ -63,7 +66,9 @@ std::optional<Value> EngineModules::stub(std::string_view name, std::string_view
     if (!source)
         return std::nullopt;
     const bool isLight = folder == "light.";
-    const auto rest = [isLight, module = std::string(name)](python::Interpreter& in, std::string_view member) {
+    const auto rest = [isLight, path, module = std::string(name)](python::Interpreter& in, std::string_view member) {
+        if (python::stubSource(embedded::modelStubs(), fmt::format("{}.{}", path, member)))
+            return in.importer->import(fmt::format("{}.{}", module, member));
         return isLight ? in.unknown(Cause::Import, std::string(missingSource))
                        : in.unmodelled(inQuotes(fmt::format("{}.{}", module, member)));
     };

@@ -68,7 +68,10 @@ private:
     }
 
     void noteAll(const Trial& trial, When when, const std::string& key = "") {
-        const auto working = when == When::Always ? std::nullopt : std::optional(base().example);
+        // With a gap, the first example may only seem to work.
+        const auto working = when == When::Always || (when == When::InEval && !base().gaps.empty())
+                                 ? std::nullopt
+                                 : std::optional(base().example);
         for (const Fault& fault : trial.faults) {
             if (!isKnown(fault))
                 result_.verdicts.push_back({fault, when, trial.example, working, key});

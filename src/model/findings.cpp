@@ -1,5 +1,6 @@
 #include "model/findings.hpp"
 
+#include "model/candidates.hpp"
 #include "rules/rule.hpp"
 #include "text/words.hpp"
 
@@ -32,6 +33,13 @@ std::pair<std::string, std::string> sidesOf(const Fault& fault) {
         fault.decision->place != fault.raised.where)
         return {};
     return {formula->left.text(), formula->right.text()};
+}
+
+/// An axis that grows with the input stands where a fixed size belongs, so that only a chance length fits.
+bool needsFixedSize(const Fault& fault) {
+    const Formula* formula = fault.decision ? fault.decision->formula : nullptr;
+    return !sidesOf(fault).first.empty() && formula->relation != solver::Condition::Relation::NotNegative &&
+           fault.decision->condition().relation == solver::Condition::Relation::NotZero && isMonotone(formula->value);
 }
 
 class Writer {
@@ -133,7 +141,8 @@ private:
         if (!verdict.example.isEval)
             return;
         finding.message += ", in eval mode";
-        finding.notes.emplace_back("training steps work, so this shows only after an epoch, on the dev set");
+        if (verdict.working)
+            finding.notes.emplace_back("training steps work, so this shows only after an epoch, on the dev set");
         if (isSet("train") && !isSet("dev") && !isSet("eval") && !isSet("eval_datasets"))
             finding.severity = Severity::Warning;
     }
@@ -159,6 +168,9 @@ private:
         } else if (verdict.when == When::AtBatchSize) {
             finding.message +=
                 ", in a batch of " + counted(static_cast<std::size_t>(verdict.example.batchSize), "sequence");
+        } else if (needsFixedSize(verdict.fault)) {
+            finding.rule = "shape-mismatch";
+            finding.message += ", at nearly all lengths";
         } else {
             finding.message += ", at some lengths";
             if (const auto [left, right] = sidesOf(verdict.fault); !left.empty()) {
@@ -248,7 +260,7 @@ void addGaps(std::vector<Finding>& findings, const Trial& trial, const Session& 
 } // namespace
 
 std::vector<Finding> findingsOf(const Exploration& exploration, const Session& session, const config::Config& config,
-                                const SourceSet& sources, const std::vector<Finding>& earlier) {
+                                const SourceSet& sources, std::vector<Finding>& earlier) {
     std::vector<Finding> findings;
     const Writer writer(session, config, sources);
     for (const Verdict& verdict : exploration.verdicts) {
@@ -258,8 +270,12 @@ std::vector<Finding> findingsOf(const Exploration& exploration, const Session& s
                        ? overlap(other.span, finding->span) || session.isEntry(finding->span)
                        : other.span == finding->span && other.rule == "load-error";
         };
-        if (finding && std::ranges::none_of(earlier, saysTheSame))
+        if (!finding)
+            continue;
+        if (const auto same = std::ranges::find_if(earlier, saysTheSame); same == earlier.end())
             findings.push_back(std::move(*finding));
+        else if (same->labels.empty() && same->span == finding->span)
+            same->labels = std::move(finding->labels);
     }
     addGaps(findings, session.construction(), session, config);
     for (const Trial& trial : exploration.trials) {

@@ -103,6 +103,8 @@ Trial Watcher::takeTrial() {
     trial_.decisions = formulas_.takeDecisions();
     callIndices_.clear();
     wiring_ = {};
+    lastTuples_.clear();
+    givenUpOn_ = nullptr;
     hasCutLoop_ = false;
     return std::exchange(trial_, {});
 }
@@ -130,7 +132,18 @@ bool Watcher::requireKnown(const Value& value) {
     return gap == nullptr;
 }
 
+/// A name is missing, or a tuple is in the way, where `a, b = f()` was written as `a = f()`.
+void Watcher::blameTuple(python::Raised& raised) const {
+    const auto tuple = raised.calls != nullptr ? lastTuples_.find(raised.calls->span) : lastTuples_.end();
+    const bool lacksName = (raised.type == "NameError" || raised.type == "UnboundLocalError") &&
+                           !closestWord(raised.missing, {raised.candidates.begin(), raised.candidates.end()});
+    if (tuple != lastTuples_.end() && (lacksName || raised.message.find("tuple") != std::string::npos))
+        raised.labels.emplace_back(tuple->second.first, fmt::format("this gets a tuple of {}, which is not unpacked",
+                                                                    counted(tuple->second.second, "item")));
+}
+
 void Watcher::add(python::Raised raised, const Value& exception, bool isDoubtful) {
+    blameTuple(raised);
     constexpr std::size_t enough = 100;
     const std::string* module = nameOf(exception.isIdentical(blamedException_) ? blamedModule_ : running_);
     const bool isAboutSizes = raised.rule == "shape-mismatch" || raised.type == "IndexError" || raised.isDeliberate;
@@ -185,10 +198,13 @@ bool Watcher::givesUp(const Unknown& condition) {
     if (libraryBranches_ <= allowance)
         return false;
     requireKnown(Value::ofUnknown(condition));
+    givenUpOn_ = &in_.makeUnknown(condition).whyUnknown();
     return true;
 }
 
 void Watcher::assigned(Span name, const Value& value) {
+    if (value.isListOrTuple() && in_.now.calls != nullptr)
+        lastTuples_[in_.now.calls->span] = {name, value.items().size()};
     if (!keepsVariables || value.object() == nullptr || trial_.variables.contains(name))
         return;
     if (auto tensor = firstTensor(value))
@@ -268,6 +284,9 @@ Value Watcher::libraryCall(python::Function& callee, const Arguments& arguments,
         const python::Scoped branches(libraryBranches_, std::size_t{0});
         return run();
     } catch (Thrown& thrown) {
+        // The function that gave up has left its objects half made.
+        if (givenUpOn_ != nullptr)
+            return in_.makeUnknown(*givenUpOn_);
         // A module's own call is explained under its name.
         if (thrown.raised.where == in_.placeInFile() && !thrown.exception.isIdentical(blamedException_) &&
             !(callee.name() == "__call__" && running_.isIdentical(arguments.positional.at(0))))

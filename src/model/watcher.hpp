@@ -41,6 +41,7 @@ public:
 
 private:
     void add(python::Raised raised, const python::Value& exception, bool isDoubtful);
+    void blameTuple(python::Raised& raised) const;
     void blameModule(python::Thrown& thrown, const python::Value& module, const python::Arguments& arguments);
     void connect(ModuleCall& call, const Wiring::Marks& feeders, const python::Value& result);
     std::string shownName(const python::Value& module) const;
@@ -54,6 +55,9 @@ private:
     python::Value running_;         ///< The innermost module that is being called.
     python::Value blamedException_; ///< The last one that left a module, and that module.
     python::Value blamedModule_;
+    /// By the call of a function: the last of its variables that got a tuple, and the number of items.
+    std::map<Span, std::pair<Span, std::size_t>> lastTuples_;
+    const python::Unknown* givenUpOn_ = nullptr;
     bool hasCutLoop_ = false;
     std::size_t libraryBranches_ = 0; ///< What those on unknown conditions have cost in the call under way.
 };

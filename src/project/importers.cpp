@@ -171,6 +171,11 @@ std::vector<std::string> addImporters(std::vector<Target>& targets, SettingsFind
         if (std::ranges::any_of(modules, isRead, &Target::path))
             targets.push_back(std::move(config));
     }
+    // A module that has a config is not also loaded as if it were one.
+    for (Target& target : targets) {
+        if (std::ranges::count(modules, target.path, &Target::path) > std::ranges::count(orphans, target.path))
+            target.named = false;
+    }
     return orphans;
 }
 

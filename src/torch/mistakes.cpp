@@ -123,7 +123,9 @@ void checkBroadcast(const Op& op, const TensorInfo& left, const TensorInfo& righ
 
 void checkReshape(const Op& op, const TensorInfo& input, const Shape& result) {
     // With two time axes, a reshape is the usual way to shift relative positions.
-    const auto hasOneTime = [](const Shape& shape) { return std::ranges::count_if(shape, &Size::isTime) <= 1; };
+    const auto hasOneTime = [](const Shape& shape) {
+        return std::ranges::count_if(shape, [](const Size& size) { return !size.isFixed() && !size.isBatch(); }) <= 1;
+    };
     if (input.open != nullptr || !isKnown(input.shape) || !isKnown(result) || !hasOneTime(input.shape) ||
         !hasOneTime(result))
         return;

@@ -42,6 +42,7 @@ bool widen(Interpreter& in, Library& library, TensorInfo& kept, const TensorInfo
     lose(kept.layout,
          kept.layout != other.layout || kept.strides != other.strides || (isReshaped && kept.layout == Layout::Strided),
          Layout::Unknown);
+    lose(kept.maskCount, kept.maskCount != other.maskCount, std::shared_ptr<const MaskCount>());
     lose(kept.dtype, kept.dtype != other.dtype, DType::Unknown);
     lose(kept.device, kept.device != other.device, Device::Unknown);
     // A new node would count as a change in each round of a loop.

@@ -28,8 +28,15 @@ struct Scores {
 
 /// What a tensor shares with its views.
 struct Memory {
-    std::size_t changes = 0;         ///< Counts those in place.
+    std::size_t changes = 0;          ///< Counts those in place.
     std::size_t lastWithGradient = 0; ///< The last of them that brought in a gradient.
+};
+
+/// How many elements of a mask are set. It holds for the views of that mask that have all of its elements.
+struct MaskCount {
+    Size count;
+    Size among;
+    std::shared_ptr<Memory> memory;
 };
 
 /// All that is known of a tensor.
@@ -50,12 +57,13 @@ struct TensorInfo {
     bool isLeaf = true;                ///< No gradient flows from it to another tensor.
     bool isNumber = false;             ///< It stands for a Python number among the operands.
     std::optional<Scores> scores;
+    std::shared_ptr<const MaskCount> maskCount; ///< Read it through masks.hpp.
     /// `elements`, `classes` and `scores` hold only as long as its count of changes equals `seenChanges`.
     std::shared_ptr<Memory> memory;
     std::size_t seenChanges = 0;
-    Flow flow = Flow::None; ///< Read it through `flowOf`.
+    Flow flow = Flow::None;   ///< Read it through `flowOf`.
     Flow source = Flow::None; ///< Its node in `Library::sources`.
-    Span typedAt;           ///< The operation that chose its dtype.
+    Span typedAt;             ///< The operation that chose its dtype.
 
     std::size_t rank() const { return shape.size(); }
     /// Counted from the end, where 1 is the last axis.
@@ -64,6 +72,7 @@ struct TensorInfo {
         elements = nullptr;
         classes.reset();
         scores.reset();
+        maskCount = nullptr;
     }
 };
 

@@ -48,6 +48,15 @@ def test_its_own_faults_are_found(old, new, rule):
     assert faults(CONFIG.replace(old, new).replace("import unread", "unread = config.typed_value('x')")) == [rule]
 
 
+def test_a_removed_dataset_is_an_error_only_where_the_source_lacks_it():
+    text = CONFIG.replace("StreamHDFDataset", "MultiProcDataset")
+    for name in ["__init__", "config", "torch/context"]:
+        write(f"mini/returnn/{name}.py", "")
+    text = text.replace("import unread", "unread = config.typed_value('x')")
+    assert faults(text) == []
+    assert faults(text, "--python-path", "mini") == ["invalid-dataset"]
+
+
 def test_the_returnn_on_the_path_decides():
     for name in ["__init__", "config", "torch/context"]:
         write(f"mini/returnn/{name}.py", "")

@@ -325,7 +325,7 @@ async def test_a_model_is_checked_through_an_open_config(client):
     config = Buffer(client, MODEL_CONFIG, "a.config")
     await module.comes_to(["model-error"])
     [found] = await module.diagnostics()
-    assert (module.marked(found.range), "a.config" in found.message) == ("outptu", True)
+    assert (module.marked(found.range), "a.config" in found.message) == ("self.outptu", True)
     module.replace("outptu", "output")
     assert "model-error" not in await module.rules() + await config.rules()
     config.replace("features=80", "features=40")

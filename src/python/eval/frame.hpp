@@ -152,6 +152,7 @@ private:
     void import(const Node& node);
     void importFrom(const Node& node);
     void check(const Node& node);
+    void labelOperands(const Node& condition, Raised& raised);
     [[noreturn]] void raise(const Node& node);
     Variables& holder(const Node& name) const;
 

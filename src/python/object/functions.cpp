@@ -24,6 +24,20 @@ std::vector<Value> valuesOf(const Arguments& arguments) {
     return values;
 }
 
+/// From the first keyword to the last, as far as they stand together in this order.
+Span keywordsPlace(const Arguments& arguments) {
+    Span place;
+    for (const Arguments::Keyword& keyword : arguments.keywords) {
+        constexpr std::uint32_t widestGap = 500;
+        const Span name = keyword.nameSpan;
+        if (!place.valid())
+            place = name;
+        else if (name.file == place.file && name.begin > place.end && name.begin - place.end < widestGap)
+            place.end = name.end;
+    }
+    return place;
+}
+
 /// Puts the arguments of one call into the slots of the parameters.
 class Binder {
 public:
@@ -45,7 +59,7 @@ public:
         if (arguments.open)
             leaveOpen(extra, arguments.whyOpen);
         else
-            useDefaults();
+            useDefaults(arguments, extra);
     }
 
 private:
@@ -107,16 +121,38 @@ private:
         }
     }
 
-    void useDefaults() {
+    void useDefaults(const Arguments& arguments, const Dict* extra) {
         std::vector<std::string> missing;
         for (std::size_t slot = 0; slot < parameters_.size(); ++slot) {
             if (isFree(slot))
                 variables_.set(in_, slot, function_.defaults()[slot]);
             if (isFree(slot))
-                missing.push_back(inQuotes(name(slot)));
+                missing.push_back(name(slot));
         }
         if (!missing.empty())
-            in_.raise("TypeError", fmt::format("{}() gets no value for {}", function_.name(), listed(missing)));
+            raiseMissing(missing, arguments, extra);
+    }
+
+    [[noreturn]] void raiseMissing(const std::vector<std::string>& missing, const Arguments& arguments,
+                                   const Dict* extra) const {
+        std::vector<std::string> names;
+        std::ranges::transform(missing, std::back_inserter(names), inQuotes);
+        const bool isConstructor = function_.name() == "__init__" && !arguments.positional.empty();
+        const std::string callee = isConstructor ? arguments.positional[0].typeName() : function_.name();
+        Raised raised{"TypeError", fmt::format("{}() gets no value for {}", callee, listed(names))};
+        for (const Arguments::Keyword& keyword : arguments.keywords) {
+            // `**kwargs` has swallowed a misspelt one.
+            if (extra != nullptr && extra->find(keyword.name) != nullptr && keyword.nameSpan.valid() &&
+                closestWord(keyword.name, {missing.begin(), missing.end()})) {
+                raised.where = keyword.nameSpan;
+                raised.missing = keyword.name;
+                raised.candidates = missing;
+            }
+        }
+        if (const Span written = keywordsPlace(arguments);
+            raised.missing.empty() && !in_.placeInFile().contains(written))
+            raised.labels.emplace_back(written, "the keywords that it gets are written here");
+        in_.raise(std::move(raised));
     }
 
     Interpreter& in_;

@@ -1,5 +1,6 @@
 // Changes of dtype, device, layout or gradient, which keep the shape.
 #include "python/stdlib/numpy.hpp"
+#include "torch/masks.hpp"
 #include "torch/operations/common.hpp"
 
 namespace lint::torch {
@@ -34,6 +35,7 @@ Value converted(Op& op, std::optional<DType> dtype, std::optional<Device> device
         if (input.layout != Layout::Contiguous)
             setStrides(tensor->edit(), std::nullopt);
     }
+    passCountOn(copy, input, false);
     return copy;
 }
 

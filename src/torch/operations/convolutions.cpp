@@ -127,6 +127,7 @@ Value pooled(Op& op, const TensorInfo& input, const Shape& extents) {
 template <std::size_t count>
 Value pool(Op& op) {
     const TensorInfo input = spatialInput(op, count);
+    op.require(input.dtype != DType::Bool, badKernel, "does not work on {}; call float() first", dtypeDetail(input));
     op.require(op.hasValue(1) && !op.any(op.named("padding")).isStr(), badType,
                "needs numbers as 'kernel_size' and 'padding'");
     const Shape kernel = op.sizesPerAxis(1, count, {});

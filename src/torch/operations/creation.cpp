@@ -85,6 +85,10 @@ Value randomIntegers(Op& op) {
 Value arange(Op& op) {
     const bool hasStart = op.has(0) && op.has(1);
     op.require(op.has(0) || op.has(1), badType, "gets no value for 'end'");
+    for (std::size_t index = 0; index < 3; ++index) {
+        if (const TensorInfo* tensor = tensorIn(op.any(index)))
+            op.requireRank(*tensor, 0, 0, "numbers or tensors", badType);
+    }
     const Value start = hasStart ? op.scalar(0) : Value::ofInt(0);
     const Value end = op.scalar(op.has(1) ? 1 : 0);
     const Value step = op.has(2) ? op.scalar(2) : Value::ofInt(1);
@@ -218,8 +222,8 @@ TensorInfo fromSizesOrData(const Op& op, DType dtype) {
     if (op.rest.size() == 1 && !isSize && op.rest.front().knownKind() != Kind::Int)
         result = tensorFromData(op, op.rest.front());
     else if (!op.rest.empty())
-        result.shape = op.sizesFrom(op.rest.size() == 1 ? op.rest.front() : op.tuple({op.rest.begin(), op.rest.end()}),
-                                    "size");
+        result.shape =
+            op.sizesFrom(op.rest.size() == 1 ? op.rest.front() : op.tuple({op.rest.begin(), op.rest.end()}), "size");
     for (const Size& size : result.shape)
         op.require(size >= 0, badShape, "cannot make a tensor of shape {}, as {} is negative", result.shape, size);
     result.elements = castElements(op.in, result.elements, dtype);

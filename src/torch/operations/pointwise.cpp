@@ -1,4 +1,5 @@
 // Arithmetic, comparisons and other functions of each element.
+#include "torch/masks.hpp"
 #include "torch/operations/common.hpp"
 
 #include <algorithm>
@@ -84,8 +85,11 @@ Value divide(Op& op) {
 template <Comparison comparison>
 Value compare(Op& op) {
     const Tensors operands{op.loose(0), op.operand(1)};
-    return pointwise(op, operands, resultType(operands), DType::Bool,
-                     [&](std::span<const Value> x) { return python::compare(op.in, comparison, x[0], x[1]); });
+    const Value result = pointwise(op, operands, resultType(operands), DType::Bool, [&](std::span<const Value> x) {
+        return python::compare(op.in, comparison, x[0], x[1]);
+    });
+    countComparison(op.in, result, comparison, operands[0], operands[1]);
+    return result;
 }
 
 template <Operator which>
@@ -95,9 +99,12 @@ Value logical(Op& op) {
 }
 
 Value logicalNot(Op& op) {
-    return pointwise(op, {op.loose(0)}, DType::Bool, DType::Bool, [&](std::span<const Value> x) {
+    const TensorInfo input = op.loose(0);
+    const Value result = pointwise(op, {input}, DType::Bool, DType::Bool, [&](std::span<const Value> x) {
         return arithmetic(op.in, Operator::Xor, x[0], Value::ofBool(true));
     });
+    passCountOn(result, input, true);
+    return result;
 }
 
 Value invert(Op& op) {

@@ -1,5 +1,6 @@
 // tensor[index], to read and to assign.
 #include "python/stdlib/numpy.hpp"
+#include "torch/masks.hpp"
 #include "torch/operations/common.hpp"
 
 #include <algorithm>
@@ -123,19 +124,20 @@ TensorInfo positionsOf(const Op& op, const TensorInfo& tensor, std::size_t axis,
         return index.tensor;
     }
     op.requireShape(index.tensor, part(tensor.shape, axis, axis + index.tensor.rank()), "a mask", badIndex);
-    if (!hasFixedElements(index.tensor))
-        return {.shape = {sizeFromData(op.in)}};
-    return {
-        .shape = {std::ranges::count_if(*index.tensor.elements, [](const Value& each) { return each.asInt() != 0; })}};
+    if (!keepsAllSequences(op.in, index.tensor))
+        return {.shape = {countOfMask(index.tensor).value_or(sizeFromData(op.in))}};
+    const auto itself = [](const Position& position) { return Value::ofInt(position[0]); };
+    return {.shape = index.tensor.shape, .elements = tabulate(index.tensor.shape, itself)};
 }
 
 TensorInfo applySelectors(const Op& op, const TensorInfo& tensor, const Selectors& selectors) {
     Op::ranked(tensor);
     TensorInfo common;
     std::vector<std::size_t> taken;
+    Tensors chosen;
     bool arePositionsKnown = true;
     for (const auto& [axis, index] : selectors) {
-        const TensorInfo positions = positionsOf(op, tensor, axis, *index);
+        const TensorInfo& positions = chosen.emplace_back(positionsOf(op, tensor, axis, *index));
         common = op.broadcast(common, positions);
         arePositionsKnown = arePositionsKnown && positions.elements != nullptr;
         for (std::size_t each = 0; each < index->axesTaken(); ++each)
@@ -154,10 +156,11 @@ TensorInfo applySelectors(const Op& op, const TensorInfo& tensor, const Selector
         const auto first = position.begin() + static_cast<std::ptrdiff_t>(place);
         const Position inner(first, first + std::ssize(common.shape));
         position.erase(first, first + std::ssize(common.shape));
-        for (const auto& [axis, index] : selectors) {
-            const std::int64_t chosen = elementAt(index->tensor, inner).asInt();
+        for (std::size_t at = 0; at < selectors.size(); ++at) {
+            const std::size_t axis = selectors[at].first;
+            const std::int64_t number = elementAt(chosen[at], inner).asInt();
             position.insert(position.begin() + static_cast<std::ptrdiff_t>(axis),
-                            chosen < 0 ? chosen + tensor.shape[axis].get() : chosen);
+                            number < 0 ? number + tensor.shape[axis].get() : number);
         }
         return position;
     });

@@ -2,8 +2,8 @@
 from collections import namedtuple
 from typing import Any
 
-from _native import is_unknown, unknown
-from torch._stubs import check_lengths, check_rank, derive, expect, expect_argument, keep_meaning, size_from_data
+from _native import is_unknown
+from torch._stubs import check_lengths, check_rank, derive, expect, expect_argument, from_data, keep_meaning, size_from_data
 
 import torch
 
@@ -108,7 +108,7 @@ def pad_sequence(
     subject = "pad_sequence()"
     items = list(sequences)
     if is_unknown(len(items)):
-        return unknown("the sequences that are padded")
+        return from_data("the sequences that are padded")
     expect_argument(subject, len(items) > 0, "gets no sequences", error="RuntimeError")
     if any(check_rank(subject, item, 1, 64, "RuntimeError") is None for item in items):
         return derive((...,), *items)

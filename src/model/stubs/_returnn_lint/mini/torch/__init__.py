@@ -1,0 +1,1 @@
+# MiniReturnn's `returnn.torch`.

@@ -1,0 +1,77 @@
+#include "torch/masks.hpp"
+
+#include "python/object/operations.hpp"
+#include "torch/elements.hpp"
+
+#include <algorithm>
+
+namespace lint::torch {
+namespace {
+
+using syntax::Comparison;
+
+/// 0, 1, 2 and so on along the last axis, which is its only long one.
+bool holdsPositions(const TensorInfo& tensor) {
+    if (tensor.elements == nullptr || tensor.rank() == 0 || std::ssize(*tensor.elements) != tensor.last().get())
+        return false;
+    std::int64_t next = 0;
+    return tensor.last().isTime() && std::ranges::all_of(*tensor.elements, [&](const Value& number) {
+               return number.isInt() && number.trace() == 0 && number.asInt() == next++;
+           });
+}
+
+bool holdsLengths(const TensorInfo& tensor) {
+    return tensor.elements != nullptr && isInteger(tensor.dtype) && tensor.rank() > 1 && tensor.last().isFixedAt(1);
+}
+
+void setCount(const Value& result, const Size& count, bool isInverted) {
+    auto* mask = result.as<TensorObject>();
+    if (mask == nullptr || mask->info().dtype != DType::Bool)
+        return;
+    const Size all = product(mask->info().shape);
+    mask->edit().maskCount =
+        std::make_shared<const MaskCount>(MaskCount{isInverted ? all - count : count, all, mask->info().memory});
+}
+
+} // namespace
+
+std::optional<Size> countOfMask(const TensorInfo& mask) {
+    if (hasFixedElements(mask))
+        return std::ranges::count_if(*mask.elements, [](const Value& each) { return each.asInt() != 0; });
+    const MaskCount* known = mask.maskCount.get();
+    if (known == nullptr || known->memory != mask.memory || mask.open != nullptr || !isKnown(mask.shape))
+        return std::nullopt;
+    return product(mask.shape).get() == known->among.get() ? std::optional(known->count) : std::nullopt;
+}
+
+bool keepsAllSequences(Interpreter& in, const TensorInfo& mask) {
+    // An element without a trace may follow from the position in the batch.
+    return mask.rank() == 1 && mask.last().isBatch() && mask.elements != nullptr &&
+           std::ranges::all_of(*mask.elements,
+                               [&](const Value& each) { return each.trace() != 0 && python::isTrue(in, each); });
+}
+
+void countComparison(Interpreter& in, const Value& result, Comparison comparison, const TensorInfo& left,
+                     const TensorInfo& right) {
+    const bool hasPositionsLeft = comparison == Comparison::Less || comparison == Comparison::GreaterEqual;
+    const TensorInfo& positions = hasPositionsLeft ? left : right;
+    const TensorInfo& lengths = hasPositionsLeft ? right : left;
+    if (comparison == Comparison::Equal || comparison == Comparison::NotEqual || !holdsLengths(lengths) ||
+        !holdsPositions(positions))
+        return;
+    Size count = 0;
+    for (const Value& number : *lengths.elements) {
+        const Size length(in, number);
+        if (!(length >= 0).decide() || !(length <= positions.last()).decide())
+            return;
+        count = count + length;
+    }
+    setCount(result, count, comparison == Comparison::GreaterEqual || comparison == Comparison::LessEqual);
+}
+
+void passCountOn(const Value& result, const TensorInfo& mask, bool isInverted) {
+    if (const auto count = mask.maskCount != nullptr ? countOfMask(mask) : std::nullopt)
+        setCount(result, *count, isInverted);
+}
+
+} // namespace lint::torch
