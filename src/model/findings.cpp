@@ -106,8 +106,9 @@ private:
         constexpr std::size_t mostCalls = 12;
         for (const auto* call = raised.calls; call != nullptr && finding.calls.size() < mostCalls;
              call = call->caller) {
-            if (call->span.valid() && !call->function.empty())
-                finding.calls.push_back({call->span, std::string(call->function)});
+            if (call->span.valid() && !call->function.empty() && call->span != finding.span)
+                finding.calls.push_back(
+                    {call->span, std::string(call->function == "__call__" ? "a module" : call->function)});
         }
         if (!fault.module.empty())
             finding.layer = fault.module;
@@ -222,7 +223,7 @@ private:
         finding.notes.push_back("otherwise " + verdict.fault.raised.message);
         finding.message = fmt::format("the model needs {} to have a length of at {} {}", inQuotes(verdict.key),
                                       isLeast ? "least" : "most", failing + (isLeast ? 1 : -1));
-        finding.witness = {{verdict.key, failing}};
+        addWitness(finding, verdict);
         finding.labels.clear();
         return finding;
     }

@@ -40,6 +40,22 @@ def test_a_finding_names_the_module_the_config_and_the_cause():
     assert {"40", "80"} <= set(marked)
 
 
+@pytest.mark.parametrize(
+    "path, old, new, marked",
+    [
+        (MODULE, "attended, _ = self", "attended = self", "attended"),
+        (MODULE, "self.blank = labels", "assert width % 48 == 0", "256"),
+        ("good.config", "width=256", "widht=256", "widht"),
+    ],
+)
+def test_the_cause_is_marked(path, old, new, marked):
+    edit(path, old, new)
+    [found] = grave("good.config")
+    places = [found, *found.get("labels", [])]
+    lines = [(Path(each["file"]).read_text().splitlines()[each["line"] - 1], each) for each in places]
+    assert marked in [line[each["column"] - 1 : each["end_column"] - 1] for line, each in lines]
+
+
 @pytest.mark.parametrize("name", ["full", "concise", "sarif", "github", "gitlab", "junit"])
 def test_every_format_points_into_the_module(name):
     text = lint("check", "bad.config", "--output-format", name, status=1).stdout

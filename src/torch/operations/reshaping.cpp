@@ -7,10 +7,15 @@
 namespace lint::torch {
 namespace {
 
+/// What Python computes from an unknown number is unknown for the same reason, and differs only in its origin.
+bool cancels(const Size& a, const Size& b) {
+    return a.isSameAs(b) && (a.isKnown() || (a.value().origin().valid() && a.value().origin() == b.value().origin()));
+}
+
 /// Takes out the factors that both products have, so that a quotient is as plain and as well known as can be.
 void cancel(Shape& above, Shape& below) {
     std::erase_if(below, [&](const Size& factor) {
-        const auto same = std::ranges::find_if(above, [&](const Size& each) { return each.isSameAs(factor); });
+        const auto same = std::ranges::find_if(above, [&](const Size& each) { return cancels(each, factor); });
         if (same == above.end() || (factor.isKnown() && factor.get() == 0))
             return false;
         above.erase(same);
