@@ -3,7 +3,6 @@
 import argparse
 import itertools
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -11,38 +10,11 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median, quantiles
-from typing import NamedTuple
 
-HERE = Path(__file__).resolve().parent
-BUILD = HERE.parents[1] / "build"
-CHECK = [BUILD / "returnn-lint", "check", "--no-settings"]
+from measuring import BUILD, CHECK, HERE, PROGRAM, Editor, least, measure
+
 PARSE = [BUILD / "tests/parse-only"]
 RUFF = [BUILD / "venv/bin/ruff", "check", "--isolated", "--no-cache", "--extension", "config:python"]
-
-
-class Cost(NamedTuple):
-    wall: float
-    cpu: float
-    megabytes: float
-    status: int
-
-
-def least(costs):
-    return Cost(*map(min, zip(*costs, strict=True)))
-
-
-def measure(*command, runs=5, cwd=None):
-    """The fastest of some runs of a whole process."""
-    costs = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=cwd) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-            wall = time.perf_counter() - start
-        if os.WIFSIGNALED(status):
-            sys.exit(f"{command[:4]} was ended by a signal")
-        costs.append(Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, status))
-    return least(costs)
 
 
 def configs_in(folder):
@@ -81,6 +53,7 @@ def together(title, files):
     print(f"{title}, {sum(file.stat().st_size for file in files) / 1e6:.2f} MB:")
     commands = {"parse alone": PARSE, "check, 1 thread": [*CHECK, "-j1"], "ruff check": RUFF}
     if len(files) > 1:
+        commands["check, cached"] = [PROGRAM, "check", "--no-settings"]
         commands["check, 2 threads"] = [*CHECK, "-j2"]
     # In turns, so that all see the same moods of the machine.
     rounds = [[measure(*command, *files, runs=1) for command in commands.values()] for _ in range(5)]
@@ -152,22 +125,42 @@ def growth():
             print(f"  {name:28}{row}")
 
 
-class Editor:
-    def __init__(self, server):
-        self.server = server
+PROGRAMS = {
+    "method calls": """
+class Counter:
+    def step(self, by):
+        return by
+counter = Counter()
+def work():
+    for number in range(100_000):
+        counter.step(number); counter.step(by=number); counter.step(number); counter.step(number)
+""",
+    "attributes": """
+class Base:
+    scale = 2
+    @property
+    def double(self):
+        return self.size * self.scale
+class Box(Base):
+    def __init__(self):
+        self.size = 1
+box = Box()
+def work():
+    for _ in range(100_000):
+        box.size = box.double - box.size; box.other = box.scale + box.size
+""",
+}
 
-    def send(self, method, params, **more):
-        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
-        self.server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
-        self.server.stdin.flush()
 
-    def ask(self, method, params, **more):
-        self.send(method, params, **more)
-        size = int(self.server.stdout.readline().split(b":")[1])
-        return json.loads(self.server.stdout.read(size + 2))
-
-    def megabytes(self):
-        return int(Path(f"/proc/{self.server.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+def interpreter():
+    print(f"The interpreter beside CPython {sys.version.split()[0]}, without the start of either:")
+    with tempfile.TemporaryDirectory() as folder:
+        idle, busy = Path(folder, "idle.config"), Path(folder, "busy.config")
+        for name, code in PROGRAMS.items():
+            idle.write_text(f"#!rnn.py{code}")
+            busy.write_text(f"#!rnn.py{code}" + "work()\n" * 10)
+            ours, theirs = (measure(*run, busy).cpu - measure(*run, idle).cpu for run in (CHECK, [sys.executable]))
+            print(f"  {name:18}{ours:7.2f} s CPU, CPython{theirs:6.2f} s = {ours / theirs:.1f} x")
 
 
 def language_server(edits=1000):
@@ -175,7 +168,7 @@ def language_server(edits=1000):
     text, document = thousand_lines(), {"uri": "file:///benchmark.config"}
     line = text.splitlines().index("  'from': 'layer120'},")
     place = {"start": {"line": line, "character": 11}, "end": {"line": line, "character": 12}}
-    with subprocess.Popen([CHECK[0], "server"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+    with subprocess.Popen([PROGRAM, "server"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         editor, times, memory = Editor(server), [], {}
         editor.ask("initialize", {"capabilities": {}}, id=1)
         editor.ask("textDocument/didOpen", {"textDocument": {**document, "version": 0, "text": text}})
@@ -207,6 +200,7 @@ def main():
     if args.largest:
         largest = max(configs_in(args.largest), key=lambda file: file.stat().st_size)
         together(largest.name, [largest])
+    interpreter()
     language_server()
     growth()
     if args.copies:

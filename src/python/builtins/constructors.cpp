@@ -69,8 +69,10 @@ Value toInt(Call& call) {
 }
 
 Value toFloat(Call& call) {
-    const Value given =
-        call.has(0) ? callSpecial(call.in, call.any(0), "__float__").value_or(call.any(0)).asBase() : Value::ofInt(0);
+    const auto own = callSpecial(call.in, call.any(0), "__float__");
+    const Value given = call.has(0) ? own.value_or(call.any(0)).asBase() : Value::ofInt(0);
+    if (own && !given.isUnknown() && !given.isFloat())
+        call.in.raise("TypeError", "__float__() must return a float, not " + given.brief());
     if (given.isUnknown()) {
         ++call.in.doubts;
         return given.ofKind(Kind::Float);

@@ -123,10 +123,16 @@ void group(std::string& digits, char separator, std::size_t size, bool isDecimal
     }
 }
 
+std::string characterOf(Interpreter& in, const Value& code) {
+    if (code.asInt() < 0 || code.asInt() > 0x10FFFF)
+        in.raise("OverflowError", "no character has this code");
+    return known(invoke(in, in.builtin("chr").value_or(Value()), {code})).asStr();
+}
+
 std::string formatNumber(Interpreter& in, const Value& number, const Format& format, std::size_t leastDigits = 0) {
     const bool hasBase = format.type != 0 && std::string_view("xXob").find(format.type) != std::string_view::npos;
     if (format.type == 'c' && number.isInteger() && format.sign == 0 && format.grouping == 0)
-        return padded(in, "", known(invoke(in, in.builtin("chr").value_or(Value()), {number})).asStr(), format,
+        return padded(in, "", characterOf(in, number), format,
                       format.align != 0 ? format.align : '>');
     if (format.grouping == ',' && hasBase)
         in.raise("ValueError", "only decimal numbers can be grouped by commas");
@@ -194,8 +200,7 @@ std::string percentValue(Interpreter& in, const Value& given, Format format) {
         !(value.isStr() && characterCount(value.asStr()) == 1))
         in.raise("TypeError", fmt::format("'%c' needs one character, not {}", value.brief()));
     if (format.type == 'c' && value.object() == nullptr) {
-        const Value character = value.isStr() ? value : invoke(in, in.builtin("chr").value_or(Value()), {value});
-        return padded(in, "", known(character).asStr(), {.width = format.width},
+        return padded(in, "", value.isStr() ? value.asStr() : characterOf(in, value), {.width = format.width},
                       format.align != 0 ? format.align : '>');
     }
     if (value.object() != nullptr)

@@ -155,7 +155,7 @@ Step advanceAll(Interpreter& in, const std::vector<Value>& iterators, bool isStr
         const auto hasMore = [&](const Value& other) { return advance(in, other).isItem(); };
         if (isStrict && (!items.empty() || std::ranges::any_of(iterators, hasMore)))
             in.raise("ValueError", "zip(strict=True) gets sequences of different lengths");
-        return {};
+        return isStrict ? Step() : step;
     }
     return items.empty() ? Step() : Step::item(in.makeTuple(std::move(items)));
 }

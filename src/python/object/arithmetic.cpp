@@ -24,7 +24,7 @@ Value bigInteger(Interpreter& in, double bits = 64) {
 
 std::optional<Value> floatOperation(Interpreter& in, Operator op, double a, double b) {
     const bool divides = op == Operator::Div || op == Operator::FloorDiv || op == Operator::Mod;
-    if ((divides && b == 0) || (op == Operator::Pow && a == 0 && b < 0))
+    if ((divides && b == 0) || (op == Operator::Pow && a == 0 && b < 0 && std::isfinite(b)))
         divisionByZero(in);
     const auto remainder = [&] {
         const double rest = std::fmod(a, b);
@@ -42,7 +42,7 @@ std::optional<Value> floatOperation(Interpreter& in, Operator op, double a, doub
     case Operator::Div:
         return Value::ofFloat(a / b);
     case Operator::FloorDiv:
-        return Value::ofFloat(std::round((a - remainder()) / b));
+        return Value::ofFloat(std::copysign(std::round((a - remainder()) / b), a / b));
     case Operator::Mod:
         return Value::ofFloat(remainder());
     case Operator::Pow:

@@ -1,6 +1,7 @@
 #include "python/object/classes.hpp"
 
 #include "python/branch/world.hpp"
+#include "python/eval/frame.hpp"
 #include "python/eval/observer.hpp"
 #include "python/object/functions.hpp"
 #include "python/object/native.hpp"
@@ -259,6 +260,9 @@ Value Class::construct(Interpreter& in, const Arguments& arguments) {
     const Class* made = result.isUnknown() ? nullptr : classOf(in, result);
     if (made == nullptr || !made->derivesFrom(*this))
         return result;
+    // Nobody can tell when that runs.
+    if (const auto* finalizer = in.observer == nullptr ? made->member("__del__").as<Function>() : nullptr)
+        abandon(in, finalizer->whole(), finalizer->globals(), in.unmodelled("when an object is deleted"));
     const Value initialise = made->overriding("__init__");
     if (initialise.isUnbound()) {
         if (isPlain && (!arguments.positional.empty() || !arguments.keywords.empty()))

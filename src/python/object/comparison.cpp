@@ -174,6 +174,8 @@ bool textContains(Interpreter& in, const Value& text, const Value& item) {
             in.raise("ValueError", "a byte must be from 0 to 255");
         return text.asStr().find(static_cast<char>(item.asInt())) != std::string::npos;
     }
+    if (text.isBytes() && item.object() != nullptr)
+        giveUp(in, "whether bytes contain " + item.brief());
     if (item.kind() != text.kind())
         in.raise("TypeError", fmt::format("'in' needs a string to look for in a string, not '{}'", item.typeName()));
     in.charge(text.asStr().size() / 64 * (1 + item.asStr().size() / 64));

@@ -57,6 +57,8 @@ Value common(Call& call) {
 Value isClose(Call& call) {
     const double a = call.number(0);
     const double b = call.number(1);
+    if ((call.has(2) && call.number(2) < 0) || (call.has(3) && call.number(3) < 0))
+        call.in.raise("ValueError", "a tolerance must not be negative");
     const double relative = (call.has(2) ? call.number(2) : 1e-9) * std::max(std::abs(a), std::abs(b));
     return Value::ofBool(
         a == b || (std::isfinite(a - b) && std::abs(a - b) <= std::max(relative, call.has(3) ? call.number(3) : 0)));
@@ -81,6 +83,8 @@ constexpr Native functions[]{
     {"log", "x base? /", logarithm},
     {"pow", "x y /",
      [](Call& call) {
+         if (call.number(0) == 0 && call.number(1) < 0)
+             giveUp(call.in, "a negative power of zero");
          return binary(call.in, Operator::Pow, Value::ofFloat(call.number(0)), Value::ofFloat(call.number(1)));
      }},
     {"prod", "iterable / * start?", product},

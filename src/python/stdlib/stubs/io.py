@@ -10,15 +10,19 @@ class _Buffer:
     getbuffer = readinto = read1 = fileno = encoding = errors = newlines = unknown("a rare part of a buffer")
 
     def __init__(self, content: Any) -> None:
-        self._content = content
+        self._held = [content]  # Unknown code that gets the buffer makes a list unknown, but no attribute.
         self._at = 0
+
+    @property
+    def _content(self) -> Any:
+        return self._held[0]
 
     def getvalue(self) -> Any:
         return self._content
 
     def write(self, data: Any, /) -> int:
         before = self._content[: self._at] + self._filler * (self._at - len(self._content))
-        self._content = before + data + self._content[self._at + len(data) :]
+        self._held[0] = before + data + self._content[self._at + len(data) :]
         self._at += len(data)
         return len(data)
 
@@ -47,7 +51,7 @@ class _Buffer:
 
     def truncate(self, size: Any = None, /) -> Any:
         size = self._at if size is None else size
-        self._content = self._content[:size]
+        self._held[0] = self._content[:size]
         return size
 
     def flush(self) -> None:
