@@ -95,6 +95,17 @@ Value withClasses(python::Interpreter& in, const Value& tensor, const Value& cla
     return tensor;
 }
 
+/// Where a value was made: the line's number, the text before it on that line, and its code. None outside all files.
+Value sourceOf(python::Interpreter& in, const SourceSet& sources, const Value& value) {
+    const Span place = placeOf(value);
+    if (!place.valid())
+        return {};
+    const SourceFile& file = sources[place.file];
+    const std::uint32_t line = file.position(place.begin).line;
+    const auto text = [&](Span span) { return in.makeStr(std::string(sources.text(span))); };
+    return in.makeTuple({Value::ofInt(line + 1), text({place.file, file.lineStart(line), place.begin}), text(place)});
+}
+
 } // namespace
 
 Value Session::lengthOf(const std::string& key, const std::string& unit) {
@@ -131,6 +142,7 @@ Value Session::supportModule() {
             shortcuts_->attach(pair.items().at(0).asStr(), pair.items().at(1));
         return Value();
     });
+    add("source_of", [this](const auto& given) { return sourceOf(*in_, sources_, given.at(0)); });
     add("with_classes", [this](const auto& given) { return withClasses(*in_, given.at(0), given.at(1)); });
     add("require_known", [this](const auto& given) { return Value::ofBool(watcher_->requireKnown(given.at(0))); });
     add("note_input", [this](const auto& given) {

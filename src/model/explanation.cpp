@@ -14,8 +14,18 @@ bool needsExplanation(const python::Raised& raised) {
     return raised.type == "AttributeError" || raised.missing.empty();
 }
 
-void explain(python::Interpreter& in, python::Raised& raised, const std::string& subject, const Value& callee,
+std::optional<Fix> fixFrom(const Value& offer) {
+    if (!offer.isListOrTuple() || !offer.items().at(0).isStr() || !offer.items().at(2).isStr())
+        return std::nullopt;
+    const Span place = placeOf(offer.items()[1]);
+    return place.valid() ? std::optional(Fix{offer.items()[0].asStr(), {{place, offer.items()[2].asStr()}}})
+                         : std::nullopt;
+}
+
+std::optional<Fix> explain(python::Interpreter& in, python::Raised& raised, const std::string& subject, const Value& callee,
              const python::Arguments& arguments) {
+    if (!needsExplanation(raised))
+        return std::nullopt;
     const python::Scoped noObserver(in.observer, static_cast<python::Observer*>(nullptr));
     const python::Scoped noTracer(in.tracer, static_cast<python::Tracer*>(nullptr));
     const python::Outcome outcome = in.attempt(raised.where, [&] {
@@ -25,11 +35,12 @@ void explain(python::Interpreter& in, python::Raised& raised, const std::string&
         const Value function = python::attributeOf(in, in.importer->import("_returnn_lint.explain"), "explain");
         return python::invoke(in, function,
                               {in.makeStr(subject), callee, in.makeTuple(arguments.positional), keywords,
-                               Value::ofBool(raised.isDeliberate), in.makeStr(raised.text),
+                               Value::ofBool(raised.isDeliberate),
+                               in.makeStr(raised.isDeliberate ? raised.text : raised.message),
                                in.makeStr(raised.condition)});
     });
     if (!outcome.value.isListOrTuple())
-        return;
+        return std::nullopt;
     const std::vector<Value>& parts = outcome.value.items();
     if (parts.at(1).isStr()) {
         raised.rule = ruleNamed(parts.at(0).asStr());
@@ -39,22 +50,21 @@ void explain(python::Interpreter& in, python::Raised& raised, const std::string&
         raised.missing.clear();
     }
     addLabels(raised, parts.at(3));
+    return fixFrom(parts.at(4));
 }
 
 } // namespace
 
-void explainCallFault(python::Interpreter& in, python::Raised& raised, python::Function& callee,
+std::optional<Fix> explainCallFault(python::Interpreter& in, python::Raised& raised, python::Function& callee,
                       const python::Arguments& arguments) {
     const bool isConstructor = callee.name() == "__init__" && !arguments.positional.empty();
-    if (needsExplanation(raised))
-        explain(in, raised, (isConstructor ? arguments.positional[0].typeName() : callee.name()) + "()",
+    return explain(in, raised, (isConstructor ? arguments.positional[0].typeName() : callee.name()) + "()",
                 Value::ofObject(callee), arguments);
 }
 
-void explainModuleFault(python::Interpreter& in, python::Raised& raised, const std::string& name, const Value& module,
+std::optional<Fix> explainModuleFault(python::Interpreter& in, python::Raised& raised, const std::string& name, const Value& module,
                         const python::Arguments& arguments) {
-    if (needsExplanation(raised))
-        explain(in, raised, name, module, arguments);
+    return explain(in, raised, name, module, arguments);
 }
 
 std::string_view ruleNamed(std::string_view name) {

@@ -1,14 +1,15 @@
 #pragma once
 
+#include "diagnostics/finding.hpp"
 #include "python/object/functions.hpp"
 
-/// Rewords what RETURNN's own code raises, from the arguments of the call that led into it. See stubs/_explain.py.
+/// Rewords what RETURNN's own code raises, from the arguments of the call that led into it. See explain.py.
 namespace lint::model {
 
-void explainCallFault(python::Interpreter& in, python::Raised& raised, python::Function& callee,
+std::optional<Fix> explainCallFault(python::Interpreter& in, python::Raised& raised, python::Function& callee,
                       const python::Arguments& arguments);
 /// `name` is how the message calls the module.
-void explainModuleFault(python::Interpreter& in, python::Raised& raised, const std::string& name,
+std::optional<Fix> explainModuleFault(python::Interpreter& in, python::Raised& raised, const std::string& name,
                         const python::Value& module, const python::Arguments& arguments);
 
 /// The registered name of a rule about models, which outlives the text. For any other text, `model-error`.

@@ -97,6 +97,8 @@ private:
         if (!raised.missing.empty())
             rules::suggest(finding, sources_, nameIn(finding.span, raised.missing), raised.missing,
                            {raised.candidates.begin(), raised.candidates.end()});
+        if (const auto fix = session_.watcher().fixFor(raised.where))
+            finding.fix = fix;
         if (!raised.help.empty())
             finding.help = raised.help;
         for (const auto& [place, text] : raised.labels) {

@@ -13,7 +13,8 @@ constexpr std::size_t stepsInAll = 1'000'000'000;
 
 } // namespace
 
-Session::Session(SourceSet& sources, const config::Config& config, const FileSystem& files, bool keepsVariables) {
+Session::Session(SourceSet& sources, const config::Config& config, const FileSystem& files, bool keepsVariables)
+    : sources_(sources) {
     const config::Overlay overlay{[&](config::Loader& loader) { prepare(loader, config.engine()); },
                                   [this](std::string_view name) {
                                       return name == "_returnn_lint.support" ? supportModule() : modules_->module(name);

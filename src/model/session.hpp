@@ -45,6 +45,7 @@ private:
     python::Value supportModule();
     python::Value lengthOf(const std::string& key, const std::string& unit);
 
+    const SourceSet& sources_;
     python::Interpreter* in_ = nullptr;
     torch::Library* torch_ = nullptr;
     std::unique_ptr<Formulas> formulas_;

@@ -119,6 +119,11 @@ const std::string* Watcher::nameOf(const Value& module) const {
     return found != names_.end() ? &found->second : nullptr;
 }
 
+std::optional<Fix> Watcher::fixFor(Span fault) const {
+    const auto found = fixes_.find(fault);
+    return found != fixes_.end() ? found->second : std::nullopt;
+}
+
 std::string Watcher::shownName(const Value& module) const {
     const std::string* name = nameOf(module);
     return name != nullptr && !name->empty() ? inQuotes(*name) : module.typeName();
@@ -262,7 +267,7 @@ void Watcher::blameModule(Thrown& thrown, const Value& module, const Arguments& 
         return;
     const std::string name = shownName(module);
     if (module.instance()->itsClass().member("forward").isUnbound())
-        explainModuleFault(in_, raised, name, module, arguments);
+        fixes_[raised.where] = explainModuleFault(in_, raised, name, module, arguments);
     if (!raised.subject.empty() && raised.message.starts_with(raised.subject)) {
         raised.message.replace(0, raised.subject.size(), name);
         raised.subject = name;
@@ -290,7 +295,7 @@ Value Watcher::libraryCall(python::Function& callee, const Arguments& arguments,
         // A module's own call is explained under its name.
         if (thrown.raised.where == in_.placeInFile() && !thrown.exception.isIdentical(blamedException_) &&
             !(callee.name() == "__call__" && running_.isIdentical(arguments.positional.at(0))))
-            explainCallFault(in_, thrown.raised, callee, arguments);
+            fixes_[thrown.raised.where] = explainCallFault(in_, thrown.raised, callee, arguments);
         throw;
     }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "diagnostics/finding.hpp"
 #include "model/trial.hpp"
 #include "model/wiring.hpp"
 #include "python/eval/observer.hpp"
@@ -23,6 +24,8 @@ public:
     bool requireKnown(const python::Value& value);
     /// Whether all that the code did so far in this trial was followed, and went well.
     bool isComplete() const { return trial_.faults.empty() && trial_.gaps.empty(); }
+    /// A guess, for a fault inside RETURNN's frontend.
+    std::optional<Fix> fixFor(Span fault) const;
     void noteInput(const python::Value& key, const python::Value& tensor);
     void noteFault(python::Raised raised);
     void noteWarning(python::Raised raised);
@@ -52,6 +55,7 @@ private:
     Wiring wiring_;
     std::unordered_map<const python::Object*, std::string> names_;
     std::unordered_map<const python::Object*, std::size_t> callIndices_;
+    std::map<Span, std::optional<Fix>> fixes_;
     python::Value running_;         ///< The innermost module that is being called.
     python::Value blamedException_; ///< The last one that left a module, and that module.
     python::Value blamedModule_;

@@ -20,7 +20,7 @@ MEMBERS = (
 HOOKS = (
     'def __init__(self):\n    log.append("{owner}")\n    super().__init__()',
     'def __new__(cls):\n    log.append("{owner}.new")\n    return super().__new__(cls)',
-    'def __getattr__(self, name):\n    return "{owner}?" + name',
+    'def __getattr__(self, name):\n    return "{owner}?" + name if name in NAMES else object.absent',
     'def __setattr__(self, name, value):\n    super().__setattr__(name, value + "{owner}")',
     'def __delattr__(self, name):\n    log.append("{owner}.del")\n    super().__delattr__(name)',
     'def __init_subclass__(cls):\n    super().__init_subclass__()\n    log.append("{owner}>" + cls.__name__)',
@@ -36,7 +36,7 @@ START = """\
 from functools import cached_property
 use_tensorflow = True
 extern_data = {"data": {"dim": 3}}
-log, classes = [], []
+NAMES, log, classes = ("size", "kind", "mode"), [], []
 
 class Reader:
     def __set_name__(self, owner, name):
@@ -56,11 +56,11 @@ def note(action):
     except (AttributeError, TypeError) as error:
         log.append(type(error).__name__)
 """
-END = f"""
+END = """
 for cls in classes:
     log.append([base.__name__ for base in cls.__mro__])
     item = cls()
-    for name in {NAMES}:
+    for name in NAMES:
         note(lambda: getattr(item, name))
         note(lambda: setattr(item, name, "new"))
         note(lambda: getattr(item, name))

@@ -2,125 +2,180 @@
 import inspect
 from typing import Any
 
+import returnn.frontend as rf
+import torch
 from _native import is_unknown
+from _returnn_lint.dim_words import (
+    Explanation,
+    Labels,
+    descends,
+    is_a,
+    made,
+    root,
+    shape,
+    stand_in,
+    successor_text,
+    text,
+)
+from _returnn_lint.out_shapes import wrong_dims, wrong_output
+from _returnn_lint.support import source_of
 from returnn.tensor import Dim, Tensor, batch_dim
 
-# The rule, the message, the help, and pairs of a value and what to say where it was made.
-Explanation = tuple[str, Any, Any, list[tuple[Any, str]]]
+Arguments = dict[str, Any]
 
-_TENSOR_PARAMETERS = ("source", "x", "a", "b", "tensor", "logits", "targets", "loss", "data", "inp", "query")
+_TENSOR_PARAMETERS = ("source", "x", "a", "b", "tensor", "logits", "targets", "loss", "data", "inp", "query", "other")
 # These name a dim that an input must have.
 _DIM_PARAMETERS = ("axis", "dim", "dims", "in_dim", "in_dims", "reduce", "spatial_dim", "axes")
+_SIGNS = {"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "lt": "<", "gt": ">", "eq": "=="}
 
 
-def _is(value: Any, kind: Any) -> bool:
-    return not is_unknown(value) and isinstance(value, kind)
-
-
-def _text(dim: Any) -> str:
-    if dim is batch_dim:
-        return "B"
-    name = f"'{dim.name}'" if _is(dim.name, str) else "an unnamed dim"
-    return f"{name} ({dim.dimension})" if _is(dim.dimension, int) else name
-
-
-def _shape(tensor: Any) -> str:
-    return "[" + ", ".join(_text(dim) for dim in tensor.dims) + "]"
-
-
-def _made(*dims: Any) -> list[tuple[Any, str]]:
-    labels = [(dim, f"{_text(dim)} is made here") for dim in dims if dim is not batch_dim]
-    return labels + [(dim.dimension, f"{dim.dimension} comes from here") for dim in dims if _is(dim.dimension, int)]
-
-
-def _named(callee: Any, positional: tuple[Any, ...], keywords: dict[str, Any]) -> list[tuple[str, Any]]:
-    names = [each.name for each in inspect.signature(callee).parameters.values()]
-    return [*zip(names, positional, strict=False), *keywords.items()]
-
-
-def _stand_in(tensor: Any, wanted: Any) -> Any:
-    """The dim that the tensor has in place of the wanted one, if that is clear."""
-    alike = [dim for dim in tensor.dims if dim is not batch_dim and (dim.dimension is None) == (wanted.dimension is None)]
-    same_size = [dim for dim in alike if dim.dimension == wanted.dimension]
-    if len(same_size) == 1 or len(alike) == 1:
-        return (same_size or alike)[0]
-    return tensor.feature_dim if wanted.dimension is not None else None
+def _named(callee: Any, positional: tuple[Any, ...], keywords: Arguments) -> Arguments:
+    named = {}
+    for at, parameter in enumerate(inspect.signature(callee).parameters.values()):
+        if parameter.kind == parameter.VAR_POSITIONAL:
+            named[parameter.name] = positional[at:]
+            break
+        if at < len(positional):
+            named[parameter.name] = positional[at]
+    return {**named, **keywords}
 
 
 def _missing_dim(subject: str, role: str, wanted: Any, tensor: Any) -> Explanation:
-    other = _stand_in(tensor, wanted)
-    labels = [*_made(wanted), (tensor, f"the tensor of dims {_shape(tensor)} is made here")]
+    other = stand_in(tensor.dims, wanted) or (None if wanted.dimension is None else tensor.feature_dim)
+    labels = [*made(wanted), (tensor, f"the tensor of dims {shape(tensor)} is made here")]
+    start = f"{subject} {role} {text(wanted)}, but its input has"
     if other is None:
-        return "shape-mismatch", f"{subject} {role} {_text(wanted)}, but its input has {_shape(tensor)}", None, labels
-    message = f"{subject} {role} {_text(wanted)}, but its input has {_text(other)}"
+        return Explanation("shape-mismatch", f"{start} {shape(tensor)}", None, labels)
     advice = None
     if wanted.dimension is None:
-        message += f", and no longer {_text(wanted)}" if _descends(other, wanted) else ""
-        advice = f"pass the dim that came with the tensor, {_text(other)}"
+        advice = f"pass the dim that came with the tensor, {text(other)}"
     elif wanted.dimension == other.dimension:
         advice = "two dims of one size are not the same: use one Dim in both places, or rf.replace_dim()"
-    return "shape-mismatch", message, advice, _made(other) + labels
+    has = successor_text(other, wanted) if wanted.dimension is None and descends(other, wanted) else text(other)
+    return Explanation("shape-mismatch", f"{start} {has}", advice, made(other) + labels)
 
 
-def _descends(dim: Any, ancestor: Any, depth: int = 0) -> bool:
-    operation = dim.derived_from_op
-    parents = [dim.derived_from_tag, *(operation.inputs if operation is not None else ())]
-    return depth < 20 and any(
-        parent is not None and (parent == ancestor or _descends(parent, ancestor, depth + 1)) for parent in parents
-    )
-
-
-def _packed_result(subject: str, arguments: list[tuple[str, Any]]) -> Explanation | None:
-    for name, value in arguments:
-        if (name in _TENSOR_PARAMETERS or name == "other") and _is(value, tuple) and value and _is(value[0], Tensor):
+def _packed_result(subject: str, arguments: Arguments) -> Explanation | None:
+    for name, value in arguments.items():
+        if name in _TENSOR_PARAMETERS and is_a(value, tuple) and value and is_a(value[0], Tensor):
             parts = ", ".join(type(item).__name__ for item in value)
-            message = f"{subject} needs a tensor as '{name}', but gets a tuple of ({parts})"
-            return "invalid-argument", message, "unpack the tuple first", [(value, "the tuple comes from here")]
+            place = "" if name == "other" else f" as '{name}'"
+            message = f"{subject} needs a tensor{place}, but gets a tuple of ({parts})"
+            labels = [(value, "the tuple comes from here")]
+            return Explanation("invalid-argument", message, "unpack the tuple first", labels)
     return None
 
 
-def _dim_fault(subject: str, callee: Any, arguments: list[tuple[str, Any]]) -> Explanation | None:
-    tensors = [value for _, value in arguments if _is(value, Tensor)]
+def _bare_number(subject: str, arguments: Arguments, reason: str) -> Explanation | None:
+    for name, value in arguments.items():
+        if name.endswith("dim") and is_a(value, int) and ("Dim" in reason or "'int'" in reason):
+            source = source_of(value)
+            code = f'Dim({value}, name="{name.removesuffix("_dim")}")'
+            fix = (f"write {code}", value, code) if source is not None and source[2] == str(value) else None
+            message = f"{subject} needs a Dim as '{name}', but gets the number {value}"
+            labels = [(value, f"{value} comes from here")]
+            return Explanation("unassigned-static-dim", message, f"write {code}", labels, fix)
+    return None
+
+
+def _unlike_sources(subject: str, arguments: Arguments) -> Explanation | None:
+    """For functions that join tensors, each perhaps with the dim along which it is joined."""
+    sources = arguments.get("sources")
+    pairs = [each if is_a(each, tuple) else (each, None) for each in sources] if is_a(sources, (list, tuple)) else []
+    if not pairs or not all(len(pair) == 2 and is_a(pair[0], Tensor) for pair in pairs):
+        return None
+    for tensor, along in pairs:
+        if is_a(along, Dim) and along not in tensor.dims:
+            return _missing_dim(subject, "is to join along", along, tensor)
+    first, *others = [(tensor, [dim for dim in tensor.dims if dim != along]) for tensor, along in pairs]
+    for tensor, dims in others:
+        odd = [dim for dim in first[1] if dim not in dims] + [dim for dim in dims if dim not in first[1]]
+        if odd:
+            message = f"{subject} gets {shape(first[0])} and {shape(tensor)}, and only one of them has {text(odd[0])}"
+            advice = "apart from the dim along which they are joined, all need the same dims"
+            labels = [*made(*odd), *[(each, f"{shape(each)} is made here") for each in (first[0], tensor)]]
+            return Explanation("broadcast-mismatch", message, advice, labels)
+    return None
+
+
+def _declaration_fault(function: str, subject: str, arguments: Arguments) -> Explanation | None:
+    tensor = arguments.get("tensor", arguments.get("self"))
+    if not is_a(tensor, Tensor):
+        return None
+    if function == "verify_out_shape" and is_a(arguments.get("out_shape"), (set, tuple)):
+        return wrong_dims("the declared shape", tensor, arguments["out_shape"])
+    if function in ("mark_as_output", "mark_as_default_output"):
+        if (declared := rf.get_run_ctx().expected_outputs) is not None:
+            return wrong_output(arguments.get("name", "output"), tensor, declared.data)
+        dims = arguments.get("dims", arguments.get("shape"))
+        return wrong_dims("the declared shape", tensor, dims) if is_a(dims, (list, tuple)) else None
+    if function.startswith("copy_compatible_to"):
+        goal = arguments.get("data")
+        dims = goal.dims if is_a(goal, Tensor) else arguments.get("dims")
+        for dim in tensor.dims if is_a(dims, (list, tuple)) else ():
+            if dim not in dims:
+                message = f"{subject} finds no place for {text(dim)} in [{', '.join(map(text, dims))}]"
+                return Explanation("broadcast-mismatch", message, None, made(dim, *dims))
+    return None
+
+
+def _raw_fault(arguments: Arguments) -> Explanation | None:
+    """For an assignment to `raw_tensor`, and for a tensor that is made around a raw one."""
+    tensor, raw = arguments.get("self"), arguments.get("raw_tensor", arguments.get("value"))
+    dims = arguments.get("dims") or (tensor.dims if is_a(tensor, Tensor) else None)
+    if not is_a(raw, torch.Tensor) or not is_a(dims, (list, tuple)):
+        return None
+    sizes = list(raw.shape)
+    odd = [dim for dim, size in zip(dims, sizes, strict=False) if dim.dimension not in (None, size)]
+    if len(sizes) == len(dims) and not odd:
+        return None
+    message = f"the raw tensor has the shape {sizes}, but the dims are [{', '.join(map(text, dims))}]"
+    labels = [(raw, "the raw tensor is made here"), *made(*(odd if len(sizes) == len(dims) else ()))]
+    return Explanation("shape-mismatch", message, "list one dim for each axis, in the order of the axes", labels)
+
+
+def _dim_fault(subject: str, callee: Any, arguments: Arguments) -> Explanation | None:
+    tensors = [value for value in arguments.values() if is_a(value, Tensor)]
     if not tensors:
         return None
     own = getattr(callee, "in_dim", None) if not inspect.isfunction(callee) else None
-    if _is(own, Dim) and own not in tensors[0].dims and own != tensors[0].sparse_dim:
+    if is_a(own, Dim) and own not in tensors[0].dims and own != tensors[0].sparse_dim:
         if tensors[0].sparse_dim is None:
             return _missing_dim(subject, "takes", own, tensors[0])
         given = tensors[0].sparse_dim
-        message = f"{subject} takes {_text(own)}, but gets labels of {_text(given)}"
-        return "shape-mismatch", message, None, _made(own, given)
-    for name, value in arguments:
-        if name in _DIM_PARAMETERS or name.endswith(("spatial_dim", "spatial_dims")) and not name.startswith("out"):
-            for dim in value if _is(value, (list, tuple)) else [value]:
-                if _is(dim, Dim) and not dim.special and all(dim not in tensor.dims for tensor in tensors):
+        message = f"{subject} takes {text(own)}, but gets labels of {text(given)}"
+        return Explanation("shape-mismatch", message, None, made(own, given))
+    for name, value in arguments.items():
+        if name in _DIM_PARAMETERS or (name.endswith(("spatial_dim", "spatial_dims")) and not name.startswith("out")):
+            for dim in value if is_a(value, (list, tuple)) else [value]:
+                if is_a(dim, Dim) and not dim.special and all(dim not in tensor.dims for tensor in tensors):
                     return _missing_dim(subject, f"is given as '{name}' the dim", dim, tensors[0])
     return None
 
 
-def _labels(callee: Any, arguments: list[tuple[str, Any]]) -> list[tuple[Any, str]]:
+def _labels(arguments: Arguments) -> Labels:
     labels = []
-    for name, value in arguments:
-        if _is(value, Tensor):
-            labels.append((value, f"'{name}', of dims {_shape(value)}, is made here"))
-        elif _is(value, Dim):
-            labels += _made(value)
-        elif name != "self" and (_is(value, (int, float, str, tuple, list, dict))):
+    for name, value in arguments.items():
+        if is_a(value, Tensor):
+            labels.append((value, f"'{name}', of dims {shape(value)}, is made here"))
+        elif is_a(value, Dim):
+            labels += made(value)
+        elif name != "self" and is_a(value, (int, float, str, tuple, list, dict)):
             labels.append((value, f"'{name}' comes from here"))
     return labels[:6]
 
 
-def _refusal(subject: str, arguments: list[tuple[str, Any]], text: str, condition: str) -> tuple[str, str, Any]:
-    tensors = [f"'{name}' has the dims {_shape(value)}" for name, value in arguments if _is(value, Tensor)]
-    if "allow_broadcast_all_sources" in text and len(tensors) > 1:
-        shapes = " and ".join(_shape(value) for _, value in arguments if _is(value, Tensor))
+def _refusal(subject: str, arguments: Arguments, said: str, condition: str) -> Explanation:
+    tensors = {name: value for name, value in arguments.items() if is_a(value, Tensor)}
+    if "allow_broadcast_all_sources" in said and len(tensors) > 1:
+        message = f"each of {' and '.join(map(shape, tensors.values()))} has a dim that the other lacks"
         advice = "if an outer product is meant, use rf.combine_bc() or rf.compare_bc()"
-        return "broadcast-all-sources", f"each of {shapes} has a dim that the other lacks", advice
-    if "verify_out_shape" in text:
-        return "out-shape-mismatch", f"the dims are not those that are declared: {text}", None
-    reason = text or (f"it needs `{' '.join(condition.split())}`" if condition else "")
+        return Explanation("broadcast-all-sources", message, advice, _labels(arguments))
+    reason = said or (f"it needs `{' '.join(condition.split())}`" if condition else "")
     message = f"{subject} refuses its arguments" + (f": {reason}" if reason else "")
-    return "invalid-argument", message + (", where " + " and ".join(tensors[:2]) if tensors and not text else ""), None
+    if tensors and not said:
+        message += ", where " + " and ".join([f"'{name}' has the dims {shape(each)}" for name, each in tensors.items()][:2])
+    return Explanation("invalid-argument", message, None, _labels(arguments))
 
 
 def outer_product(a: Any, b: Any) -> Explanation | None:
@@ -129,47 +184,51 @@ def outer_product(a: Any, b: Any) -> Explanation | None:
         for other in b.dims:
             is_pair = one not in b.dims and other not in a.dims and batch_dim not in (one, other)
             if is_pair and _looks_same(one, other):
-                older, newer = (other, one) if _descends(one, other) else (one, other)
+                older, newer = (other, one) if descends(one, other) else (one, other)
                 message = (
-                    f"{_text(one)} of {_shape(a)} and {_text(other)} of {_shape(b)} are different dims, "
+                    f"{text(one)} of {shape(a)} and {text(other)} of {shape(b)} are different dims, "
                     "so the result has both"
                 )
                 advice = "use one Dim for both, or rf.replace_dim(); if an outer product is meant, use rf.combine_bc()"
-                if _descends(newer, older):
-                    advice = f"{_text(newer)} has replaced {_text(older)}: bring both tensors to the same length"
-                return "broadcast-all-sources", message, advice, _made(one, other)
+                if descends(newer, older):
+                    advice = f"one tensor has {successor_text(newer, older)}: bring both to the same length"
+                return Explanation("broadcast-all-sources", message, advice, made(one, other))
     return None
 
 
 def _looks_same(one: Any, other: Any) -> bool:
     if one.dimension is None or other.dimension is None:
-        is_related = _descends(one, other) or _descends(other, one) or _root(one) == _root(other)
+        is_related = descends(one, other) or descends(other, one) or root(one) == root(other)
         return one.dimension is other.dimension and is_related
     same = one.dimension == other.dimension != 1
     return not is_unknown(same) and same
-
-
-def _root(dim: Any, depth: int = 0) -> Any:
-    """The dim of an input that its length is computed from."""
-    operation = dim.derived_from_op
-    parents = [each for each in (operation.inputs if operation is not None else ()) if each.dimension is None]
-    return _root(parents[0], depth + 1) if parents and depth < 50 else dim
 
 
 def explain(
     subject: str,
     callee: Any,
     positional: tuple[Any, ...],
-    keywords: dict[str, Any],
+    keywords: Arguments,
     is_deliberate: bool,
-    text: str,
+    said: str,
     condition: str,
 ) -> Explanation:
-    """A message of None leaves the exception's own."""
+    """`said` is the exception's text, and `condition` the code of an assertion that failed."""
+    function = subject.removesuffix("()")
+    if function.startswith("__"):
+        operation = function.strip("_")
+        subject = f"'{_SIGNS.get(operation) or _SIGNS.get(operation[1:], operation)}'"
     arguments = _named(callee, positional, keywords)
-    found = _packed_result(subject, arguments) or _dim_fault(subject, callee, arguments)
+    found = (
+        _packed_result(subject, arguments)
+        or _declaration_fault(function, subject, arguments)
+        or _raw_fault(arguments)
+        or _unlike_sources(subject, arguments)
+        or _dim_fault(subject, callee, arguments)
+        or _bare_number(subject, arguments, said + condition)
+    )
     if found is not None:
         return found
     if not is_deliberate:
-        return "", None, None, _labels(callee, arguments)
-    return *_refusal(subject, arguments, text, condition), _labels(callee, arguments)
+        return Explanation("", None, None, _labels(arguments))
+    return _refusal(subject, arguments, said, condition)

@@ -78,7 +78,7 @@ def _apply_on_all_dims(name: str, a: Any, b: Any, order: Any, is_outer_meant: An
         from _returnn_lint.explain import outer_product
 
         if (found := outer_product(a, b)) is not None:
-            warn(*found)
+            warn(found.rule, found.message, found.advice, found.labels)
     if order:
         dims.sort(key=lambda dim: order.index(dim) if dim in order else len(order))
     raw = getattr(torch, name)(a.copy_compatible_to_dims_raw(dims), b.copy_compatible_to_dims_raw(dims))

@@ -80,6 +80,8 @@ class cached_property:
     def __get__(self, instance: Any, owner: Any = None) -> Any:
         if instance is None:
             return self
+        if not hasattr(instance, "__dict__"):
+            raise TypeError(f"cached_property cannot keep '{self.attrname}' in an object with __slots__")
         if self.attrname not in instance.__dict__:
             instance.__dict__[self.attrname] = self.func(instance)
         return instance.__dict__[self.attrname]

@@ -1,0 +1,77 @@
+"""Models on `returnn.frontend`, read from a release of each of three years."""
+
+import re
+from pathlib import Path
+
+import pytest
+from support import ROOT, lint, report, write
+
+RELEASES = (ROOT / "tests/frontend/releases.txt").read_text().split()
+(_, PRELUDE), *CASES = re.findall(
+    r"^## (.+?)\n+```python\n(.*?)^```", (ROOT / "tests/frontend/cases.md").read_text(), re.M | re.S
+)
+
+
+def path_of(release):
+    folder = ROOT / "build/returnn" / release
+    if not folder.is_dir():
+        pytest.skip(f"scripts/test.sh installs RETURNN {release}")
+    return ["--python-path", folder]
+
+
+def expected(code):
+    marks = ((at, re.search(r"# (error|warning): ([\w-]+)", line)) for at, line in enumerate(code.splitlines(), 1))
+    return [(at, *mark.groups()) for at, mark in marks if mark]
+
+
+@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("case", [pytest.param(code, id=title) for title, code in CASES])
+def test_case(case, release):
+    code = PRELUDE + case
+    result = report(write("a.config", code), *path_of(release))
+    shown = [each for each in result["findings"] if each["severity"] != "note" or each["rule"] == "not-checked"]
+    assert [(each["line"], each["severity"], each["rule"]) for each in shown] == expected(code), shown
+    for words in re.findall(r"# says: (.*)", case):
+        assert re.search(re.escape(words).replace("N", r"(N|\d+)"), shown[0]["message"])
+    for fixed in re.findall(r"# fixed: (.*)", case):
+        lint("check", "a.config", "--fix", "--unsafe-fixes", *path_of(release))
+        assert Path("a.config").read_text().count(fixed) == code.count(fixed) + 1
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_shapes_of_the_sample(release):
+    config = ROOT / "samples/valid/ctc_frontend.config"
+    assert [each for each in report(config, *path_of(release))["findings"] if each["rule"] != "minimum-length"] == []
+    table = lint("shapes", config, *path_of(release)).stdout
+    assert "ceil(len(data) / 4)" in table
+    assert re.search(r"output +Linear .* 7,395\n", table)
+
+
+def test_without_the_source_one_note_says_what_to_do():
+    (finding,) = report(write("a.config", PRELUDE + CASES[0][1]))["findings"]
+    assert finding["rule"] == "not-checked"
+    assert "--python-path" in finding["help"]
+
+
+PLAIN = """\
+#!rnn.py
+import torch
+import returnn.frontend as rf
+backend = "torch"
+optimizer = {"class": "adamw"}
+extern_data = {"data": {"dim": 40}}
+train = {"class": "HDFDataset", "files": ["train.hdf"]}
+batch_size = 10000
+def get_model(**_):
+    return torch.nn.Linear(40, 3)
+def train_step(*, model, extern_data, **_):
+    rf.get_run_ctx().mark_as_loss(model(extern_data["data"].raw_tensor).sum(), "loss")
+"""
+
+
+@pytest.mark.parametrize("release", [None, *RELEASES])
+def test_plain_pytorch_needs_no_source(release):
+    flags = path_of(release) if release else []
+    assert report(write("a.config", PLAIN), *flags)["findings"] == []
+    (finding,) = report(write("a.config", PLAIN.replace("Linear(40", "Linear(41")), *flags)["findings"]
+    assert finding["rule"] == "shape-mismatch"
