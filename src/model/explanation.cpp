@@ -22,8 +22,8 @@ std::optional<Fix> fixFrom(const Value& offer) {
                          : std::nullopt;
 }
 
-std::optional<Fix> explain(python::Interpreter& in, python::Raised& raised, const std::string& subject, const Value& callee,
-             const python::Arguments& arguments) {
+std::optional<Fix> explain(python::Interpreter& in, python::Raised& raised, const std::string& subject,
+                           const Value& callee, const python::Arguments& arguments) {
     if (!needsExplanation(raised))
         return std::nullopt;
     const python::Scoped noObserver(in.observer, static_cast<python::Observer*>(nullptr));
@@ -56,14 +56,14 @@ std::optional<Fix> explain(python::Interpreter& in, python::Raised& raised, cons
 } // namespace
 
 std::optional<Fix> explainCallFault(python::Interpreter& in, python::Raised& raised, python::Function& callee,
-                      const python::Arguments& arguments) {
+                                    const python::Arguments& arguments) {
     const bool isConstructor = callee.name() == "__init__" && !arguments.positional.empty();
     return explain(in, raised, (isConstructor ? arguments.positional[0].typeName() : callee.name()) + "()",
-                Value::ofObject(callee), arguments);
+                   Value::ofObject(callee), arguments);
 }
 
-std::optional<Fix> explainModuleFault(python::Interpreter& in, python::Raised& raised, const std::string& name, const Value& module,
-                        const python::Arguments& arguments) {
+std::optional<Fix> explainModuleFault(python::Interpreter& in, python::Raised& raised, const std::string& name,
+                                      const Value& module, const python::Arguments& arguments) {
     return explain(in, raised, name, module, arguments);
 }
 

@@ -7,10 +7,10 @@
 namespace lint::model {
 
 std::optional<Fix> explainCallFault(python::Interpreter& in, python::Raised& raised, python::Function& callee,
-                      const python::Arguments& arguments);
+                                    const python::Arguments& arguments);
 /// `name` is how the message calls the module.
 std::optional<Fix> explainModuleFault(python::Interpreter& in, python::Raised& raised, const std::string& name,
-                        const python::Value& module, const python::Arguments& arguments);
+                                      const python::Value& module, const python::Arguments& arguments);
 
 /// The registered name of a rule about models, which outlives the text. For any other text, `model-error`.
 std::string_view ruleNamed(std::string_view name);

@@ -132,8 +132,7 @@ std::string characterOf(Interpreter& in, const Value& code) {
 std::string formatNumber(Interpreter& in, const Value& number, const Format& format, std::size_t leastDigits = 0) {
     const bool hasBase = format.type != 0 && std::string_view("xXob").find(format.type) != std::string_view::npos;
     if (format.type == 'c' && number.isInteger() && format.sign == 0 && format.grouping == 0)
-        return padded(in, "", characterOf(in, number), format,
-                      format.align != 0 ? format.align : '>');
+        return padded(in, "", characterOf(in, number), format, format.align != 0 ? format.align : '>');
     if (format.grouping == ',' && hasBase)
         in.raise("ValueError", "only decimal numbers can be grouped by commas");
     if (format.grouping != 0 && format.fill == '0')
