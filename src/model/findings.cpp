@@ -35,11 +35,14 @@ std::pair<std::string, std::string> sidesOf(const Fault& fault) {
     return {formula->left.text(), formula->right.text()};
 }
 
-/// An axis that grows with the input stands where a fixed size belongs, so that only a chance length fits.
-bool needsFixedSize(const Fault& fault) {
-    const Formula* formula = fault.decision ? fault.decision->formula : nullptr;
-    return !sidesOf(fault).first.empty() && formula->relation != solver::Condition::Relation::NotNegative &&
-           fault.decision->condition().relation == solver::Condition::Relation::NotZero && isMonotone(formula->value);
+/// An axis that grows with the input stands where a fixed size or the batch belongs, so that only a chance length fits.
+bool fitsByChance(const Fault& fault) {
+    if (sidesOf(fault).first.empty() || fault.decision->condition().relation != solver::Condition::Relation::NotZero)
+        return false;
+    const Formula& formula = *fault.decision->formula;
+    const auto isOnRight = [&](const std::string& symbol) { return formula.right.symbols().contains(symbol); };
+    return isMonotone(formula.left) && isMonotone(formula.right) &&
+           std::ranges::none_of(formula.left.symbols(), isOnRight);
 }
 
 class Writer {
@@ -171,7 +174,7 @@ private:
         } else if (verdict.when == When::AtBatchSize) {
             finding.message +=
                 ", in a batch of " + counted(static_cast<std::size_t>(verdict.example.batchSize), "sequence");
-        } else if (needsFixedSize(verdict.fault)) {
+        } else if (fitsByChance(verdict.fault)) {
             finding.rule = "shape-mismatch";
             finding.message += ", at nearly all lengths";
         } else {

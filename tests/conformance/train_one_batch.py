@@ -72,7 +72,7 @@ def main(path, lengths):
         # Its helper process would import PyTorch again.
         mock.patch("returnn.util.multi_proc_manager_with_watchdog.create_manager", lambda: multiprocessing).start()
     engine = Engine(config=config)
-    engine.init_train_from_config(train_data=dataset)
+    (engine.init_train if IS_MINI else engine.init_train_from_config)(train_data=dataset)
     engine.train()
 
 

@@ -28,7 +28,7 @@ def _audio_width(audio: Any) -> Any:
 
 
 def _ogg_zip_streams(dataset: Any) -> dict[str, Any]:
-    streams: dict[str, Any] = {"raw": None, "orth": _Stream(torch.uint8, [], "labels", object())}
+    streams: dict[str, Any] = {"raw": None, "orth": from_data("the bytes of a transcription")}
     if (audio := dataset.get("audio")) is not None:
         width = _audio_width(audio)
         streams["data"] = _Stream(torch.float32, [width], unit_of("float32", False, [width]), object())
