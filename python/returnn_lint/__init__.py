@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import os
-import shutil
-import subprocess
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
-from importlib import metadata
+from dataclasses import dataclass
 from typing import Literal
 
-__all__ = ["CheckFailed", "Finding", "Report", "UsageError", "check", "find_program"]
+from returnn_lint._program import Finding, Severity, UsageError, find_program, finding_from, run_check
 
-
-class UsageError(Exception):
-    """The check could not be made: a file is unreadable or no config, or an argument or a setting is wrong."""
+__all__ = ["CheckFailed", "Finding", "Report", "Severity", "UsageError", "check", "find_program"]
 
 
 class CheckFailed(Exception):
@@ -24,26 +18,6 @@ class CheckFailed(Exception):
     def __init__(self, report: Report) -> None:
         super().__init__(report)
         self.report = report
-
-
-@dataclass(frozen=True)
-class Finding:
-    """Lines and columns count from 1."""
-
-    file: str
-    line: int
-    column: int
-    end_line: int
-    end_column: int
-    rule: str
-    severity: Literal["error", "warning", "note"]
-    message: str
-    layer: str | None
-    help: str | None
-    witness: Mapping[str, int] | None
-
-    def __str__(self) -> str:
-        return f"{self.file}:{self.line}:{self.column}: {self.severity}[{self.rule}]: {self.message}"
 
 
 @dataclass(frozen=True)
@@ -67,27 +41,13 @@ class Report:
             raise CheckFailed(self)
 
 
-def find_program() -> str:
-    """The program that was installed with this package, or else the one on the PATH."""
-    try:
-        installed = [
-            str(file.locate()) for file in metadata.files("returnn-lint") or () if file.match("bin/returnn-lint")
-        ]
-    except metadata.PackageNotFoundError:
-        installed = []
-    for candidate in [*map(os.path.normpath, installed), "returnn-lint"]:
-        if program := shutil.which(candidate):
-            return program
-    raise UsageError("the program returnn-lint is not installed")
-
-
 def check(
     path: str | os.PathLike[str],
     *,
     task: Literal["train", "search", "forward"] | None = None,
     epoch: int | None = None,
     overrides: Mapping[str, object] | None = None,
-    fail_on: Literal["error", "warning", "note"] | None = None,
+    fail_on: Severity | None = None,
     arguments: Sequence[str] = (),
 ) -> Report:
     """Check a config, or all in a folder, like `returnn-lint check`.
@@ -95,21 +55,17 @@ def check(
     `overrides` stands for RETURNN's `++key value`, and `arguments` are further flags of the program.
     """
     flags = {"--task": task, "--epoch": epoch, "--fail-on": fail_on}
-    command = [find_program(), "check", *arguments, "--output-format=json"]
-    command += [f"{flag}={value}" for flag, value in flags.items() if value is not None]
+    command = [*arguments, *(f"{flag}={value}" for flag, value in flags.items() if value is not None)]
     command += [f"--set={key}={value}" for key, value in (overrides or {}).items()]
     name = os.fspath(path)
     command.append(os.path.join(os.curdir, name) if name.startswith("-") else name)
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", check=False)
-    if done.returncode not in (0, 1):
-        raise UsageError(done.stderr.strip() or f"returnn-lint ended with status {done.returncode}")
-    reply = json.loads(done.stdout)
+    reply = run_check(command)
     if not reply["files"]:
         raise UsageError(f"no RETURNN config was found at {name}")
     return Report(
-        passed=done.returncode == 0,
-        findings=tuple(Finding(*(each.get(field.name) for field in fields(Finding))) for each in reply["findings"]),
+        passed=reply["passed"],
+        findings=tuple(map(finding_from, reply["findings"])),
         layers=sum(file["layers"] for file in reply["files"]),
         layers_checked=sum(file["layers_checked"] for file in reply["files"]),
-        summary=done.stderr.strip(),
+        summary=reply["text"],
     )

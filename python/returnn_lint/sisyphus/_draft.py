@@ -1,0 +1,85 @@
+"""Has a job write its config into a scratch folder.
+
+Writing changes a config in place, and with it the hash of every job that is later made from it. So the job's own
+`create_files` runs in a forked process, whose changes end with it.
+"""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from returnn_lint.sisyphus._unfinished import UnfinishedVariables
+
+_MOST_SECONDS = 120
+
+
+class DraftError(Exception):
+    """The job's config could not be written."""
+
+
+def runs_returnn(job: Any) -> bool:
+    """Whether the job is like i6_core's for training, search and forwarding."""
+    has_config = hasattr(job, "out_returnn_config_file") or hasattr(job, "returnn_config_file")
+    return has_config and hasattr(job, "returnn_root") and hasattr(job, "create_files")
+
+
+def draft(job: Any, folder: Path) -> Path:
+    """Makes `folder` look like that of the job after `create_files`, and returns the config in it."""
+    for part in ("work", "output"):
+        (folder / part).mkdir(parents=True)
+    sys.stdout.flush()
+    child = multiprocessing.get_context("fork").Process(target=_write, args=(job, folder))
+    child.start()
+    child.join(_MOST_SECONDS)
+    if child.is_alive():
+        child.kill()
+        child.join()
+        raise DraftError(f"create_files took more than {_MOST_SECONDS} seconds")
+    if child.exitcode != 0:
+        problem = folder / "problem"
+        raise DraftError(problem.read_text() if problem.exists() else f"create_files ended with {child.exitcode}")
+    output = getattr(job, "out_returnn_config_file", None) or job.returnn_config_file
+    config = folder / "output" / str(output.path)
+    if not config.is_file():
+        raise DraftError("create_files wrote no config")
+    return config
+
+
+def _write(job: Any, folder: Path) -> None:
+    try:
+        unfinished = UnfinishedVariables()
+        unfinished.install()
+        _redirect(job, folder)
+        _create_files(job)
+        for pattern in ("*.config", "*.py", "networks/*.py"):
+            for path in (folder / "output").glob(pattern):
+                unfinished.reveal(path)
+    except Exception as problem:
+        (folder / "problem").write_text(f"{type(problem).__name__}: {problem}")
+        os._exit(1)
+
+
+def _redirect(job: Any, folder: Path) -> None:
+    from sisyphus import gs
+
+    gs.DELAYED_CHECK_FOR_WORKER = False
+    gs.WORK_DIR = os.path.abspath(gs.WORK_DIR)
+    job._sis_path = lambda part=None, *_, **__: str(folder / (part or ""))
+    os.chdir(folder / "work")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    # Formatting takes longer than all the rest. A property hides what each config has set.
+    if module := sys.modules.get("i6_core.returnn.config"):
+        module.ReturnnConfig.black_formatting = property(lambda _: False, lambda _, value: None)
+
+
+def _create_files(job: Any) -> None:
+    try:
+        job.create_files()
+    except Exception:
+        # After rnn.sh, jobs go on to look for their checkpoint and other inputs, which need not exist yet.
+        if not os.path.exists("rnn.sh"):
+            raise

@@ -1,0 +1,9 @@
+from returnn_lint.sisyphus import worker_wrapper
+
+# Lets a finding name the line of the recipe that made the job.
+JOB_ADD_STACKTRACE_WITH_DEPTH = 3
+
+# The rest only makes the manager quick on one machine.
+WAIT_PERIOD_JOB_FS_SYNC = WAIT_PERIOD_JOB_CLEANUP = WAIT_PERIOD_MTIME_OF_INPUTS = WAIT_PERIOD_CACHE = 0
+WAIT_PERIOD_BETWEEN_CHECKS = 1
+JOB_AUTO_CLEANUP = False

@@ -1,0 +1,182 @@
+"""returnn_lint.sisyphus against the real Sisyphus and i6_core.
+
+SISYPHUS_ROOT and I6_CORE_ROOT name their checkouts, and SISYPHUS_PYTHON a Python that has their requirements. With
+RETURNN_PYTHON and RETURNN_ROOT, the manager runs a real training, and otherwise a script in its place.
+"""
+
+import os
+import shutil
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+from support import ROOT, run, write
+
+PYTHON = os.environ.get("SISYPHUS_PYTHON", sys.executable)
+pytestmark = pytest.mark.skipif(
+    not {"SISYPHUS_ROOT", "I6_CORE_ROOT"} <= set(os.environ), reason="needs SISYPHUS_ROOT and I6_CORE_ROOT"
+)
+
+FAKE_TRAINING = """\
+import pathlib, sys
+pathlib.Path("learning_rates").write_text("{1: EpochData(learningRate=0.1, error={'train_score': 1, 'dev_score': 1})}")
+"""
+
+PRELUDE = """\
+import copy, os, pickle
+from sisyphus import gs, tk
+from sisyphus.delayed_ops import DelayedFormat
+from sisyphus.hash import sis_hash_helper
+from i6_core.returnn import *
+from config import CountLabelsJob, training
+from i6_core.returnn.config import ReturnnConfigV2
+from returnn_lint.sisyphus import *
+
+labels = CountLabelsJob().out_count
+where = dict(returnn_python_exe=tk.Path("/usr/bin/python3"), returnn_root=tk.Path("/nowhere/returnn"))
+base = {"use_tensorflow": True, "extern_data": {"data": {"dim": 9}, "classes": {"dim": labels, "sparse": True}}}
+
+def net(**options):
+    return {"output": {"class": "softmax", "from": "data", "loss": "ce", "target": "classes", **options}}
+
+def train(config, **options):
+    return ReturnnTrainingJob(config, **{**where, **options})
+
+def rules(job):
+    return [each.rule for each in check_job(job).findings if each.severity != "note"]
+"""
+
+
+@pytest.fixture(autouse=True)
+def setup_folder(scratch_folder, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "samples/sisyphus", ".", dirs_exist_ok=True)
+    Path("recipe").mkdir()
+    Path("recipe/i6_core").symlink_to(os.environ["I6_CORE_ROOT"])
+    monkeypatch.setenv("PYTHONPATH", f"{ROOT / 'python'}:{os.environ['SISYPHUS_ROOT']}:{tmp_path / 'recipe'}")
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    if not {"RETURNN_PYTHON", "RETURNN_ROOT"} <= set(os.environ):
+        monkeypatch.setenv("RETURNN_PYTHON", sys.executable)
+        monkeypatch.setenv("RETURNN_ROOT", str(write("fake/rnn.py", FAKE_TRAINING).parent))
+
+
+def recipe(code):
+    return run(PYTHON, write("check.py", PRELUDE + textwrap.dedent(code)), timeout=300)
+
+
+def test_the_manager_stops_the_broken_training_and_finishes_the_sound_one():
+    sis = Path(os.environ["SISYPHUS_ROOT"], "sis")
+    done = run(PYTHON, sis, "manager", "-r", status=None, timeout=600, input="n\n")
+    broken, sound = Path("alias/broken"), Path("alias/sound")
+    assert (sound / "finished.run.1").exists() or (sound / "finished").exists(), done.stdout + done.stderr
+    assert Path("output/sound.learning_rates").exists()
+    assert "did you mean 'n_out'?" in (broken / "error.create_files.1").read_text()
+    assert not (broken / "log.run.1").exists()
+    assert not (broken / "submit_log.run").exists()
+
+
+def test_one_slip_is_one_finding_with_its_job_and_source():
+    shown = recipe("""
+        training("sound", "n_out"), training("broken", "nout")
+        report = check_graph()
+        assert not report and report.jobs == ("broken", "sound") and report.layers_checked == 10, report
+        print(report)
+        """).stdout
+    assert shown in (ROOT / "docs/sisyphus.md").read_text(), shown
+    assert not list(Path().glob(".returnn-lint*"))
+    assert not Path("work").exists()
+
+
+def test_hashes_and_written_configs_stay_as_they_were():
+    recipe("""
+        shared = ReturnnConfig({**base}, {"cleanup_old_models": True}, {1: net(n_out=labels)}, black_formatting=False)
+        job = train(shared)
+        search = ReturnnSearchJobV2({"class": "Task12AXDataset"}, job.out_checkpoints[1], shared, **where)
+        configs = shared, job.returnn_config, search.returnn_config
+        before = [sis_hash_helper(each) for each in configs], pickle.dumps(configs)
+        untouched = copy.deepcopy(job.returnn_config)
+        assert len(check_jobs([job, search, job]).jobs) == 3
+        assert ([sis_hash_helper(each) for each in configs], pickle.dumps(configs)) == before
+        assert train(shared) is job
+
+        os.makedirs(os.path.dirname(labels.get_path()))
+        labels.set(10)
+        job.returnn_config.write("checked.config"), untouched.write("untouched.config")
+        assert open("checked.config").read() == open("untouched.config").read()
+        """)
+
+
+def test_an_unfinished_output_is_an_unknown_size():
+    recipe("""
+        for size in labels, labels + 1, 2 * labels, CodeWrapper(DelayedFormat("{} // 2", labels)):
+            for kind in ReturnnConfig, ReturnnConfigV2:
+                if kind is ReturnnConfigV2 and isinstance(size, CodeWrapper):
+                    continue
+                network = {"a": {"class": "linear", "from": "data", "n_out": size}, **net(**{"from": "a"})}
+                report = check_job(train(kind({**base, "network": network})))
+                assert report and report.layers_checked == 2, report
+        network = {"a": {"class": "eval", "from": "data", "eval": DelayedFormat("source(0) / {}", labels)}}
+        assert rules(train(ReturnnConfig({**base, "network": {**network, **net(**{"from": "a"})}}))) == []
+
+        job = train(ReturnnConfig({**base, "network": net(n_out=7)}))
+        assert rules(job) == []
+        os.makedirs(os.path.dirname(labels.get_path()))
+        labels.set(10)
+        assert rules(job) == ["invalid-loss"]
+        """)
+
+
+def test_staged_networks():
+    recipe("""
+        job = train(ReturnnConfig(base, staged_network_dict={1: net(), 3: net(nout=labels)}), num_epochs=4)
+        [finding] = [each for each in check_job(job).findings if each.severity == "error"]
+        assert finding.file == "output/networks/network_3.py" and "nout" in finding.source, finding
+        """)
+
+
+def test_search_and_forward_jobs_have_their_own_task():
+    recipe("""
+        network = {**net(), "late": {"class": "copy", "from": "gone", "only_on_search": True, "is_output_layer": True}}
+        config = ReturnnConfig({**base, "network": network})
+        checkpoint = train(config).out_checkpoints[1]
+        search = ReturnnSearchJobV2({"class": "Task12AXDataset"}, checkpoint, config, **where)
+        assert rules(search) == ["unknown-layer"] and not check_job(search, fail_on="error")
+        forward = dict(model_checkpoint=checkpoint, returnn_config=config, **where)
+        assert rules(ReturnnForwardJob(**forward)) == rules(ReturnnForwardJobV2(**forward, output_files=["a"])) == []
+        """)
+
+
+def test_the_recipe_folder_is_on_the_module_path():
+    write("recipe/our_nets.py", "network = {'output': {'class': 'copy', 'from': 'gone'}}\n")
+    recipe("""
+        [finding] = check_job(train(ReturnnConfig(base, python_epilog="from our_nets import network"))).findings
+        assert finding.file.endswith("recipe/our_nets.py") and finding.rule == "unknown-layer", finding
+        """)
+
+
+def test_a_returnn_that_is_not_cloned_yet_is_known_by_its_commit():
+    commit = next(line for line in (ROOT / "src/returnn/returnn_commits.txt").open() if "20220627" in line)
+    recipe(f"""
+        from i6_core.tools.git import CloneGitRepositoryJob
+        config = ReturnnConfig({{**base, "network": net()}}, python_prolog="import returnn.frontend")
+        old = CloneGitRepositoryJob("returnn", commit={min(commit.split(), key=len)!r}).out_repository
+        assert rules(train(config)) == [] and rules(train(config, returnn_root=old)) == ["load-error"]
+        """)
+
+
+def test_a_fault_of_the_linter_blocks_nothing():
+    done = recipe("""
+        job = training("broken", "nout")
+        wrapper = gate(lambda job, task, call: ["nice", *call], arguments=["--no-such-flag"])
+        assert wrapper(job, "create_files", ["sis"]) == ["nice", "sis"]
+        os.environ["PATH"] = ""
+        assert worker_wrapper(job, "create_files", ["sis"]) == ["sis"]
+        """)
+    assert done.stderr.count("goes on unchecked") == 2
+
+
+def test_a_config_that_cannot_be_written_is_named():
+    recipe("""
+        report = check_jobs([train(ReturnnConfig({**base, "network": net(), "odd": object()}))])
+        assert report and not report.jobs and "TypeError" in report.unchecked[0][1], report
+        """)
