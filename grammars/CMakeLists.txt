@@ -53,6 +53,17 @@ if(NOT EXISTS "${source}/parser.c" OR NOT EXISTS "${source}/tree_sitter/parser.h
         "the result of `npm pack tree-sitter-python@${version}` and name it with -DRETURNN_LINT_GRAMMAR_DIR=...")
 endif()
 
+# pip's build needs no tree-sitter on the system, since the archive with the headers holds all of it.
+file(GLOB runtime "${here}/pip/*/tree_sitter/core/lib")
+if(SKBUILD AND runtime)
+    add_library(tree_sitter STATIC "${runtime}/src/lib.c")
+    target_include_directories(tree_sitter PRIVATE "${runtime}/include" "${runtime}/src")
+    set(TREE_SITTER_INCLUDE_DIR "${runtime}/include")
+    set(TREE_SITTER_LIBRARY tree_sitter)
+elseif(NOT TREE_SITTER_LIBRARY)
+    message(FATAL_ERROR "pip could not fetch tree-sitter. Install libtree-sitter-dev, or conda-forge's libtree-sitter.")
+endif()
+
 add_library(tree_sitter_python STATIC "${source}/parser.c" "${source}/scanner.c")
 target_include_directories(tree_sitter_python PRIVATE "${source}")
 target_include_directories(tree_sitter_python SYSTEM INTERFACE "${TREE_SITTER_INCLUDE_DIR}")

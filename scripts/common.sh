@@ -5,8 +5,10 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 debian_packages=(g++ cmake ninja-build ccache python3-pip python3-venv libz3-dev libtree-sitter-dev libfmt-dev
     nlohmann-json3-dev libcli11-dev libtomlplusplus-dev libutf8proc-dev libpcre2-dev catch2)
-conda_packages=(cxx-compiler cmake ninja ccache python pip z3-solver libtree-sitter fmt nlohmann_json cli11
-    tomlplusplus libutf8proc pcre2 catch2)
+# With this sysroot, what is built also runs on a cluster's older Linux.
+conda_packages=(cxx-compiler "sysroot_linux-$(uname -m | sed s/x86_//)=2.28" cmake ninja ccache python pip libz3
+    libtree-sitter fmt nlohmann_json cli11 tomlplusplus libutf8proc pcre2 catch2)
+conda_folder=$PWD/build-conda/environment
 test_tools=(git graphviz neovim patch)
 command -v npm >/dev/null || test_tools+=(npm)
 lint_tools=(clang-format clang-tidy shellcheck)
@@ -30,21 +32,50 @@ apt_install() {
         "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
 }
 
+# Takes compilers and libraries from conda-forge from here on. Fails where there is no conda to install them with.
+use_conda() {
+    if [[ ! -x $conda_folder/bin/cmake ]]; then
+        local client
+        client=$(type -P micromamba "${MAMBA_EXE:-mamba}" "${CONDA_EXE:-conda}" | head -1 || true)
+        [[ -n $client ]] || return 1
+        echo "Installing into $conda_folder: ${conda_packages[*]}"
+        "$client" create --quiet --yes --prefix "$conda_folder" --override-channels --channel conda-forge \
+            "${conda_packages[@]}" || return 1
+    fi
+    export CONDA_PREFIX=$conda_folder PATH=$conda_folder/bin:$PATH CC=$conda_folder/bin/gcc CXX=$conda_folder/bin/g++
+}
+
+# run_cmake FOLDER [CMAKE ARGUMENT...]
+run_cmake() {
+    local generator=()
+    [[ -f $1/CMakeCache.txt ]] || ! command -v ninja >/dev/null || generator=(-G Ninja)
+    cmake -S . -B "$1" "${generator[@]}" "${@:2}"
+}
+
 # configure FOLDER [CMAKE ARGUMENT...]
 configure() {
-    local generator=()
-    apt_install "${debian_packages[@]}" || true
-    [[ -f $1/CMakeCache.txt ]] || ! command -v ninja >/dev/null || generator=(-G Ninja)
-    cmake -S . -B "$1" "${generator[@]}" "${@:2}" && return
+    if grep -qsF "$conda_folder" "$1/CMakeCache.txt"; then
+        use_conda && run_cmake "$@" && return
+    elif apt_install "${debian_packages[@]}"; then
+        run_cmake "$@" && return
+    else
+        run_cmake "$@" && return
+        rm -rf "$1/CMakeCache.txt" "$1/CMakeFiles"
+        use_conda && run_cmake "$@" && return
+    fi
     cat >&2 <<EOT
 
 The build could not be set up. With root, on Debian or Ubuntu:
     sudo apt-get install ${debian_packages[*]}
-Without root:
-    conda create -n returnn-lint -c conda-forge ${conda_packages[*]}
-    conda activate returnn-lint
+Without root, put conda, mamba or micromamba on the PATH.
 Then remove the folder $1 and run this command again.
 EOT
+    exit 2
+}
+
+need_conda() {
+    use_conda && return
+    echo "This takes conda, mamba or micromamba, and conda-forge." >&2
     exit 2
 }
 

@@ -1,3 +1,19 @@
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+    message(FATAL_ERROR "returnn-lint needs g++ 12 or newer, such as conda-forge's cxx-compiler.")
+endif()
+
+if(SKBUILD)
+    # pip has installed Z3's wheel for this build, each time in another place.
+    find_package(Python REQUIRED COMPONENTS Interpreter)
+    execute_process(
+        COMMAND "${Python_EXECUTABLE}" -c "import importlib.util as u; print(u.find_spec('z3').submodule_search_locations[0])"
+        OUTPUT_VARIABLE z3_package OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    if(EXISTS "${z3_package}/lib/libz3.so")
+        set(Z3_INCLUDE_DIR "${z3_package}/include")
+        set(Z3_LIBRARY "${z3_package}/lib/libz3.so")
+    endif()
+endif()
+
 find_package(Threads REQUIRED)
 find_package(fmt QUIET)
 find_package(nlohmann_json QUIET)
@@ -24,8 +40,10 @@ macro(require debian conda)
         endif()
     endforeach()
 endmacro()
-require(libz3-dev z3-solver Z3_INCLUDE_DIR Z3_LIBRARY)
-require(libtree-sitter-dev libtree-sitter TREE_SITTER_INCLUDE_DIR TREE_SITTER_LIBRARY)
+require(libz3-dev libz3 Z3_INCLUDE_DIR Z3_LIBRARY)
+if(NOT SKBUILD)
+    require(libtree-sitter-dev libtree-sitter TREE_SITTER_INCLUDE_DIR TREE_SITTER_LIBRARY)
+endif()
 require(libpcre2-dev pcre2 PCRE2_INCLUDE_DIR PCRE2_LIBRARY)
 require(libutf8proc-dev libutf8proc UTF8PROC_INCLUDE_DIR UTF8PROC_LIBRARY)
 require(libfmt-dev fmt fmt_FOUND)
@@ -37,10 +55,9 @@ if(RETURNN_LINT_TESTS)
     require(catch2 catch2 Catch2_FOUND)
 endif()
 if(missing_debian)
-    message(FATAL_ERROR "returnn-lint needs libraries that are not installed. On Debian or Ubuntu:\n"
-        "  sudo apt-get install${missing_debian}\n"
-        "or without root, in an active conda environment:\n"
-        "  conda install -c conda-forge cxx-compiler${missing_conda}\n")
+    # CMake does not wrap a line that starts with a space.
+    message(FATAL_ERROR " returnn-lint lacks libraries: `sudo apt-get install${missing_debian}`, "
+        "or without root `conda install -c conda-forge cxx-compiler${missing_conda}`")
 endif()
 
 add_library(lint_z3 INTERFACE)

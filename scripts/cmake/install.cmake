@@ -5,11 +5,17 @@ endif()
 # A wheel's data folder is unpacked into the environment's prefix, so both kinds of install have one layout.
 if(SKBUILD)
     set(prefix "${SKBUILD_DATA_DIR}")
-    install(TARGETS returnn-lint RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION "${SKBUILD_SCRIPTS_DIR}")
+    install(TARGETS returnn-lint RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION "${prefix}/bin")
+    set(system_libraries "^ld-" "^lib(c|m|dl|rt|pthread)\\.so")
+    if(RETURNN_LINT_PORTABLE)
+        # Z3 and fmt do with an old system's C++ library. The program does not, so it holds its own and hides it.
+        target_link_options(returnn-lint PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
+        list(APPEND system_libraries "^libstdc" "^libgcc_s")
+    endif()
     # The wheel carries every library that a bare system lacks.
     set_target_properties(returnn-lint PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/returnn-lint")
     install(RUNTIME_DEPENDENCY_SET libraries
-        PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread)\\.so"
+        PRE_EXCLUDE_REGEXES ${system_libraries}
         POST_INCLUDE_REGEXES "/lib(z3|fmt|utf8proc|pcre2|tree-sitter)[^/]*$"
         POST_EXCLUDE_REGEXES "^(/usr)?/lib"
         LIBRARY DESTINATION "${prefix}/lib/returnn-lint")
