@@ -1,4 +1,5 @@
 #include "returnn/returnn_facts.hpp"
+#include "rules/config/dataset_options.hpp"
 #include "rules/config/datasets.hpp"
 
 #include <algorithm>
@@ -24,8 +25,11 @@ public:
             facts::findClass(facts::Family::Dataset, dataset.className(), view_.config.edition());
         if (known == nullptr)
             return reportClass(*type);
-        if (checkOptions(options, *known) && options.open() == nullptr)
+        const bool namesFit = checkOptions(options, *known);
+        if (namesFit && options.open() == nullptr)
             checkRequired(options, *known, *type);
+        if (namesFit)
+            checkValues(dataset);
         checkOrdering(options);
         if (known->name == "MetaDataset" || known->name == "CombinedDataset")
             checkMap(options, known->name == "MetaDataset");
@@ -45,6 +49,15 @@ private:
             suggest(*finding, view_.sources, where, word.asStr(), candidates);
     }
 
+    void checkValues(const Dataset& dataset) {
+        for (const DatasetRefusal& refusal : refusalsOf(view_, dataset)) {
+            if (Finding* finding = report(refusal.where, refusal.message)) {
+                finding->help = refusal.help;
+                suggest(*finding, view_.sources, refusal.where, refusal.word, refusal.candidates);
+            }
+        }
+    }
+
     void reportClass(const Entry& type) {
         if (!view_.config.target().lacks({facts::Subject::Kind::Class, type.value.asStr(), "", facts::Family::Dataset},
                                          type.valueSpan, view_.config.engine()))
@@ -52,8 +65,8 @@ private:
         if (view_.config.engine() == config::Engine::Mini && type.value.asStr() == "MultiProcDataset")
             return reportRemovedFromMini(type.valueSpan);
         std::vector<std::string_view> names;
-        std::ranges::transform(facts::classes(facts::Family::Dataset, view_.config.edition()), std::back_inserter(names),
-                               &facts::Class::name);
+        std::ranges::transform(facts::classes(facts::Family::Dataset, view_.config.edition()),
+                               std::back_inserter(names), &facts::Class::name);
         // Code that was not read may have registered a class, but hardly one so close to RETURNN's own.
         if (!view_.config.mayHaveUnknownClasses() || !closestWords(type.value.asStr(), names).empty())
             reportWord(type.value, type.valueSpan, "there is no dataset class " + type.value.brief(), names);
@@ -75,7 +88,7 @@ private:
         bool allFit = true;
         for (const Entry& entry : options.entries()) {
             if (type.open || !entry.key.isStr() || entry.key.asStr() == "class" ||
- view_.config.target().takes(type, entry.key.asStr(), entry.keySpan, view_.config.engine()))
+                view_.config.target().takes(type, entry.key.asStr(), entry.keySpan, view_.config.engine()))
                 continue;
             allFit = false;
             reportWord(entry.key, entry.keySpan, fmt::format("{} has no option {}", type.name, entry.key.brief()),

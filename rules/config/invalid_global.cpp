@@ -1,6 +1,7 @@
 #include "config/extern_data.hpp"
 #include "python/builtins/builtins.hpp"
 #include "returnn/returnn_facts.hpp"
+#include "rules/config/engine_options.hpp"
 #include "rules/config/support.hpp"
 
 #include <algorithm>
@@ -114,7 +115,8 @@ void checkVersion(const ConfigView& view, Reporter& reporter) {
     if (view.config.target().lacks({config::facts::Subject::Kind::Behavior, version}, entry->valueSpan))
         reporter.add(Severity::Warning, entry->valueSpan,
                      fmt::format("RETURNN {} knows behavior_version up to {}, not {}",
-                                 std::min(view.config.edition().release, config::Release::newest()).version(), latest, version));
+                                 std::min(view.config.edition().release, config::Release::newest()).version(), latest,
+                                 version));
 }
 
 void checkModelPath(const ConfigView& view, Reporter& reporter) {
@@ -175,7 +177,8 @@ void checkExternData(const ConfigView& view, Reporter& reporter) {
 void checkInvalidGlobal(const ConfigView& view, Reporter& reporter) {
     if (!hasOptions(view))
         return;
-    for (const auto check : {checkTypes, checkWords, checkVersion, checkModelPath, checkOverrides, checkExternData})
+    for (const auto check :
+         {checkTypes, checkWords, checkVersion, checkModelPath, checkOverrides, checkExternData, checkEngineOptions})
         check(view, reporter);
 }
 

@@ -1,6 +1,7 @@
 #include "config/loader.hpp"
 #include "returnn/returnn_facts.hpp"
 #include "rules/config/support.hpp"
+#include "text/tokens.hpp"
 #include <algorithm>
 #include <functional>
 
@@ -36,12 +37,50 @@ std::string_view awaitedOption(const ConfigView& view, Span code) {
     return {};
 }
 
+bool isDataclass(const syntax::Node& decorator) {
+    const syntax::Node& name = decorator.kind == syntax::Kind::Call ? decorator[0] : decorator;
+    return (name.kind == syntax::Kind::Name || name.kind == syntax::Kind::Attribute) && name.text->text == "dataclass";
+}
+
+/// Whether the statement is a field whose type starts with a name that has no dot, as in `width: int = 9`.
+bool hasPlainType(const ConfigView& view, const syntax::Node& statement) {
+    const std::string_view code = view.sources.text(statement.span);
+    const std::vector<Token> tokens = tokensOf(code.substr(0, code.find('\n')));
+    return (statement.kind == syntax::Kind::Assign || statement.kind == syntax::Kind::Declare) && tokens.size() >= 3 &&
+           tokens[1].is(':') && tokens[2].kind == Token::Kind::Word &&
+           tokens[2].text.find('.') == std::string_view::npos && (tokens.size() == 3 || !tokens[3].is('.'));
+}
+
+/// To resolve such a type, `dataclass` looks for the class's module, and a config is none.
+void checkDataclasses(const ConfigView& view, Reporter& reporter) {
+    const std::string& text = view.sources[0].text();
+    const auto files = configFiles(view);
+    if (files.empty() || isMini(view) || view.config.loader().files().front().isModule ||
+        text.find("dataclasses") == std::string::npos || text.find("sys.modules") != std::string::npos ||
+        text.find("__name__ =") != std::string::npos)
+        return;
+    for (const syntax::Node* statement : files.front()->syntax.body->children) {
+        if (statement->kind != syntax::Kind::Define || (*statement)[1].kind != syntax::Kind::Class ||
+            std::ranges::none_of((*statement)[1][0].children, [&](auto* each) { return hasPlainType(view, *each); }))
+            continue;
+        for (const syntax::Node* decorator : statement->from(2)) {
+            if (isDataclass(*decorator) && !view.config.target().mayBeOutside(config::facts::gate::lazyAnnotations))
+                reporter
+                    .add(Severity::Error, decorator->span,
+                         "a dataclass cannot be defined in the config itself, which is no module (AttributeError)")
+                    .help = "move the class to a module, and import it";
+        }
+    }
+}
+
 } // namespace
 
 void checkLoadError(const ConfigView& view, Reporter& reporter) {
+    if (hasOptions(view))
+        checkDataclasses(view, reporter);
     for (const config::Fault& fault : view.config.faults()) {
         const python::Raised& raised = fault.raised;
-        if (raised.type == "NameError" || !hasOptions(view))
+        if ((raised.type == "NameError" && !raised.missing.empty()) || !hasOptions(view))
             continue;
         Finding& finding = addFault(view, reporter, fault, fmt::format("{} ({})", raised.message, raised.type));
         if (const std::string_view option = awaitedOption(view, raised.where); !option.empty()) {
@@ -52,7 +91,8 @@ void checkLoadError(const ConfigView& view, Reporter& reporter) {
         }
         const bool isFromReturnn =
             raised.type == "ImportError" && raised.message.find("module returnn") != std::string::npos;
-        if (const std::string_view home = isFromReturnn ? homeOf(raised.missing, view.config.edition()) : ""; !home.empty()) {
+        if (const std::string_view home = isFromReturnn ? homeOf(raised.missing, view.config.edition()) : "";
+            !home.empty()) {
             finding.help = fmt::format("import it from {}", home);
             finding.fix.reset();
         }

@@ -23,7 +23,7 @@ void checkMissingGlobal(const ConfigView& view, Reporter& reporter) {
         if (view.sources.text(similar->keySpan) == similar->key.asStr())
             finding.fix = Fix{fmt::format("rename it to '{}'", meant), {{similar->keySpan, meant}}};
     }
-    if (!absent.empty())
+    if (!absent.empty() && view.config.faults().empty())
         reporter.add(Severity::Note, firstLine(view),
                      fmt::format("the task '{}' needs {}, which this file does not set",
                                  view.config.task().value_or(""), listed(absent)));

@@ -2,6 +2,7 @@
 
 #include "python/object/functions.hpp"
 #include "returnn/returnn_facts.hpp"
+#include "returnn/target.hpp"
 
 #include <algorithm>
 #include <unordered_set>
@@ -92,6 +93,13 @@ std::string_view engineName(const ConfigView& view) {
 
 bool isTraining(const ConfigView& view) {
     return hasOptions(view) && view.config.task() == "train" && !view.config.request().forCompileTfGraph;
+}
+
+bool isKnownRelease(const ConfigView& view) {
+    const config::ReleaseChoice& choice = view.config.target().choice();
+    return !isMini(view) && choice.basis != config::ReleaseChoice::Basis::Source &&
+           choice.release <= config::Release::newest() &&
+           !view.config.target().isBeyondFacts(view.config.behaviorVersion().value_or(0));
 }
 
 Severity stopsMainProgram(const ConfigView& view) {

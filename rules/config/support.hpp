@@ -20,6 +20,8 @@ bool isMini(const ConfigView& view);
 /// "RETURNN" or "MiniReturnn".
 std::string_view engineName(const ConfigView& view);
 bool isTraining(const ConfigView& view);
+/// Neither a fork nor newer than the facts, so that what RETURNN refuses beyond names is known too.
+bool isKnownRelease(const ConfigView& view);
 /// For what stops RETURNN's main program. A net dict may serve only tools that build its graph and get no further,
 /// so this is an error only for PyTorch.
 Severity stopsMainProgram(const ConfigView& view);

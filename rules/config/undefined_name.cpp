@@ -86,7 +86,8 @@ void checkUndefinedName(const ConfigView& view, Reporter& reporter) {
         return;
     std::unordered_set<std::string_view> reported;
     for (const config::Fault& fault : view.config.faults()) {
-        if (fault.raised.type == "NameError" && reported.insert(fault.raised.missing).second)
+        if (fault.raised.type == "NameError" && !fault.raised.missing.empty() &&
+            reported.insert(fault.raised.missing).second)
             addHelp(view, addFault(view, reporter, fault, fault.raised.message), fault.raised.missing);
     }
     if (view.config.options().typed().open() == nullptr)

@@ -7,6 +7,12 @@ void checkLengthAssumption(const NetworkView& view, Reporter& reporter) {
         if (problem.kind != network::LengthProblem::Kind::Assumption)
             continue;
         const network::Demand& demand = *problem.demand;
+        const auto isInput = [&](const solver::Length& length) {
+            return view.network.inputsOf.contains(length.text());
+        };
+        // As many frames as labels is what everybody expects.
+        if (demand.kind != network::Demand::Kind::AtLeast && isInput(demand.left) && isInput(demand.right))
+            continue;
         addLengthFinding(view, reporter, Severity::Note, problem, demand.layer,
                          "the layer " + inQuotes(demand.layer->name) + " " + demand.what +
                              ", so the dataset must give " + demand.left.text() +

@@ -1,4 +1,8 @@
+#include "config/options.hpp"
 #include "rules/network/view.hpp"
+
+#include <algorithm>
+#include <array>
 
 namespace lint::rules {
 namespace {
@@ -41,12 +45,54 @@ void reportMismatch(const NetworkView& view, Reporter& reporter, const LengthPro
     finding.help = "make both round alike, or cut the longer one to the length of the other";
 }
 
+/// Null where the dataset or `context_window` has a say in how long the chunks are.
+const python::Dict::Entry* plainChunking(const NetworkView& view) {
+    const python::Value dataset = view.option("train").value_or(python::Value());
+    if (!view.network.task.train || !dataset.isDict() || view.option("context_window") ||
+        view.stage.overrides.truth() != false)
+        return nullptr;
+    const python::Dict& options = dataset.asDict();
+    const auto* type = options.find("class");
+    const bool isPlain = type != nullptr && type->value.isStr() && options.open() == nullptr &&
+                         std::ranges::none_of(std::array{"chunking", "context_window", "reduce_target_factor"},
+                                              [&](const char* key) { return options.find(key) != nullptr; });
+    return isPlain ? view.config.options().entry("chunking") : nullptr;
+}
+
+/// The chunks of the inputs must stand in the relation that the network needs of whole sequences.
+void checkChunks(const NetworkView& view, Reporter& reporter, const network::Demand& demand) {
+    const auto* chunking = plainChunking(view);
+    if (chunking == nullptr || demand.kind != network::Demand::Kind::Equal)
+        return;
+    solver::Assignment sizes;
+    std::vector<InputLength> witness;
+    for (const auto& [symbol, keys] : view.network.inputsOf) {
+        if (const auto size = network::chunkSize(chunking->value, keys[0])) {
+            sizes[symbol] = *size;
+            witness.push_back({keys[0], *size});
+        }
+    }
+    const auto left = demand.left.evaluate(sizes);
+    const auto right = demand.right.evaluate(sizes);
+    if (!left || !right || left == right || demand.left.asConstant() || demand.right.asConstant())
+        return;
+    Finding& finding = addAt(reporter, Severity::Warning, demand.layer, chunking->valueSpan,
+                             "the layer " + inQuotes(demand.layer->name) + " " + demand.what + ", but in a chunk " +
+                                 demand.left.text() + " is " + std::to_string(*left) + " and " + demand.right.text() +
+                                 " is " + std::to_string(*right));
+    finding.witness = std::move(witness);
+    finding.help =
+        "give each key a size and a step of its own: chunking = ({\"data\": ..., ...}, {\"data\": ..., ...})";
+}
+
 } // namespace
 
 void checkLengthMismatch(const NetworkView& view, Reporter& reporter) {
     for (const LengthProblem& problem : view.lengths) {
         if (problem.kind == LengthProblem::Kind::Mismatch)
             reportMismatch(view, reporter, problem);
+        else if (problem.kind == LengthProblem::Kind::Assumption)
+            checkChunks(view, reporter, *problem.demand);
     }
 }
 

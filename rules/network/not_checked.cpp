@@ -8,9 +8,11 @@ void checkNotChecked(const NetworkView& view, Reporter& reporter) {
         reporter.add(Severity::Note, network.gap->where,
                      std::string(network.layers.empty() ? "the network" : "a part of the network") +
                          " was not checked: it depends on " + network.gap->what);
+    const bool hasError = network.fails();
     std::map<std::pair<Span, std::string>, std::vector<const Layer*>> byCause;
     for (const Layer* layer : network.layers) {
-        if (layer->gap && !layer->gap->reported)
+        // A layer that RETURNN refuses leaves the dims in its options in doubt.
+        if (layer->gap && !layer->gap->reported && !(layer->gap->isDoubt && hasError))
             byCause[{layer->gap->where, layer->gap->what}].push_back(layer);
     }
     for (const auto& [cause, layers] : byCause) {

@@ -57,9 +57,46 @@ void offerSpelling(const SourceSet& sources, const Fault& fault, Finding& findin
     finding.fix = Fix{"replace with " + inQuotes(fault.meant), {{word, fault.meant}}, false};
 }
 
+/// A message must make sense alone, so it names its layer.
+std::string withLayerName(const std::string& message, const Layer* layer) {
+    if (layer == nullptr || message.empty() || message.find(inQuotes(layer->name)) != std::string::npos)
+        return message;
+    if (const std::string start = "this " + layer->className + " layer"; message.starts_with(start))
+        return "the " + layer->className + " layer " + inQuotes(layer->name) + message.substr(start.size());
+    constexpr std::string_view unnamed = "the layer ";
+    if (message.starts_with(unnamed) && message[unnamed.size()] != '\'')
+        return inQuotes(layer->name) + " " + message.substr(unnamed.size());
+    return "layer " + inQuotes(layer->name) + ": " + message;
+}
+
+/// For a fault that has no advice of its own.
+std::string usualHelp(const Fault& fault) {
+    switch (fault.kind) {
+    case Fault::Kind::Axis:
+        return "name an axis that the input has: \"B\", \"T\", \"F\", \"dim:SIZE\" or a dim tag";
+    case Fault::Kind::Broadcast:
+    case Fault::Kind::Shape:
+    case Fault::Kind::Loss:
+        return "`returnn-lint shapes` shows at which layer the input gets this shape";
+    case Fault::Kind::Cycle:
+        return "let one of these layers read an earlier one";
+    case Fault::Kind::MissingOption:
+    case Fault::Kind::InvalidOption:
+        return fault.layer == nullptr || fault.layer->className.empty()
+                   ? ""
+                   : "`returnn-lint explain " + fault.layer->className + "` lists its options";
+    default:
+        return "";
+    }
+}
+
 Finding& addFault(const NetworkView& view, Reporter& reporter, const Fault& fault) {
-    Finding& finding = addAt(reporter, fault.policy().severity, fault.layer, fault.span, fault.message);
-    finding.help = fault.help;
+    Finding& finding = addAt(reporter, fault.policy().severity, fault.layer, fault.span,
+                             fault.fix ? fault.message : withLayerName(fault.message, fault.layer));
+    finding.help = fault.help.empty() ? usualHelp(fault) : fault.help;
+    finding.fix = fault.fix;
+    if (fault.assumption)
+        finding.notes.push_back("this assumes that " + fault.assumption->what);
     if (!fault.meant.empty())
         offerSpelling(view.sources, fault, finding);
     if (fault.kind != Fault::Kind::Cycle)
@@ -133,7 +170,8 @@ void reportFaults(const NetworkView& view, Reporter& reporter, const Refine& ref
         for (const Fault& fault : view.network.faults) {
             const network::FaultPolicy policy = fault.policy();
             // A layer that RETURNN refuses needs no warning as well.
-            const bool needless = !policy.stopsReturnn() && fault.layer != nullptr && fault.layer->progress.refused;
+            const bool needless =
+                !policyOf(fault.kind).stopsReturnn() && fault.layer != nullptr && fault.layer->progress.refused;
             if (policy.rule != reporter.rule() || policy.severity != severity || needless)
                 continue;
             Finding& finding = addFault(view, reporter, fault);

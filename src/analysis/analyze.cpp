@@ -5,7 +5,9 @@
 #include "analysis/describe.hpp"
 #include "analysis/footprint_writer.hpp"
 #include "analysis/releases.hpp"
+#include "analysis/tasks.hpp"
 #include "config/export.hpp"
+#include "config/job.hpp"
 #include "config/options.hpp"
 #include "netdict/layers/build_layer.hpp"
 #include "rules/network/view.hpp"
@@ -59,6 +61,8 @@ public:
         finishNetworkFindings();
         if (settings_.wantFootprint)
             footprint_.finish();
+        // Code that a layer has run and failed in needs no warning that it would.
+        std::erase_if(findings, [&](const Finding& each) { return places_.contains({"invalid-eval", each.span}); });
         std::ranges::move(findings, std::back_inserter(result_.findings));
         dateFindings(result_, config_);
         result_.layers = checked_.size();
@@ -114,6 +118,8 @@ private:
         }
         for (const auto& [first, last] : stage.epochs)
             allEpochs_.push_back({first, last});
+        if (stage.isDefault && !config_.isOfJob())
+            result_.isMeantForSearch = isMeantForSearch(*network);
         if (settings_.wantFootprint)
             footprint_.addStage(stage, describe(*network, {}));
         if (settings_.wantModel && stage.isDefault)
@@ -159,7 +165,8 @@ private:
     std::vector<EpochRange> allEpochs_;
 };
 
-Analysis analyzeOnce(const std::string& path, const std::string& text, const Settings& settings, const FileSystem& files) {
+Analysis analyzeOnce(const std::string& path, const std::string& text, const Settings& settings,
+                     const FileSystem& files) {
     Analysis result;
     result.sources.add(path, text);
     try {
@@ -180,7 +187,10 @@ Analysis analyzeOnce(const std::string& path, const std::string& text, const Set
 } // namespace
 
 Analysis analyze(const std::string& path, const std::string& text, const Settings& settings, const FileSystem& files) {
-    return analyzeByRelease(settings, [&](const Settings& each) { return analyzeOnce(path, text, each, files); });
+    const Pass once = [&](const Settings& each) { return analyzeOnce(path, text, each, files); };
+    Analysis result = analyzeByRelease(settings, [&](const Settings& each) { return analyzeTasks(each, once); });
+    result.job = config::jobAliasFor(path, files);
+    return result;
 }
 
 std::vector<std::string> allowedWords(std::string_view layerClass, std::string_view option) {

@@ -35,6 +35,8 @@ struct Analysis {
     std::optional<std::string> exported;
     std::vector<std::string> exportObstacles;
     Judgement judgement;
+    bool isMeantForSearch = false; ///< It was checked for training, and has a loop that only a search ends.
+    std::string job;               ///< The alias of the Sisyphus job that the config belongs to. May be empty.
 };
 
 /// The one entry point. It does not throw on any input, and may run on many threads at once.

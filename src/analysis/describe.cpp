@@ -78,8 +78,9 @@ private:
                 size = size * extent;
             total = total + size;
         }
-        return layer.parameters.known && layer.output && !layer.progress.refused && !layer.gap ? total.asConstant()
-                                                                                               : std::nullopt;
+        return layer.parameters.known && layer.output && !layer.progress.refused && !layer.gap && !layer.assumption
+                   ? total.asConstant()
+                   : std::nullopt;
     }
 
     void mention(const python::Value& value, Span use, int depth) {
@@ -109,6 +110,8 @@ private:
             info.options.push_back({entry.key.asStr(), entry.keySpan, entry.valueSpan});
             if (entry.key.asStr() == "class" && entry.value.isStr())
                 info.className = entry.value.asStr();
+            else if (entry.key.asStr() == "loss" && entry.value.isStr())
+                info.loss = entry.value.asStr();
             else if (entry.key.asStr() != "unit" && entry.key.asStr() != "subnetwork")
                 mention(entry.value, entry.valueSpan, 0);
         }
@@ -123,7 +126,7 @@ private:
                        .nameSpan = layer.nameSpan,
                        .declared = declaration != nullptr,
                        .checked = isChecked(layer),
-                       .shape = layer.shown() ? shapeOf(*layer.shown()) : Shape{},
+                       .shape = layer.shown() && !layer.assumption ? shapeOf(*layer.shown()) : Shape{},
                        .parameters = parameterCount(layer)};
         addOptions(info, layer.definition);
         for (const network::Reference& each : layer.references) {

@@ -56,6 +56,7 @@ struct LayerInfo {
     bool isCalled = true; ///< False for a module that only holds others, or that the step does not use.
     Shape shape;
     std::optional<std::int64_t> parameters; ///< Its own, without those of the layers inside it.
+    std::string loss;                       ///< Empty where it has none.
     std::vector<OptionInfo> options;
     std::vector<Reference> references;
 };

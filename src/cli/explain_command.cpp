@@ -1,6 +1,9 @@
+#include "analysis/analyze.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "lsp/class_pages.hpp"
 #include "project/disk.hpp"
+#include "project/settings.hpp"
 #include "report/table.hpp"
 #include "rules/pages.hpp"
 
@@ -8,7 +11,25 @@
 
 namespace lint::cli {
 
+namespace {
+
+/// With the descriptions of the RETURNN that a config in the working folder would get.
+std::optional<std::string> pageOfClass(const std::string& name) {
+    const project::DiskFileSystem disk;
+    if (!lsp::classPage(name, "", disk))
+        return std::nullopt;
+    const auto settings = project::SettingsFinder(disk).forFolder(disk.workingFolder());
+    const auto empty = analysis::analyze("empty.config", "#!rnn.py\n", {.request = settings->request}, disk);
+    return lsp::classPage(name, empty.judgement.footing.choice.folder, disk);
+}
+
+} // namespace
+
 ExitStatus runExplain(const Options& options) {
+    if (const auto page = pageOfClass(options.word)) {
+        Output().write(*page);
+        return Passed;
+    }
     if (!options.word.empty()) {
         if (const auto problem = rules::checkRuleName(options.word))
             throw project::Error(*problem);

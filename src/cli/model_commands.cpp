@@ -3,6 +3,7 @@
 #include "cli/written_files.hpp"
 #include "project/check.hpp"
 #include "project/disk.hpp"
+#include "report/folding.hpp"
 #include "report/format.hpp"
 #include "report/graph.hpp"
 #include "report/shapes.hpp"
@@ -104,6 +105,8 @@ ExitStatus runModelCommand(const Options& options) {
         throw Error("'" + path + "' is no RETURNN config");
 
     bool failed = project::failsGate(analysis, *settings);
+    if (options.command == "graph" && !options.unfold)
+        report::foldRepeats(analysis.model, analysis.findings);
     if (exports)
         failed |= !writeExport(options, analysis);
     else if (options.command == "graph")

@@ -88,10 +88,13 @@ public:
                      options_.batchSize = parseNumber<std::int64_t>("--batch-size", text, 1, INT32_MAX);
                  });
         addModelCommand("graph", "Draw the network, with shapes on the edges and faults marked",
-                        {"dot", "mermaid", "svg", "png", "pdf"});
+                        {"dot", "mermaid", "svg", "png", "pdf"})
+            .add_flag("--unfold", options_.unfold, "Draw every one of a row of equal blocks");
         addModelCommand("export", "Write the network of one epoch as a plain config", {});
-        CLI::App& explain = *app_.add_subcommand("explain", "Show a rule's page, or list the rules");
-        choices_[explain.add_option("rule", options_.word, "The name of a rule")] = allRuleNames();
+        CLI::App& explain =
+            *app_.add_subcommand("explain", "Show a rule's page or a class's options, or list the rules");
+        choices_[explain.add_option("rule", options_.word, "The name of a rule, or of a layer or dataset class")] =
+            allRuleNames();
         CLI::App& server = *app_.add_subcommand("server", "Run the language server on standard input and output");
         server.add_flag("--stdio")->description("Accepted for clients that always pass it");
         addValue(server, "--clientProcessId", "N", "Accepted too: the server ends when its input does",
@@ -123,6 +126,8 @@ public:
             throw Error("--unsafe-fixes needs --fix or --diff");
         if (options_.flags.request.upgrade && options_.flags.writesBaseline)
             throw Error("--write-baseline needs all findings, and --upgrade-to lists only some");
+        if (options_.command != "check" && !options_.flags.request.furtherTasks.empty())
+            throw Error(options_.command + " shows the network of one task");
         options_.flags.request.allEpochs = options_.command == "check";
         return std::move(options_);
     }
@@ -157,8 +162,11 @@ private:
 
     void addShared(CLI::App& command, const Words& formats) {
         config::Request& request = options_.flags.request;
-        addChoice(command, "--task", "In place of the config's own", {"train", "search", "forward"},
-                  [&](const auto& task) { request.task = task; });
+        choices_[addValue(command, "--task", "TASKS",
+                          "In place of the config's own: train, search or forward; for check also a list, or all",
+                          [&](const auto& list) {
+                              parseWith([&](const auto& text) { request.setTasks(text); }, "--task", list);
+                          })] = {"train", "search", "forward", "all"};
         addValue(command, "--epoch", "N", "Take only the network of this epoch",
                  [&](const auto& text) { request.epoch = parseNumber<std::int64_t>("--epoch", text, 1, INT32_MAX); });
         addValue(command, "--set", "KEY=VALUE", "Set an option, like RETURNN's ++key value",
@@ -207,11 +215,14 @@ private:
         addShared(check, report::formatNames());
         addSelection(check);
         project::Settings& flags = options_.flags;
-        addValue(check, "--upgrade-to", "GOAL",
-                 "List only what would break or change on the way to a release or a behavior version",
-                 [&](const auto& text) { flags.request.upgrade = parseWith(config::parseUpgrade, "--upgrade-to", text); });
+        addValue(
+            check, "--upgrade-to", "GOAL",
+            "List only what would break or change on the way to a release or a behavior version",
+            [&](const auto& text) { flags.request.upgrade = parseWith(config::parseUpgrade, "--upgrade-to", text); });
         addChoice(check, "--fail-on", "The least severity that fails", {"error", "warning", "note"},
                   [&](const auto& name) { flags.failOn = severityNamed(name); });
+        addChoice(check, "--min-severity", "The least severity that is reported", {"error", "warning", "note"},
+                  [&](const auto& name) { flags.minSeverity = severityNamed(name); });
         addValue(
             check, "--min-coverage", "PERCENT", "Fail when a smaller share of the layers could be checked",
             [this](const auto& text) { options_.minCoverage = parseNumber<double>("--min-coverage", text, 0, 100); });

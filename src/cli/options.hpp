@@ -22,6 +22,7 @@ struct Options {
     std::optional<double> minCoverage;
     unsigned jobs = 0; ///< 0 for as many as there are cores to use.
     bool statistics = false;
+    bool unfold = false;
     bool filterPaths = false;
     bool fix = false;
     bool diff = false;

@@ -33,6 +33,10 @@ bool Config::hasSyntaxError() const {
     return !loader_->wasRead();
 }
 
+bool Config::isOfJob() const {
+    return !loader_->job().returnnRoot.empty();
+}
+
 bool Config::modelIsCode() const {
     const std::string name = backend().value_or("");
     return !options().written("get_model").isNone() || name == "torch" || name == "jax";
@@ -60,8 +64,7 @@ std::optional<std::string> Config::task() const {
 std::optional<std::string> Config::backend() const {
     if (engine_ == Engine::Mini)
         return "torch";
-    if (const Value name = options().written("backend"); name.truth() != false)
-    {
+    if (const Value name = options().written("backend"); name.truth() != false) {
         if (!name.isStr())
             return std::nullopt;
         const bool isNetDict = name.asStr() == "tensorflow" && target().mayBeIn(facts::gate::oneTensorFlowBackend);

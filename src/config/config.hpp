@@ -71,6 +71,8 @@ public:
     bool hasSyntaxError() const;
     /// The model comes from `get_model`, whose shapes are not checked.
     bool modelIsCode() const;
+    /// A Sisyphus job runs it, for one task.
+    bool isOfJob() const;
     Engine engine() const { return engine_; }
     /// The RETURNN that will run the config.
     Target& target() const;

@@ -36,11 +36,11 @@ Span spanOf(std::string_view part, std::string_view whole, Span wholeSpan) {
 } // namespace
 
 Loader::Loader(SourceSet& sources, const Request& request, const FileSystem& files, const Overlay& overlay)
-    : sources_(sources), options_(in_),
+    : sources_(sources), job_(jobCommandFor(sources[0].path(), files)), options_(in_),
       config_(makeConfigObject(in_, options_, [this](const Value& path) { include(path); })),
       target_(files, request.release, [this] { return importer_.locate("returnn"); }),
       frameworks_(in_, dims_, config_, target_),
-      importer_(in_, sources, files, *request.trees, ModuleSearch(sources[0], request, files),
+      importer_(in_, sources, files, *request.trees, ModuleSearch(sources[0], request, files, job_),
                 [this, first = overlay.module](std::string_view name) {
                     const auto module = first ? first(name) : std::nullopt;
                     return module ? module : frameworks_.module(name);
@@ -58,8 +58,10 @@ Loader::Loader(SourceSet& sources, const Request& request, const FileSystem& fil
 void Loader::applyCommandLine(const Request& request) {
     in_.attempt({}, [&] {
         in_.now.span = {};
-        for (const auto& [key, value] : request.overrides)
-            options_.addLine(key, std::string_view(value).substr(value.starts_with("+-") ? 1 : 0), {}, {});
+        for (const auto* overrides : {&std::as_const(job_.overrides), &request.overrides}) {
+            for (const auto& [key, value] : *overrides)
+                options_.addLine(key, std::string_view(value).substr(value.starts_with("+-") ? 1 : 0), {}, {});
+        }
         if (request.task)
             options_.addLine("task", *request.task, {}, {});
         return Value();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "config/format.hpp"
+#include "config/job.hpp"
 #include "config/options.hpp"
 #include "config/request.hpp"
 #include "returnn/frameworks.hpp"
@@ -37,6 +38,7 @@ public:
     tensor::DimStore& dims() { return dims_; }
     const Options& options() const { return options_; }
     const python::Importer& importer() const { return importer_; }
+    const JobCommand& job() const { return job_; }
     Target& target() { return target_; }
     Frameworks& frameworks() { return frameworks_; }
     const Frameworks& frameworks() const { return frameworks_; }
@@ -56,6 +58,7 @@ private:
     void include(const python::Value& path);
 
     SourceSet& sources_;
+    JobCommand job_;
     tensor::DimStore dims_;
     python::Interpreter in_;
     Options options_;

@@ -19,9 +19,9 @@ bool mayHaveCodeModel(std::string_view text) {
     return has("get_model") || has("torch") || !(has("network") || has("tensorflow"));
 }
 
-ModuleSearch::ModuleSearch(const SourceFile& config, const Request& request, const FileSystem& files)
+ModuleSearch::ModuleSearch(const SourceFile& config, const Request& request, const FileSystem& files, JobCommand job)
     : request_(request), files_(files), configFolder_(folderOf(absolutePath(config.path(), files.workingFolder()))),
-      packageRoot_(configFolder_), wantsEnvironment_(mayHaveCodeModel(config.text())) {
+      packageRoot_(configFolder_), wantsEnvironment_(mayHaveCodeModel(config.text())), job_(std::move(job)) {
     while (packageRoot_ != "/" && files.isFile(packageRoot_ + "/__init__.py"))
         packageRoot_ = folderOf(packageRoot_);
 }
@@ -30,6 +30,9 @@ python::ModulePlaces ModuleSearch::operator()(std::string_view name, const std::
     std::vector<std::string> folders;
     const std::string workingFolder = files_.workingFolder();
     folders.reserve(request_.pythonPath.size() + sysPath.size());
+    // rnn.py has imported its own package before the config can add to the path.
+    if (name == "returnn" && !job_.returnnRoot.empty())
+        folders.push_back(job_.returnnRoot);
     for (const std::string& folder : request_.pythonPath)
         folders.push_back(absolutePath(folder, workingFolder));
     for (const std::string& folder : sysPath) {
@@ -59,7 +62,10 @@ python::ModulePlaces ModuleSearch::operator()(std::string_view name, const std::
 
 void ModuleSearch::readEnvironment() {
     Installations& installations = installations_.emplace(files_);
-    readJobScript();
+    if (!job_.returnnRoot.empty())
+        installations.addFolder(job_.returnnRoot);
+    if (!job_.interpreter.empty())
+        installations.addPrefix(prefixOf(job_.interpreter));
     const PythonEnvironment& environment = request_.environment;
     const std::string workingFolder = files_.workingFolder();
     for (const std::string_view folder : split(environment.pythonPath, ':')) {
@@ -77,28 +83,6 @@ void ModuleSearch::readEnvironment() {
             if (!environment.home.empty())
                 installations.addPrefix(absolutePath(environment.home + "/.local", workingFolder));
             return installations.addPrefix(prefixOf(program));
-        }
-    }
-}
-
-/// Sisyphus writes the command `python rnn.py config` into the job's `work/rnn.sh`. The config is there or in `output`.
-void ModuleSearch::readJobScript() {
-    auto script = files_.read(absolutePath("rnn.sh", configFolder_));
-    if (!script)
-        script = files_.read(absolutePath("../work/rnn.sh", configFolder_));
-    std::string text = std::move(script).value_or("");
-    std::ranges::replace_if(
-        text, [](char c) { return c == '\n' || c == '\r' || c == '\t' || c == '"' || c == '\''; }, ' ');
-    std::string interpreter;
-    for (const std::string_view word : split(text, ' ')) {
-        const std::string path = absolutePath(word, configFolder_);
-        if (word.starts_with('/') && word.substr(word.rfind('/') + 1).starts_with("python")) {
-            interpreter = path;
-        } else if (path.ends_with("/rnn.py")) {
-            installations_.value().addFolder(folderOf(path));
-            if (!interpreter.empty())
-                installations_.value().addPrefix(prefixOf(interpreter));
-            return;
         }
     }
 }

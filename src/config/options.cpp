@@ -68,6 +68,14 @@ void Options::addLine(std::string_view key, std::string_view value, Span keySpan
     if (!old.value.isStr() && key != "task") {
         const auto outcome = in_.evaluate(
             value, [](std::string_view) { return std::nullopt; }, where);
+        // RETURNN's eval sees the names of its own module too.
+        if (outcome.raised && outcome.raised->type == "NameError" &&
+            !python::isOneOf(outcome.raised->missing, "os sys typing contextlib self key value"))
+            in_.noteFault({.type = "NameError",
+                           .message = "RETURNN evaluates " + inQuotes(value) +
+                                      " from the command line as Python, since " + inQuotes(key) + " is no string here",
+                           .where = where,
+                           .help = "put it in quotes that reach RETURNN, or give the option a string in the config"});
         result = outcome.raised && outcome.raised->type == "SyntaxError" ? result : outcome.value;
     }
     typed_.set(in_, {name, result, keySpan.orElse(old.keySpan), where});

@@ -28,7 +28,8 @@ std::shared_ptr<syntax::TreeStore> makeTreeStore();
 
 /// How RETURNN would be called on the config.
 struct Request {
-    std::optional<std::string> task; ///< train, search or forward. By default the config's own.
+    std::optional<std::string> task;       ///< train, search or forward. By default the config's own.
+    std::vector<std::string> furtherTasks; ///< Their findings are added to those of `task`.
     std::optional<std::int64_t> epoch;
     /// Without `epoch`: every distinct network of the training, where otherwise only the default one is built.
     bool allEpochs = true;
@@ -49,6 +50,9 @@ struct Request {
     std::vector<std::string> extraGlobalOptions;
     /// The copies of a request parse each imported module once between them.
     std::shared_ptr<syntax::TreeStore> trees = makeTreeStore();
+
+    /// Takes `all`, or tasks that commas separate. Throws `std::invalid_argument` with a message for anything else.
+    void setTasks(std::string_view list);
 };
 
 } // namespace lint::config

@@ -1,6 +1,7 @@
 #include "lsp/completion.hpp"
 
 #include "lsp/layer_options.hpp"
+#include "python/object/native.hpp"
 #include "report/shapes.hpp"
 #include "text/tokens.hpp"
 
@@ -11,6 +12,7 @@ namespace lint::lsp {
 namespace {
 
 using analysis::LayerInfo;
+using Words = std::vector<std::string>;
 
 /// A dict literal around the cursor.
 struct Dict {
@@ -77,10 +79,14 @@ public:
         const std::optional<std::size_t> cursor = placeCursor();
         dicts_ = cursor ? dictsAround(tokens_, *cursor) : std::vector<Dict>{};
         if (dicts_.empty())
-            return {};
+            return cursor && startsStatement(*cursor) ? completeGlobal() : Completions{};
         const bool atKey = !dicts_[0].inValue && !dicts_[0].nested;
         if (atKey && dicts_.size() > 1 && dicts_[1].key == "loss_opts")
             addKeys(lossOptionsOf(dicts_[1].loss));
+        else if (ownerOf(dicts_[0]) == "optimizer")
+            completeDict(atKey, optimizerOptionsOf(dicts_[0].layerClass, isTorch()), optimizerClasses(isTorch()));
+        else if (isDataset())
+            completeDict(atKey, datasetOptionsOf(dicts_[0].layerClass), datasetClasses());
         else if (atKey && isLayer())
             addOptions();
         else if (dicts_[0].inValue && isLayer())
@@ -105,6 +111,51 @@ private:
         if (gap.find('#', gap.find_last_of("\r\n") + 1) != std::string_view::npos)
             return std::nullopt;
         return token - tokens_.begin();
+    }
+
+    /// At the start of a line, outside all brackets and strings.
+    bool startsStatement(std::size_t cursor) const {
+        const std::uint32_t begin = result_.replaced.begin;
+        const auto before = std::span(tokens_).first(cursor);
+        return result_.needsQuotes && (begin == 0 || document_.source().text()[begin - 1] == '\n') &&
+               std::ranges::count_if(before, &Token::opens) <= std::ranges::count_if(before, &Token::closes);
+    }
+
+    Completions completeGlobal() {
+        result_.needsQuotes = false;
+        for (LayerOption& option : globalOptions())
+            add(Completion::Kind::Option, std::string(option.name), std::move(option.detail));
+        for (const std::string& name : request_.extraGlobalOptions)
+            add(Completion::Kind::Option, name);
+        return std::move(result_);
+    }
+
+    /// The variable or the key that the dict is the value of.
+    std::string_view ownerOf(const Dict& dict) const {
+        const bool isValue = dict.open >= 2 && (tokens_[dict.open - 1].is('=') || tokens_[dict.open - 1].is(':'));
+        return isValue ? tokens_[dict.open - 2].text : "";
+    }
+
+    bool isTorch() const {
+        return std::ranges::any_of(tokens_, [](const Token& each) { return each.text == "torch"; });
+    }
+
+    bool isDataset() const {
+        const std::string_view type = dicts_[0].layerClass;
+        if (std::ranges::count(datasetClasses(), type) > 0)
+            return true;
+        const std::string_view owner = dicts_.size() > 1 ? ownerOf(dicts_[1]) : "";
+        return std::ranges::count(wordsFor("", "class"), type) == 0 &&
+               (python::isOneOf(ownerOf(dicts_[0]),
+                                dicts_.size() == 1 ? "train dev eval search_data forward_data" : "dataset") ||
+                python::isOneOf(owner, "datasets eval_datasets"));
+    }
+
+    void completeDict(bool atKey, std::vector<LayerOption> options, const std::vector<std::string>& classes) {
+        if (atKey)
+            addKeys(std::move(options));
+        for (const std::string& name : dicts_[0].inValue&& dicts_[0].key == "class" ? classes : Words{})
+            add(Completion::Kind::Class, name);
     }
 
     /// Datasets and optimizers have a `class` too.
@@ -219,8 +270,6 @@ private:
         }
         return innermost;
     }
-
-    using Words = std::vector<std::string>;
 
     const Document& document_;
     std::uint32_t offset_;

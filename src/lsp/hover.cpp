@@ -1,8 +1,10 @@
 #include "lsp/hover.hpp"
 
+#include "lsp/class_pages.hpp"
 #include "lsp/layer_options.hpp"
 #include "lsp/names.hpp"
 #include "lsp/tensor_shapes.hpp"
+#include "project/disk.hpp"
 #include "report/shapes.hpp"
 #include "text/tokens.hpp"
 #include "text/words.hpp"
@@ -58,6 +60,23 @@ std::optional<Label> layerHover(const Document& document, std::uint32_t offset) 
     return Label{mentions[0].span, text};
 }
 
+const std::string& packageOf(const Document& document) {
+    return document.analysis().judgement.footing.choice.folder;
+}
+
+/// On the name in `"class": "conv"`.
+std::optional<Label> classHover(const Document& document, std::uint32_t offset) {
+    const std::vector<Token> tokens = tokensOf(document.source().text());
+    for (std::size_t at = 2; at < tokens.size(); ++at) {
+        if (!touches(tokens[at].span, offset) || tokens[at].kind != Token::Kind::String ||
+            tokens[at - 2].text != "class")
+            continue;
+        if (auto page = classPage(tokens[at].text, packageOf(document), project::DiskFileSystem()))
+            return Label{tokens[at].span, std::move(*page)};
+    }
+    return std::nullopt;
+}
+
 std::optional<Label> optionHover(const Document& document, std::uint32_t offset) {
     for (const LayerInfo& layer : document.model().layers) {
         for (const analysis::OptionInfo& option : layer.options) {
@@ -68,6 +87,9 @@ std::optional<Label> optionHover(const Document& document, std::uint32_t offset)
             if (found == known.end())
                 return std::nullopt;
             std::string text = fmt::format("`{}`: option of {}\n\n`{}`\n", option.name, layer.className, found->detail);
+            auto descriptions = describeOptions(layer.className, packageOf(document), project::DiskFileSystem());
+            if (const std::string& description = descriptions[option.name]; !description.empty())
+                text += "\n" + description + "\n";
             if (const auto words = wordsFor(layer.className, option.name); !words.empty() && option.name != "class")
                 text += "\nIt takes " + listed(words, "or") + ".\n";
             return Label{option.keySpan, text};
@@ -123,8 +145,8 @@ std::optional<Label> dimHover(const Document& document, std::uint32_t offset) {
 
 std::optional<Label> networkHover(const Document& document, std::uint32_t offset) {
     std::optional<Label> best;
-    for (const auto& candidate :
-         {layerHover(document, offset), optionHover(document, offset), dimHover(document, offset)}) {
+    for (const auto& candidate : {layerHover(document, offset), classHover(document, offset),
+                                  optionHover(document, offset), dimHover(document, offset)}) {
         if (candidate && (!best || sizeOf(candidate->span) < sizeOf(best->span)))
             best = candidate;
     }

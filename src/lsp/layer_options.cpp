@@ -2,6 +2,8 @@
 
 #include "analysis/analyze.hpp"
 #include "returnn/returnn_facts.hpp"
+#include "text/words.hpp"
+#include "torch/torch_facts.hpp"
 
 #include <algorithm>
 #include <array>
@@ -64,6 +66,55 @@ std::vector<LayerOption> lossOptionsOf(std::string_view loss) {
         }
     }
     return options;
+}
+
+std::vector<LayerOption> datasetOptionsOf(std::string_view datasetClass) {
+    std::vector<LayerOption> options{{"class", "str, no default"}};
+    const facts::Class* known = facts::findClass(facts::Family::Dataset, datasetClass);
+    const facts::Class* model = known != nullptr ? known : facts::findClass(facts::Family::Dataset, "HDFDataset");
+    for (const facts::Parameter& parameter : model->parameters) {
+        const bool general = parameter.owner == "Dataset";
+        if (!parameter.name.starts_with('_') && (known != nullptr || general))
+            options.push_back({parameter.name, detailOf(parameter), false, general});
+    }
+    return options;
+}
+
+std::vector<LayerOption> optimizerOptionsOf(std::string_view optimizerClass, bool isTorch) {
+    std::vector<LayerOption> options{{"class", "str, no default"}};
+    const std::string name = lowerCase(optimizerClass);
+    if (isTorch && std::ranges::count(facts::torchOptimizerNames(), name) > 0) {
+        for (const std::string_view parameter : facts::torchOptimizerParameters(name)) {
+            if (parameter != "lr" && parameter != "params")
+                options.push_back({parameter});
+        }
+    } else if (name == "adam" || name == "nadam") {
+        options.insert(options.end(), {{"beta1"}, {"beta2"}, {"epsilon"}});
+    }
+    return options;
+}
+
+std::vector<LayerOption> globalOptions() {
+    std::vector<LayerOption> options;
+    for (const facts::GlobalOption& option : facts::globalOptions()) {
+        if (option.readers != "tools" && !option.name.starts_with('_') &&
+            option.name.find('*') == std::string_view::npos)
+            options.push_back({option.name, "option of RETURNN"});
+    }
+    return options;
+}
+
+std::vector<std::string> datasetClasses() {
+    return namesOf(facts::Family::Dataset);
+}
+
+std::vector<std::string> optimizerClasses(bool isTorch) {
+    if (isTorch) {
+        const auto names = facts::torchOptimizerNames();
+        return {names.begin(), names.end()};
+    }
+    const auto names = facts::optimizerNames();
+    return {names.begin(), names.end()};
 }
 
 std::vector<std::string> wordsFor(std::string_view layerClass, std::string_view option) {

@@ -35,6 +35,8 @@ Checked check(const std::string& path, const std::string& text, const Settings& 
         result.baseline = settings.baseline->hideKnown(config, analysis);
     if (isUpgrade)
         result.baseline.stale = 0;
+    if (settings.minSeverity && !settings.writesBaseline)
+        std::erase_if(analysis.findings, [&](const Finding& each) { return each.severity < *settings.minSeverity; });
     return result;
 }
 

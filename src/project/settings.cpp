@@ -39,7 +39,10 @@ bool Settings::excludes(std::string_view path, bool isFolder) const {
 }
 
 void Settings::overrideWith(const Settings& flags) {
+    if (flags.request.task)
+        request.furtherTasks = flags.request.furtherTasks;
     takeIfSet(request.task, flags.request.task);
+    takeIfSet(minSeverity, flags.minSeverity);
     takeIfSet(request.release, flags.request.release);
     request.upgrade = flags.request.upgrade;
     request.epoch = flags.request.epoch;

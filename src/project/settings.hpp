@@ -24,6 +24,7 @@ struct Settings {
     std::vector<Glob> exclude;
     std::vector<Glob> configs;      ///< Those through which a module is checked, as patterns of the shell.
     std::optional<Severity> failOn; ///< By default, warnings.
+    std::optional<Severity> minSeverity;
     std::optional<std::string> baselinePath;
     bool writesBaseline = false;              ///< It is not loaded then, and hides nothing.
     std::shared_ptr<const Baseline> baseline; ///< Loaded by `SettingsFinder`.

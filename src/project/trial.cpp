@@ -94,6 +94,8 @@ Trial::Trial(const SourceFile& config, const config::Request& request, const Fil
     : config_(config), files_(files), newName_(renaming.to) {
     const auto add = [&](const std::optional<std::string>& task) {
         config::Request& each = requests_.emplace_back(request);
+        if (task != request.task)
+            each.furtherTasks.clear();
         each.task = task;
         each.epoch.reset();
         each.allEpochs = true;

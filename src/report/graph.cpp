@@ -28,6 +28,8 @@ struct Node {
         std::vector<std::string> text{name};
         if (layer->declared)
             text.push_back(layer->className);
+        if (!layer->loss.empty())
+            text.push_back("loss: " + layer->loss);
         if (!feedsOthers && layer->built) // There is no edge that could show it.
             text.push_back(shapeText(layer->shape));
         if (fault != nullptr)
@@ -150,6 +152,8 @@ private:
 std::string_view fillOf(const Node& node) {
     if (node.fault != nullptr)
         return node.fault->severity == Severity::Error ? "#ffb3b3" : "#ffe0a3";
+    if (!node.layer->loss.empty())
+        return "#cfe8ff";
     return node.layer->declared && node.layer->checked ? "#ffffff" : "#e8e8e8";
 }
 

@@ -40,11 +40,12 @@ public:
         for (const Finding& finding : file.findings)
             text += findings_.next(dump(toJson(file.sources, finding)));
         filesText_ += files_.next(dump({{"file", file.sources[0].path()},
+                                        {"job", file.job.empty() ? Json() : Json(file.job)},
                                         {"layers", file.layers},
                                         {"layers_checked", file.layersChecked},
                                         {"model_is_code", file.modelIsCode},
                                         {"model_was_followed", file.modelWasFollowed},
-{"returnn", toJson(file.judgement)}}));
+                                        {"returnn", toJson(file.judgement)}}));
         return text;
     }
 

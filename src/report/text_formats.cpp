@@ -95,10 +95,10 @@ public:
         std::string text;
         for (const Finding& finding : file.findings) {
             if (finding.span.file != 0) {
-                postpone(file.sources, finding);
+                postpone(file, finding);
                 continue;
             }
-            const Rendered own = render(file.sources, finding);
+            const Rendered own = render(file, finding);
             text += own.head + own.tail;
         }
         return text;
@@ -125,10 +125,11 @@ private:
         std::vector<std::string> configs;
     };
 
-    virtual Rendered render(const SourceSet& sources, const Finding& finding) const = 0;
+    virtual Rendered render(const analysis::Analysis& file, const Finding& finding) const = 0;
     virtual std::string origin(const Rendered& text, const std::vector<std::string>& configs) const = 0;
 
-    void postpone(const SourceSet& sources, const Finding& finding) {
+    void postpone(const analysis::Analysis& file, const Finding& finding) {
+        const SourceSet& sources = file.sources;
         // Each setup has links of its own to a shared module.
         const std::string& path = sources[finding.span.file].path();
         std::error_code failure;
@@ -137,8 +138,8 @@ private:
                                             finding.rule, nameOf(finding.severity), finding.message);
         const auto [index, isNew] = indices_.try_emplace(key, postponed_.size());
         if (isNew)
-            postponed_.push_back({render(sources, finding)});
-        postponed_[index->second].configs.push_back(printable(sources[0].path()));
+            postponed_.push_back({render(file, finding)});
+        postponed_[index->second].configs.push_back(printable(file.job.empty() ? sources[0].path() : file.job));
     }
 
     std::vector<Postponed> postponed_;
@@ -155,7 +156,8 @@ private:
         return text.gutter + "found while checking " + count + listed(configs) + "\n";
     }
 
-    Rendered render(const SourceSet& sources, const Finding& finding) const override {
+    Rendered render(const analysis::Analysis& file, const Finding& finding) const override {
+        const SourceSet& sources = file.sources;
         const std::vector<Mark> marks = marksOf(sources, finding);
         const std::uint32_t lastLine = std::ranges::max(marks, {}, &Mark::line).line + 1;
         const std::size_t width = std::max<std::size_t>(2, std::to_string(lastLine).size());
@@ -184,6 +186,8 @@ private:
         }
         for (const Label& call : finding.calls)
             text += gutter("", '=') + " " + describeCall(sources, call) + "\n";
+        if (!file.job.empty() && finding.span.file == 0)
+            text += gutter("", '=') + " in the job " + printable(file.job) + "\n";
         Rendered result{.head = std::move(text), .gutter = gutter("", '=') + " "};
         for (const std::string& remark : remarksOf(finding))
             result.tail += result.gutter + printable(remark) + "\n";
@@ -212,8 +216,9 @@ private:
         return configs.size() > 1 ? " (in " + counted(configs.size(), "config") + ")" : "";
     }
 
-    Rendered render(const SourceSet& sources, const Finding& finding) const override {
-        return {Place(sources, finding.span).text() + ": " + palette_.headline(finding),
+    Rendered render(const analysis::Analysis& file, const Finding& finding) const override {
+        const std::string job = file.job.empty() ? "" : " (job " + printable(file.job) + ")";
+        return {Place(file.sources, finding.span).text() + ": " + palette_.headline(finding) + job,
                 finding.epochs.empty() ? "\n" : " (" + describe(finding.epochs) + ")\n"};
     }
 

@@ -45,6 +45,12 @@ inline constexpr Period tensorFlow1{.until = {20241213235959}};
 inline constexpr Period oneTensorFlowBackend{.until = {20230404171419}};
 /// `keepdims` and `unbroadcast` of `range_in_axis`.
 inline constexpr Period rangeKeepsDims{.until = {20210910230032}};
+/// Dim tags had other names and less say: axes were matched by their size, and layers could set their own shape.
+inline constexpr Period looseAxes{.until = {20211222004407}};
+/// The config is compiled with `from __future__ import annotations`.
+inline constexpr Period lazyAnnotations{.since = dimWithoutSize.until};
+/// The refusals in the torch engine's set-up and in PostprocessingDataset. Some of them are older.
+inline constexpr Period strictSetUp{.since = {20250101000000}};
 /// The axis `dim:40`.
 inline constexpr Period sizedAxis{.since = {20211127044319}};
 /// The axis `stag-single:0:name`.

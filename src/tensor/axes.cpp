@@ -60,10 +60,18 @@ std::optional<Axes> axesOfWord(const Tensor& tensor, std::string_view word) {
     return std::nullopt;
 }
 
+std::string kindCountedBy(std::string_view descriptor) {
+    const std::string group = lowerCase(splitAtColon(descriptor).first);
+    if (group == "static")
+        return "static ";
+    return group.starts_with('s') ? "spatial " : group.starts_with('d') ? "dynamic " : "";
+}
+
 int pick(const Tensor& tensor, const Axes& axes, std::int64_t index, std::string_view descriptor) {
     const auto count = static_cast<std::int64_t>(axes.size());
     if (index < -count || index >= count)
-        refuse(inQuotes(descriptor) + " counts past the " + std::to_string(count) + " such axes of " + tensor.text());
+        refuse("the input is " + (tensor.rank() == 0 ? "a scalar" : tensor.text()) + ", and has no " +
+               kindCountedBy(descriptor) + "axis " + inQuotes(descriptor));
     return axes[static_cast<std::size_t>(index < 0 ? index + count : index)];
 }
 
@@ -117,10 +125,15 @@ Axes sizedAxes(const Tensor& tensor, std::int64_t size) {
 }
 
 Axes single(const Tensor& tensor, Axes axes, std::string_view descriptor) {
-    if (axes.size() != 1)
-        refuse(inQuotes(descriptor) + (axes.empty() ? " matches no axis of " : " matches more than one axis of ") +
-               tensor.text());
-    return axes;
+    if (axes.size() == 1)
+        return axes;
+    std::vector<std::string> names;
+    for (const Dim& dim : lowerCase(descriptor).starts_with("dim:") ? Dims() : tensor.dims) {
+        if (!dim.isBatch())
+            names.push_back(inQuotes(dim.name()));
+    }
+    refuse(inQuotes(descriptor) + (axes.empty() ? " matches no axis of " : " matches more than one axis of ") +
+           tensor.text() + (names.empty() ? "" : ", which RETURNN names " + listed(names)));
 }
 
 } // namespace

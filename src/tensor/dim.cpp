@@ -168,10 +168,12 @@ bool Dim::matches(const Dim& other, const Match& match) const {
 std::string Dim::text() const {
     if (isBatch())
         return "B";
+    // The names that RETURNN makes up say nothing to who wrote the config.
+    const bool isNamed = !isAuto() && !name().empty() && !name().starts_with("unnamed_");
     if (isDynamic())
-        return name();
+        return !isNamed && length().isKnown() ? length().text() : name();
     const std::string extent = size() ? root().node().size->text() : "?";
-    return name().empty() || name().starts_with("unnamed_") ? extent : name() + "(" + extent + ")";
+    return isNamed ? name() + "(" + extent + ")" : extent;
 }
 
 bool contains(const Dims& dims, const Dim& dim) {

@@ -79,7 +79,7 @@ public:
     bool matches(const Dim& other, const Match& match) const;
     /// Both dynamic, or static with one size. Sizes that are not known are assumed to fit; see `DimStore::doubted`.
     bool hasSizeOf(const Dim& other) const;
-    /// For messages: `B`, `time` or `feature(40)`.
+    /// For messages: `B`, the config's own `time` or `feature(40)`, and else the size or the length's formula.
     std::string text() const;
 
 private:

@@ -22,7 +22,8 @@ int needed(const Tensor& tensor, int axis, const std::string& what) {
     if (axis != Tensor::none)
         return axis;
     const bool plain = tensor.version == 2 && what != "batch" && !tensor.sparse;
-    throw Refusal(Refusal::Kind::Axis, tensor.text() + " has no " + what + " axis" +
+    throw Refusal(Refusal::Kind::Axis, "the input is " + (tensor.rank() == 0 ? "a scalar" : tensor.text()) +
+                                           ", and has no " + what + " axis" +
                                            (plain ? " (a tensor that is declared with `dims` marks none)" : ""));
 }
 
@@ -138,7 +139,9 @@ Dims Tensor::sparseDims() const {
 }
 
 std::string Tensor::text() const {
-    return textOf(dims) + (sparse ? " sparse over " + sparse->text() : "");
+    return textOf(dims) + (!sparse                                   ? ""
+                           : sparse->isStatic() || sparse->isSized() ? " sparse(" + sparse->text() + ")"
+                                                                     : " sparse(?)");
 }
 
 Tensor Tensor::withDims(Dims newDims) const {

@@ -302,6 +302,23 @@ async def test_completion_of_activations_and_loss_options(client):
     assert not {"scale", "base_network", "n_out"} & options
 
 
+async def test_completion_outside_the_network(client):
+    more = 'backend = "torch"\nbatch_s\ntrain = {"class": "HDFDataset", "fi"}\noptimizer = {"class": "adamw", "be"}\n'
+    buffer = Buffer(client, SOUND + more)
+    options = await buffer.completions("batch_s|")
+    assert options["batch_size"].text_edit.new_text == "batch_size"
+    assert {"HDFDataset", "OggZipDataset"} <= (await buffer.completions('"HDF|Dataset"')).keys()
+    assert {"files", "seq_ordering"} <= (await buffer.completions('"fi|"')).keys()
+    assert {"adam", "sgd"} <= (await buffer.completions('"adam|w"')).keys()
+    assert {"betas", "weight_decay"} <= (await buffer.completions('"be|"')).keys()
+
+
+async def test_hover_on_a_class_lists_its_options(client):
+    buffer = Buffer(client, NESTED)
+    hover = await client.text_document_hover_async(types.HoverParams(**buffer.at('"class": "co|nv"')))
+    assert "`filter_size`" in hover.contents.value
+
+
 async def test_code_actions(client):
     for text, choice in ((FIXABLE, 0), (BROKEN, 0), (BROKEN, 1)):
         buffer = Buffer(client, text)

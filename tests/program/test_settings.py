@@ -152,3 +152,9 @@ def test_a_hook_checks_the_configs_that_import_a_changed_module():
     assert [Path(each["file"]).name for each in result["findings"] if each["rule"] == "syntax-error"] == ["sizes.py"]
     assert [each["file"] for each in result["files"]] == ["exp/a.config"]
     lint("check", "--filter-paths", "sizes.py")
+
+
+def test_letters_beyond_ascii_and_tildes_in_settings():
+    write("größe~e9/a.config", BROKEN), write("é/a.config", BROKEN)
+    write("returnn-lint.toml", '\ufeff# Für uns.\nexclude = ["größe~e9"]\nper-file-ignores."é/*" = ["unknown-layer"]')
+    assert rules() == []

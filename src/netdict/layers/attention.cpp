@@ -2,6 +2,7 @@
 
 #include "netdict/layers/reduction.hpp"
 #include "netdict/layers/steps.hpp"
+#include "python/object/native.hpp"
 
 #include <algorithm>
 
@@ -71,13 +72,39 @@ void contextAttention(Context& c) {
 }
 
 void gaussWindowAttention(Context& c) {
+    if (c["inner_size"].truth() && targetOf(c).mayBeIn(config::facts::gate::looseAxes))
+        abstain(c, "the shape that 'inner_size' gives in this release", c["inner_size"]);
     if (c["inner_size"].truth())
-        abstain(c, "'inner_size', with which RETURNN no longer builds the layer", c["inner_size"]);
+        c.refuse(Fault::Kind::InvalidOption, c["inner_size"],
+                 "RETURNN can no longer build this layer with 'inner_size'",
+                 "drop the option, or set `returnn-version` if you run a release from before 2021");
     declareAttended(c);
+}
+
+/// RETURNN seeks the shapes in a loop with stand-ins that have no batch axis. This layer fails on such a one, and a
+/// layer that only follows its sources then never gets past it.
+void checkFirstSourceIsTyped(Context& c) {
+    const Input source = *c.input("from");
+    if (!source.previous || source.layer == nullptr || !c.building())
+        return;
+    const auto waiting = c.scope().layers.find(source.layer->local);
+    const network::Options& options = source.layer->options;
+    if (waiting == c.scope().layers.end() || waiting->second->progress.finished ||
+        !python::isOneOf(source.layer->className, "eval combine copy") || options.has("out_type") ||
+        options.has("out_shape") || options.has("initial_output"))
+        return;
+    c.builder().report(c.scope(), {.kind = Fault::Kind::LoopTemplate,
+                                   .span = source.layer->nameSpan,
+                                   .message = "RETURNN cannot find the shape of " + inQuotes(source.layer->name) +
+                                              ", which the self-attention " + inQuotes(c.layer().name) +
+                                              " reads first, with `prev:`",
+                                   .help = "declare it with \"out_type\": {\"dim\": N, \"shape\": (N,)}",
+                                   .layer = waiting->second});
 }
 
 void selfAttention(Context& c) {
     const Tensor first = c.tensor("from").batchMajor();
+    checkFirstSourceIsTyped(c);
     Tensor output{.dims = {first[0]}, .timeMark = Tensor::none, .available = first.available};
     if (first.timeAxis() != Tensor::none) {
         output.dims.push_back(first[first.timeAxis()]);

@@ -1,6 +1,7 @@
 #include "netdict/layers/build_layer.hpp"
 
 #include "netdict/layers/steps.hpp"
+#include "netdict/network/format_prefix.hpp"
 #include "netdict/network/out_shape.hpp"
 
 #include <algorithm>
@@ -17,6 +18,10 @@ void readDefinition(Context& c) {
     const Option whole{"layer", layer.definition, layer.nameSpan, layer.definition.origin(), true};
     if (!whole.known().isDict() && whole.value.object() != nullptr)
         abstain(c, "a layer that is given as a " + whole.value.typeName(), whole);
+    if (auto cause = whole.value.isNone()
+                         ? network::missingFormatPrefix(c.builder().sources(), c.scope().net, layer.local, {})
+                         : std::nullopt)
+        throw network::LayerRefused(std::move(*cause));
     if (!whole.value.isDict())
         throw network::LayerRefused(
             {.kind = Fault::Kind::InvalidLayer,
@@ -51,6 +56,8 @@ const LayerClass& classOf(Context& c) {
     throw network::LayerRefused({.kind = Fault::Kind::UnknownClass,
                                  .span = c["class"].span(),
                                  .message = "RETURNN has no layer class " + inQuotes(name),
+                                 .help = "a class of your own needs register_layer_class(), and one of a fork the "
+                                         "setting `extra-layer-classes`",
                                  .word = name,
                                  .meant = meant.value_or("")});
 }
@@ -63,7 +70,8 @@ const Signature* readLoss(Context& c) {
                 !(c.task().search && c["loss_only_on_non_search"].truth()))
                 c.report({.kind = Fault::Kind::Loss,
                           .span = c[name].keySpan,
-                          .message = inQuotes(name) + " is set, but the layer has no 'loss'"});
+                          .message = inQuotes(name) + " is set, but the layer has no 'loss'",
+                          .help = "drop it, or set it to None where there is no loss"});
         }
         return nullptr;
     }
@@ -145,6 +153,7 @@ void completeOutput(Context& c) {
         if (reference.input.tensor != nullptr && reference.option != "target" && reference.option != "reuse_params")
             output.beam = std::max(output.beam, reference.input.tensor->beam);
     }
+    followSearches(c);
 }
 
 void finish(Context& c, const Signature& signature, const Signature* loss) {
@@ -160,6 +169,7 @@ void finish(Context& c, const Signature& signature, const Signature* loss) {
         addBatchNorm(c, output, maskedTime, options.entry("use_std"), options.entry("use_shift"));
     }
     checkReuse(c);
+    checkNameScope(c);
     if (loss != nullptr && c.task().eval && !c.task().search) {
         const auto target = c.input("target");
         checkLoss(c, *loss, c["loss_opts"], output, target ? &Context::tensorOf(*target) : nullptr);
@@ -174,6 +184,8 @@ void registerAsData(Context& c) {
 /// An unknown shape must not end the checks of the layers around it, so a fault in the shape comes first.
 void runShapeFunction(Context& c, const LayerClass& layerClass) {
     c.store().clearDoubt();
+    if (resumeAfterGap(c))
+        throw network::Abstained(c.layer().gap);
     layerClass.shape(c);
     if (!c.layer().output)
         throw network::Abstained(c.layer().gap);

@@ -95,7 +95,22 @@ void checkOperation(Context& c, const std::string& operation, const Tensor& outp
     combineOperands(c, sources, output, operation == "add" ? "adds its sources" : "combines its sources");
 }
 
+/// A mean or a prior from a file has, in practice, only axes that the other sources have too.
+void leaveOutUnknownArrays(Context& c) {
+    const std::vector<Input> sources = c.inputs("from");
+    const auto isArray = [](const Input& each) { return each.layer != nullptr && each.layer->contents.isUnknownArray; };
+    const auto array = std::ranges::find_if(sources, isArray);
+    if (array == sources.end() || std::ranges::all_of(sources, isArray) || !array->gap || array->gap->reported)
+        return;
+    c.leavesOutUnknownArrays = true;
+    c.layer().gap = array->gap;
+    if (!c.layer().assumption)
+        c.layer().assumption = std::make_shared<network::Assumption>(network::Assumption{
+            "the constant " + inQuotes(array->layer->name) + " adds no axis to " + inQuotes(c.layer().name)});
+}
+
 void combine(Context& c) {
+    leaveOutUnknownArrays(c);
     const Option kind = c.layer().className == "eval" ? c.wordOr("kind", "eval") : c.need("kind");
     const Tensor output = c["out_type"].value.isCallable() ? outputFromFunction(c)
                                                            : defaultOutput(c, withOutType(c, commonSpec(c, true)));
@@ -111,9 +126,10 @@ void combine(Context& c) {
     }
     if (!c.declare(output))
         return;
-    if (operation == "eval")
-        checkEvalCode(c, c.need("eval"), output);
-    else if (c["eval"].truth())
+    if (operation == "eval") {
+        if (!c.leavesOutUnknownArrays)
+            checkEvalCode(c, c.need("eval"), output);
+    } else if (c["eval"].truth())
         c.refuse(Fault::Kind::InvalidOption, c["eval"], "'eval' needs \"kind\": \"eval\"");
     else
         checkOperation(c, operation, output);

@@ -46,6 +46,7 @@ Dims arrayDims(Context& c, const std::vector<std::int64_t>& shape) {
 
 void constant(Context& c) {
     const Option value = c["value"];
+    c.layer().contents.isUnknownArray = value.value.isUnknown() && !c["with_batch_dim"].given();
     const auto* array = value.known().as<python::NumpyArray>();
     std::string dtype = value.value.isBool() ? "bool" : value.isInt() ? "int32" : "float32";
     if (array != nullptr)
@@ -131,7 +132,8 @@ Dim measuredDim(Context& c, const Option& axis) {
 
 void rangeInAxis(Context& c) {
     for (const char* name : {"unbroadcast", "keepdims"}) {
-        if (c[name].truth() && targetOf(c).refuses(config::facts::gate::rangeKeepsDims, name, c[name].span()) == nullptr)
+        if (c[name].truth() &&
+            targetOf(c).refuses(config::facts::gate::rangeKeepsDims, name, c[name].span()) == nullptr)
             abstain(c, "the shape that " + inQuotes(name) + " gives", c[name]);
     }
     const Dim dim = measuredDim(c, c.need("axis"));

@@ -1,6 +1,7 @@
 // Layers that pick elements by position.
 
 #include "netdict/layers/layer_class.hpp"
+#include "netdict/layers/steps.hpp"
 
 #include <algorithm>
 
@@ -144,6 +145,10 @@ void scatterNd(Context& c) {
     const Dim dim = viaLayer ? c.tensor("output_dim_via_time_from")[c.tensor("output_dim_via_time_from").needTime()]
                              : c.dim(c["out_spatial_dim"]);
     const int axis = findAxis(c, positions, c.need("position_axis"));
+    const auto hasThatSize = [&](const Dim& each) { return each.size() && each.size() == positions[axis].size(); };
+    if (std::ranges::any_of(input.dims, hasThatSize) && !contains(input.dims, positions[axis]) &&
+        c.builder().config().target().mayBeIn(config::facts::gate::looseAxes))
+        abstain(c, "which axes of one size this release takes for the same", c["position_axis"]);
     Tensor common = positions.withDtype(input.dtype);
     common.sparse = input.sparse;
     const Dims all = tensor::allDims({&positions, &input}, {.sameFeatureSize = true, .featureAsSpatial = true});

@@ -39,11 +39,18 @@ struct Comparison {
         Size expected = sizeOf(target.featureOrSparse());
         if (expected && hasBlank())
             expected = *expected + 1;
-        if (!hasSize(c, output.featureOrSparse(), expected, "compares its output with the target"))
-            refuse("needs an output of " + sizeText(expected) +
-                       (hasBlank() ? " (the target's and a blank)" : ", as the target has") + ", but gets " +
-                       output.text(),
-                   c[c["n_out"].present ? "n_out" : "out_dim"]);
+        if (hasSize(c, output.featureOrSparse(), expected, "compares its output with the target"))
+            return;
+        const Option size = c[c["n_out"].present ? "n_out" : "out_dim"];
+        throw network::LayerRefused(
+            {.kind = Fault::Kind::Loss,
+             .span = (size.present ? size : c[c["loss_"].present ? "loss_" : "loss"]).span(),
+             .message = "the " + std::string(loss) + " loss needs an output of " + sizeText(expected) +
+                        (hasBlank() ? " (the target's and a blank)" : ", as the target has") + ", but gets " +
+                        output.text(),
+             .help = size.present ? "drop " + inQuotes(size.name) + ", and RETURNN takes the size from the target"
+                                  : "put the loss on a softmax layer, which takes its size from the target",
+             .isAboutSizes = size.present});
     }
 
     void checkKinds() const {
@@ -116,6 +123,19 @@ void checkSignal(Context& c, const Option& options, const Tensor& output) {
                  "the via_layer loss compares the output " + output.text() + " with " + c.tensor(name).text());
 }
 
+/// They go to TensorFlow's function, or with `use_native` to RETURNN's own, whose keywords have changed over time.
+void checkCtcOptions(Context& c, const Option& options) {
+    static const std::vector<std::string_view> keywords{"preprocess_collapse_repeated", "ctc_merge_repeated",
+                                                        "ignore_longer_outputs_than_inputs", "logits"};
+    const Option given = options.entry("ctc_opts");
+    if (!given.truth() || options.entry("use_native").truth() || options.entry("use_viterbi").truth())
+        return;
+    for (const auto& [key, value] : given.pairs()) {
+        if (std::ranges::count(keywords, key.toStr()) == 0)
+            reportUnknownWord(c, Fault::Kind::UnknownOption, key, "option of TensorFlow's CTC loss", keywords);
+    }
+}
+
 void checkOutputAlone(Context& c, std::string_view loss, const Tensor& given) {
     const Tensor output = given.featureAxis() == Tensor::none ? given : given.featureLast();
     const int time = output.timeAxis();
@@ -165,9 +185,13 @@ void checkLossOptions(Context& c, const Signature& loss, const Option& options) 
 }
 
 void checkLoss(Context& c, const Signature& loss, const Option& options, const Tensor& output, const Tensor* target) {
+    if (loss.name == "expected_loss" || loss.name == "search_score")
+        needSearch(c, output, "the loss " + inQuotes(loss.name), c[c["loss_"].present ? "loss_" : "loss"]);
     if (loss.name == "expected_loss")
         return;
     checkOutputAlone(c, loss.name, output);
+    if (loss.name == "ctc")
+        checkCtcOptions(c, options);
     if (loss.name == "via_layer")
         checkSignal(c, options, output);
     if (target == nullptr && needsTarget(loss))

@@ -75,6 +75,7 @@ void checkOptionNames(Context& c, const LayerClass& layerClass, const Signature&
             {.kind = Fault::Kind::UnknownOption,
              .span = option.keySpan,
              .message = "this " + c.layer().className + " layer has no option " + inQuotes(option.name),
+             .help = "`returnn-lint explain " + c.layer().className + "` lists its options",
              .word = std::string(option.name),
              .meant = meant.value_or("")});
         if (meant)
@@ -136,7 +137,8 @@ void checkArguments(Context& c, const Option& arguments, const Signature& signat
                   .meant = closestWord(key.toStr(), names).value_or("")});
     }
     for (const std::string_view name : misspelt ? Names() : names) {
-        if (!arguments.entry(name).present && targetOf(c).needs(signature, *signature.parameter(name), {{}, c.layer().name}))
+        if (!arguments.entry(name).present &&
+            targetOf(c).needs(signature, *signature.parameter(name), {{}, c.layer().name}))
             c.refuse(Fault::Kind::MissingOption, arguments,
                      owner + " needs " + inQuotes(name) + " in " + inQuotes(arguments.name));
     }

@@ -52,8 +52,21 @@ void reportUnknownKey(Context& c, const Option& name) {
               .message = std::string(implied ? "the loss needs a target, but the default " : "the target ") +
                          inQuotes(name.toStr()) + " is neither a layer nor a key of extern_data" +
                          (c.inLoop() ? " with a time axis" : ""),
+              .help = "extern_data has " + listed({keys.begin(), keys.end()}),
               .word = name.toStr(),
               .meant = implied ? "" : closestWord(name.toStr(), keys).value_or("")});
+}
+
+/// Whether a layer without `from` was written for the old default. Otherwise it may just have lost its source.
+bool meansInput(Context& c) {
+    const config::Request& request = c.builder().config().request();
+    if (request.upgradeFrom)
+        return request.upgradeFrom->behaviorVersion == 0;
+    const auto isVersion = [](const auto& each) { return each.first == "behavior_version"; };
+    const python::Dict* net = c.scope().net;
+    const bool isFirst = c.scope().parent == nullptr && net->find(c.layer().local) == net->entries().data();
+    // Generated nets are sorted by name, and have `out_shape`s.
+    return std::ranges::any_of(request.overrides, isVersion) || (isFirst && !c["out_shape"].present);
 }
 
 void resolveOwn(Context& c, const LayerOption& reference) {
@@ -114,8 +127,7 @@ void resolveSources(Context& c, bool required) {
     if (!from.present) {
         c.since(1, {}, "the layer " + inQuotes(c.layer().name) + " has no 'from'",
                 "name its source; without one it used to read \"data\"");
-        const auto& start = c.builder().config().request().upgradeFrom;
-        if ((start ? start->behaviorVersion : c.version()) >= 1) {
+        if (c.version() >= 1 && !meansInput(c)) {
             c.refer("from", "data", {}, {});
             return;
         }

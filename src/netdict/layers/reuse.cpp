@@ -129,6 +129,30 @@ void shareAll(Context& c) {
 
 } // namespace
 
+void checkNameScope(Context& c) {
+    const auto scopeOf = [](const Layer& layer) {
+        const python::Value given = layer.options["name_scope"].value;
+        return given.isStr() ? given.asStr() : given.isNone() ? layer.local : std::string();
+    };
+    Layer& layer = c.layer();
+    if (!c["name_scope"].value.isStr() || scopeOf(layer).empty() || layer.parameters.list.empty() ||
+        c["reuse_params"].given())
+        return;
+    postpone(c, {}, [scopeOf](Context& later) {
+        Layer& own = later.layer();
+        for (const auto& [name, other] : later.scope().layers) {
+            // Of two layers that both have the option, one borrows.
+            if (other == &own || other->className != own.className || scopeOf(*other) != scopeOf(own) ||
+                (other->options["name_scope"].given() && other->id < own.id) || !other->output ||
+                other->progress.refused || !other->parameters.known || !own.parameters.namesKnown ||
+                other->options["reuse_params"].given() || other->options["unit"].value.isDict())
+                continue;
+            for (Parameter& parameter : own.parameters.list)
+                borrow(later, parameter, other, later["name_scope"], true);
+        }
+    });
+}
+
 void checkReuse(Context& c) {
     if (c["reuse_params"].truth())
         postpone(c, {}, shareAll);

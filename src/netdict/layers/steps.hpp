@@ -53,6 +53,18 @@ void checkLoss(Context& c, const Signature& loss, const Option& options, const T
 /// Compares the layer's parameters with those that `reuse_params` names, once all layers are built.
 void checkReuse(Context& c);
 
+/// Layers of one net that have the same `name_scope` share their parameters.
+void checkNameScope(Context& c);
+
+/// Notes which searches the layer's beam comes from, and refuses sources whose searches know nothing of each other.
+void followSearches(Context& c);
+/// Refuses a layer or a loss that reads the scores of a beam, where the tensor has none.
+void needSearch(Context& c, const Tensor& tensor, const std::string& who, const Option& where);
+
+/// Where a source is not known but the layer says how wide its output is, guesses the other axes. The layer keeps its
+/// gap, and those after it can be checked again. False where the layer is to be built as usual.
+bool resumeAfterGap(Context& c);
+
 /// A declared `shape` leaves dynamic axes open. They become those of the target or of the sources.
 void tagOpenAxes(Context& c, Tensor& output, const std::vector<const Tensor*>& sources);
 /// Interprets a function that is given as `out_type`.
@@ -63,6 +75,8 @@ void checkActivation(Context& c, const Option& option);
 void checkInitializer(Context& c, const Option& option);
 /// Checks the activation, and notes what kind of scores it gives.
 void applyActivation(Context& c, const Option& option);
+/// Reports an exception of the code in an option.
+void reportRaised(Context& c, const Option& code, const python::Raised& raised);
 /// Checks the `eval` of a layer that has the given output.
 void checkEvalCode(Context& c, const Option& code, const Tensor& output);
 

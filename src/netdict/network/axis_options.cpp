@@ -59,6 +59,9 @@ void collectAxes(Context& c, const Tensor& tensor, const Option& descriptor, Int
     }
     std::ranges::copy_if(found, std::back_inserter(axes), [&](int axis) { return !tensor::contains(axes, axis); });
 } catch (const tensor::Refusal& refusal) {
+    if (descriptor.isStr() && lowerCase(descriptor.toStr()).find("tag") != std::string::npos &&
+        c.builder().config().target().mayBeIn(config::facts::gate::looseAxes))
+        throw NotKnown("the names that this release gives to dims");
     Fault fault = c.faultFor(refusal);
     fault.span = descriptor.span().orElse(fault.span);
     throw LayerRefused(std::move(fault));

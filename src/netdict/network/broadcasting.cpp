@@ -1,10 +1,81 @@
 #include "netdict/network/broadcasting.hpp"
 
+#include "python/object/native.hpp"
 #include "text/words.hpp"
 
 #include <algorithm>
 
 namespace lint::network {
+
+namespace {
+
+std::string verbOf(const Context& c) {
+    const python::Value kind = c["kind"].value;
+    const std::string& name = c.layer().className;
+    if (name == "combine" && kind.isStr() && (kind.asStr() == "add" || kind.asStr() == "mul"))
+        return kind.asStr() == "add" ? "adds" : "multiplies";
+    if (name == "combine" || name == "eval")
+        return "combines";
+    return name == "compare" ? "compares" : "concatenates";
+}
+
+struct Mismatch {
+    std::string first; ///< Such as "of 32 features".
+    std::string second;
+    std::string help;
+    bool isAboutSizes = false;
+};
+
+std::optional<Mismatch> compareFeatures(const Tensor& a, const Tensor& b) {
+    const auto width = [](const Tensor& tensor) {
+        return tensor.featureAxis() == Tensor::none ? 1 : tensor[tensor.featureAxis()].size().value_or(1);
+    };
+    if (width(a) <= 1 || width(b) <= 1 || width(a) == width(b))
+        return std::nullopt;
+    return Mismatch{"of " + std::to_string(width(a)) + " features", "of " + std::to_string(width(b)),
+                    "give both the same size, or put a linear layer after one of them", true};
+}
+
+std::optional<Mismatch> compareLengths(const Tensor& a, const Tensor& b, const std::string& firstName) {
+    if (a.dynamicAxes().size() != 1 || b.dynamicAxes().size() != 1)
+        return std::nullopt;
+    const Dim& mine = a[a.dynamicAxes()[0]];
+    const Dim& theirs = b[b.dynamicAxes()[0]];
+    if (mine == theirs || !mine.length().isKnown() || !theirs.length().isKnown())
+        return std::nullopt;
+    if (mine.length().sameAs(theirs.length()))
+        return Mismatch{"of length " + mine.length().text(), "whose length RETURNN does not know to be the same",
+                        "put a reinterpret_data layer with \"size_base\": \"" + firstName + "\" after the second"};
+    return Mismatch{"of length " + mine.length().text(), "of length " + theirs.length().text(),
+                    "give both the same pooling, strides and padding"};
+}
+
+} // namespace
+
+void explainMismatch(Context& c, Fault& fault) {
+    if (fault.kind != Fault::Kind::Broadcast)
+        return;
+    std::vector<Reference> sources;
+    std::ranges::copy_if(c.layer().references, std::back_inserter(sources),
+                         [](const Reference& each) { return each.option == "from" && each.input.tensor != nullptr; });
+    const std::string verb = verbOf(c);
+    // Of other classes with several sources, it is not known here what they do with them.
+    if (verb == "concatenates" && !python::isOneOf(c.layer().className, "copy linear softmax rec pool conv activation"))
+        return;
+    for (std::size_t at = 1; at < sources.size(); ++at) {
+        const Tensor& first = *sources[0].input.tensor;
+        const Tensor& other = *sources[at].input.tensor;
+        auto found = verb == "concatenates" ? std::nullopt : compareFeatures(first, other);
+        found = found ? found : compareLengths(first, other, sources[0].written);
+        if (!found)
+            continue;
+        fault.message = inQuotes(c.layer().name) + " " + verb + " " + inQuotes(sources[0].written) + ", " +
+                        found->first + ", and " + inQuotes(sources[at].written) + ", " + found->second;
+        fault.help = found->help;
+        fault.isAboutSizes = found->isAboutSizes;
+        return;
+    }
+}
 
 Tensor broadcastSources(Context& c, const std::vector<const Tensor*>& tensors, std::optional<bool> allowed,
                         bool ignoreFeature) {

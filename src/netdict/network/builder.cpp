@@ -1,5 +1,6 @@
 #include "netdict/network/builder.hpp"
 
+#include "netdict/network/broadcasting.hpp"
 #include "netdict/network/context.hpp"
 #include "returnn/dim_values.hpp"
 #include "tensor/refusal.hpp"
@@ -182,6 +183,8 @@ Layer& Builder::newLayer(Scope& scope, std::string name, std::string local) {
 Layer& Builder::addAlias(Scope& scope, std::string name, std::optional<Tensor> output) {
     Layer& layer = newLayer(scope, scope.prefix + name, name);
     layer.output = std::move(output);
+    if (!stack_.empty() && layer.local.find('/') != std::string::npos)
+        layer.assumption = stack_.back()->assumption;
     layer.progress.finished = true;
     return layer;
 }
@@ -243,7 +246,12 @@ void Builder::tryToBuild(Layer& layer) {
     if (!fault || explained)
         return;
     if (config_.dims().doubted() && fault->policy().restsOnShapes()) {
-        layer.gap = std::make_shared<Gap>(Gap{"a size or a dim that is not known", layer.nameSpan});
+        layer.gap = std::make_shared<Gap>(Gap{"a size or a dim that is not known", layer.nameSpan, false, true});
+        return;
+    }
+    explainMismatch(context, *fault);
+    if (layer.assumption && layer.assumption->guessesAxes && fault->policy().restsOnShapes() && !fault->isAboutSizes) {
+        layer.gap = std::make_shared<Gap>(Gap{"whether " + layer.assumption->what, layer.nameSpan});
         return;
     }
     layer.progress.refused = true;
@@ -261,6 +269,12 @@ void Builder::defer(Scope& scope, std::function<void()> work) {
 }
 
 void Builder::report(const Scope& scope, Fault fault) {
+    const Layer* layer = fault.layer != nullptr || stack_.empty() ? fault.layer : stack_.back();
+    if (layer != nullptr && layer->assumption && scope.trial == nullptr && fault.policy().restsOnShapes()) {
+        if (layer->assumption->guessesAxes && !fault.isAboutSizes)
+            return;
+        fault.assumption = layer->assumption;
+    }
     (scope.trial != nullptr ? *scope.trial : network_.faults).push_back(std::move(fault));
 }
 

@@ -57,6 +57,9 @@ Input Context::resolve(const Option& name) {
 
 Input Context::refer(std::string_view option, std::string written, Span span, Input input) {
     layer_.references.add({option, std::move(written), span, input});
+    if (const Layer* source = input.layer;
+        source != nullptr && source->assumption && (!layer_.assumption || source->assumption->guessesAxes))
+        layer_.assumption = source->assumption;
     return input;
 }
 
@@ -78,10 +81,15 @@ const Tensor& Context::tensor(std::string_view option) const {
     return tensorOf(*found);
 }
 
+bool Context::isLeftOut(const Input& input) const {
+    return leavesOutUnknownArrays && input.tensor == nullptr && input.layer != nullptr &&
+           input.layer->contents.isUnknownArray;
+}
+
 std::vector<const Tensor*> Context::sources() const {
     std::vector<const Tensor*> tensors;
     for (const Reference& reference : layer_.references) {
-        if (reference.option == "from")
+        if (reference.option == "from" && !isLeftOut(reference.input))
             tensors.push_back(&tensorOf(reference.input));
     }
     return tensors;
@@ -141,7 +149,8 @@ Layer& Context::addSubLayer(const std::string& name, const Tensor& output) const
     return sub;
 }
 
-void Context::since(int behaviorVersion, const Option& where, std::string message, std::string help, std::string meant) {
+void Context::since(int behaviorVersion, const Option& where, std::string message, std::string help,
+                    std::string meant) {
     if (version() >= behaviorVersion)
         report({.kind = Fault::Kind::Version,
                 .span = where.span(),

@@ -47,6 +47,8 @@ public:
     const Tensor& tensor(std::string_view option) const;
     static const Tensor& tensorOf(const Input& input);
     std::vector<const Tensor*> sources() const;
+    /// For element-wise layers: `sources` passes over constants of unknown shape.
+    bool leavesOutUnknownArrays = false;
     /// The one source that the layer must have.
     const Tensor& source() const;
 
@@ -79,6 +81,8 @@ public:
     Fault faultFor(const tensor::Refusal& refusal) const;
 
 private:
+    bool isLeftOut(const Input& input) const;
+
     Builder& builder_;
     Layer& layer_;
     Place place_;

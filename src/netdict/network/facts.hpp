@@ -1,5 +1,6 @@
 #pragma once
 
+#include "diagnostics/finding.hpp"
 #include "netdict/network/fault_kinds.hpp"
 #include "netdict/network/options.hpp"
 #include "solver/solver.hpp"
@@ -15,11 +16,19 @@ struct Gap {
     std::string what; ///< Completes "it depends on ...".
     Span where;
     bool reported = false; ///< A finding already says so: an earlier error, or a limit.
+    bool isDoubt = false;  ///< The layer would be refused, but for a dim that is not known.
 
     static Gap of(const python::Unknown& unknown, Span use) {
         using Cause = python::Unknown::Cause;
         return {unknown.what, use.orElse(unknown.where), unknown.cause == Cause::EarlierError};
     }
+};
+
+/// What construction takes for granted, so that it can go on after something that is not known.
+struct Assumption {
+    std::string what; ///< Completes "this assumes that ...".
+    /// It is a guess at the axes, so only faults about static sizes count.
+    bool guessesAxes = false;
 };
 
 /// A dim that an `out_shape` names, beside the one that the tensor has in its place.
@@ -51,8 +60,16 @@ struct Fault {
     Dims dims;
     std::vector<DimClash> clashes;
     int sinceVersion = 0;
+    std::optional<Fix> fix;
+    bool isAboutSizes = false; ///< It compares two static sizes, whatever other axes there are.
+    /// Set where it rests on an assumption, which makes it a warning.
+    std::shared_ptr<const Assumption> assumption;
 
-    FaultPolicy policy() const { return policyOf(kind); }
+    FaultPolicy policy() const {
+        FaultPolicy result = policyOf(kind);
+        result.severity = assumption ? Severity::Warning : result.severity;
+        return result;
+    }
 };
 
 /// Ends a layer's shape function where RETURNN raises.

@@ -55,6 +55,8 @@ FaultPolicy policyOf(FaultKind kind) {
         return {"broadcast-all-sources", Warning, Shapes};
     case FaultKind::IgnoredDeclaration:
         return {"ignored-declaration", Warning, Shapes};
+    case FaultKind::LoopTemplate:
+        return {"invalid-loop", Warning, Shapes};
     case FaultKind::Probabilities:
         return {"probability-mixup", Warning, Shapes};
     }

@@ -31,7 +31,8 @@ enum class FaultKind : std::uint8_t {
     Version,
     OuterProduct,
     IgnoredDeclaration,
-    Probabilities
+    Probabilities,
+    LoopTemplate
 };
 
 /// All that follows from the kind of a fault.

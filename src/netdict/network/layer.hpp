@@ -2,6 +2,8 @@
 
 #include "netdict/network/facts.hpp"
 
+#include <set>
+
 namespace lint::network {
 
 class Scope;
@@ -63,6 +65,7 @@ struct Contents {
     /// The dim whose lengths this tensor holds. `range_from_length` makes it for a tensor that it is first to use so.
     mutable std::optional<Dim> lengthsOf;
     Scores scores = Scores::Unknown;
+    bool isUnknownArray = false; ///< A constant whose value, and so whose shape, is not known.
 };
 
 /// The size that a layer is asked to have, once `n_out` has been read or RETURNN has taken it from the target.
@@ -94,6 +97,8 @@ struct Layer {
     std::optional<Tensor> step; ///< In a loop: the output of one step, wherever RETURNN computes the layer.
     std::shared_ptr<const Gap> gap;
 
+    std::shared_ptr<const Assumption> assumption; ///< Its own, or that of a layer before it.
+    std::set<std::string> searches;               ///< The outermost layers whose beam search its beam comes from.
     Progress progress;
     References references;
     SizeRequest request;

@@ -30,14 +30,6 @@ std::optional<std::int64_t> limitFor(python::Value value, const std::string& key
     return static_cast<std::int64_t>(value.asFloat());
 }
 
-std::optional<std::int64_t> chunkSize(const python::Value& chunking, const std::string& key) {
-    if (chunking.isStr()) {
-        const std::int64_t size = std::atoll(chunking.asStr().substr(0, 9).c_str());
-        return size > 0 ? std::optional(size) : std::nullopt;
-    }
-    return limitFor(chunking.isListOrTuple() && !chunking.items().empty() ? chunking.items()[0] : chunking, key, {});
-}
-
 bool breaks(const Demand& demand, const solver::Assignment& values) {
     const auto left = demand.left.evaluate(values);
     const auto right = demand.right.evaluate(values);
@@ -194,6 +186,14 @@ private:
 };
 
 } // namespace
+
+std::optional<std::int64_t> chunkSize(const python::Value& chunking, const std::string& key) {
+    if (chunking.isStr()) {
+        const std::int64_t size = std::atoll(chunking.asStr().substr(0, 9).c_str());
+        return size > 0 ? std::optional(size) : std::nullopt;
+    }
+    return limitFor(chunking.isListOrTuple() && !chunking.items().empty() ? chunking.items()[0] : chunking, key, {});
+}
 
 std::vector<LengthProblem> judgeLengths(const Network& network, const config::Config& config,
                                         const config::Stage& stage, solver::Solver& solver) {

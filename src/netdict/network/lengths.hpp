@@ -26,6 +26,9 @@ struct LengthProblem {
 std::vector<LengthProblem> judgeLengths(const Network& network, const config::Config& config,
                                         const config::Stage& stage, solver::Solver& solver);
 
+/// The size that the option `chunking` gives to the chunks of a key.
+std::optional<std::int64_t> chunkSize(const python::Value& chunking, const std::string& key);
+
 /// Which lengths break a `Mismatch`, such as "every odd length".
 std::string failingLengths(const LengthProblem& problem);
 

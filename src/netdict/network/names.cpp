@@ -2,6 +2,7 @@
 
 #include "netdict/network/builder.hpp"
 
+#include "netdict/network/format_prefix.hpp"
 #include "tensor/dim_store.hpp"
 #include "text/words.hpp"
 
@@ -51,6 +52,24 @@ bool isLazySubnetwork(const python::Value& layer) {
 
 Input unknownInput(std::string what, Span where) {
     return {.gap = std::make_shared<Gap>(Gap{std::move(what), where})};
+}
+
+/// Python joins two strings that no comma separates.
+bool explainJoinedNames(const Scope& scope, std::string_view code, Fault& fault) {
+    const std::size_t end = code.empty() ? std::string_view::npos : code.find(code[0], 1);
+    if (end == std::string_view::npos || (code[0] != '"' && code[0] != '\'') || end + 1 == code.size())
+        return false;
+    const std::string_view first = code.substr(1, end - 1);
+    if (!fault.word.starts_with(first) || first.size() == fault.word.size() ||
+        (entryFor(scope, first) == nullptr && first.find(':') == std::string_view::npos && first != "data") ||
+        trimmed(code.substr(end + 1)).find_first_of("\"'") != 0)
+        return false;
+    fault.message =
+        "a comma is missing between " + inQuotes(first) + " and " + inQuotes(fault.word.substr(first.size()));
+    fault.help = "without it, Python joins the two names into one";
+    const std::uint32_t at = fault.span.begin + static_cast<std::uint32_t>(end) + 1;
+    fault.fix = Fix{"add the comma", {{{fault.span.file, at, at}, ","}}};
+    return true;
 }
 
 bool isInAnyLoop(const Scope& scope) {
@@ -275,7 +294,12 @@ Input Builder::missing(const Scope& scope, std::string_view name, const Site& si
                 .help = why,
                 .layer = site.reader,
                 .word = std::string(name)};
-    if (why.empty() && scope.parent != nullptr && entryFor(*scope.parent, name) != nullptr) {
+    if (auto unformatted = missingFormatPrefix(sources_, scope.net, name, site.span)) {
+        unformatted->layer = site.reader;
+        fault = std::move(*unformatted);
+    } else if (site.span.valid() && explainJoinedNames(scope, sources_.text(site.span), fault)) {
+        fault.word.clear();
+    } else if (why.empty() && scope.parent != nullptr && entryFor(*scope.parent, name) != nullptr) {
         fault.meant = std::string(basePrefix) + fault.word;
     } else if (why.empty() && scope.trial == nullptr && ++suggestions_ <= mostSuggestions) {
         std::vector<std::string> keys{"data"};
@@ -288,7 +312,9 @@ Input Builder::missing(const Scope& scope, std::string_view name, const Site& si
         }
         const std::vector<std::string> close = closestWords(name, candidates);
         fault.meant = close.size() == 1 ? close[0] : "";
-        fault.help = didYouMean(close);
+        fault.help = !close.empty()     ? didYouMean(close)
+                     : isDataName(name) ? "the inputs are " + listed({keys.begin() + 1, keys.end()})
+                                        : "add a layer of that name, or name one that the net has";
     }
     report(site.reader != nullptr ? *site.reader->scope : scope, std::move(fault));
     return {};

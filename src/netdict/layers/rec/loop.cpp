@@ -2,6 +2,7 @@
 
 #include "netdict/layers/rec/loop.hpp"
 #include "netdict/layers/rec/passes.hpp"
+#include "netdict/layers/steps.hpp"
 
 #include <algorithm>
 
@@ -130,6 +131,12 @@ void settleLength(LoopState& state, const Dim& time) {
         c.report({.kind = Fault::Kind::Loop,
                   .span = end->layer->nameSpan,
                   .message = "the layer 'end' must give bool, not " + end->tensor->dtype});
+    else if (end != nullptr && end->tensor && !end->tensor->staticAxes().empty() &&
+             !targetOf(c).mayBeIn(config::facts::gate::looseAxes))
+        c.report({.kind = Fault::Kind::Loop,
+                  .span = end->layer->nameSpan,
+                  .message = "the layer 'end' must give one bool for each sequence, not " + end->tensor->text(),
+                  .help = "remove the further axis from its source with a squeeze or a reduce layer"});
     else if (end != nullptr && !c["max_seq_len"].given() && !c["max_seq_len_via"].given())
         c.report({.kind = Fault::Kind::Loop,
                   .span = c.layer().nameSpan,
@@ -150,6 +157,7 @@ void offerLayers(LoopState& state, const Dim& time, bool real) {
         Layer& outside = c.builder().addAlias(c.scope(), loop.local + "/" + local,
                                               moved || !layer->output ? layer->output : allSteps(*layer->output, time));
         outside.gap = layer->gap;
+        outside.assumption = layer->assumption;
         outside.contents.scores = layer->contents.scores;
         outside.nameSpan = layer->nameSpan;
         loop.subLayers.emplace_back(local, &outside);
@@ -160,6 +168,21 @@ bool movesLayersOut(Context& c) {
     const auto global = c.builder().config().option("optimize_move_layers_out", &c.builder().stage());
     const Option own = c["optimize_move_layers_out"];
     return own.given() ? own.truth() : !global || global->truth().value_or(true);
+}
+
+/// RETURNN takes the time axis of an output that it computes outside the loop for the loop's own.
+void checkMovedOutput(Context& c, const Layer& output, const Dim& time) {
+    const Tensor& all = *output.output;
+    if (!c.building() || time.isSingleStep() || output.className != "copy" || all.timeAxis() == Tensor::none ||
+        contains(all.dims, time) || c.store().doubted() || !movesLayersOut(c))
+        return;
+    const bool isOutside = std::ranges::all_of(
+        output.references, [](const network::Reference& each) { return each.written.starts_with("base:"); });
+    if (isOutside)
+        c.refuse(Fault::Kind::Loop, {.valueSpan = output.nameSpan},
+                 "the loop " + inQuotes(c.layer().name) + " makes " + time.text() +
+                     " steps, but its output has length " + all[all.timeAxis()].text(),
+                 "let the loop run over that layer, and read \"data:source\"");
 }
 
 } // namespace
@@ -196,6 +219,7 @@ void buildLoop(Context& c, const Dim& time, const Tensor* source) {
                  "one step of " + inQuotes(loop.name) + " gives " + (*output)->shown()->text() +
                      ", which has the loop's own axis",
                  "a layer from `base:` holds all frames; \"data:source\" gives the frame of this step");
+    checkMovedOutput(c, **output, time);
     const Tensor all = allSteps(*(*output)->shown(), time);
     loop.contents.scores = (*output)->contents.scores;
     c.declare(all);

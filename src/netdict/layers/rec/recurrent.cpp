@@ -2,6 +2,7 @@
 
 #include "netdict/layers/rec/loop.hpp"
 #include "netdict/layers/steps.hpp"
+#include "python/object/native.hpp"
 
 #include <algorithm>
 
@@ -45,6 +46,49 @@ void addCellParameters(Context& c, const std::string& cell, const Length& in, co
         layer.parameters.known && !(c["initial_state"].value.isStr() && c["initial_state"].value.asStr() != "zeros");
 }
 
+/// One part of an initial state: a word, a number, or a layer with a vector for each sequence.
+void checkStatePart(Context& c, const Option& part, const Dim& size) {
+    if (part.isList() || part.value.isDict())
+        c.refuse(Fault::Kind::InvalidOption, part, "this cell's state has no parts here",
+                 "name one layer, or write \"zeros\" or \"var\"");
+    for (const network::Reference& each : c.layer().references) {
+        const Tensor* given = each.input.tensor;
+        if (each.option != part.name || !part.is(each.written) || given == nullptr || each.input.previous ||
+            each.input.layer == nullptr ||
+            !python::isOneOf(each.input.layer->className, "linear reduce copy activation") ||
+            each.input.layer->name.find('/') != std::string::npos)
+            continue;
+        if (given->rank() != 2 || !(*given)[1].hasSizeOf(size))
+            c.refuse(Fault::Kind::Shape, part,
+                     "the initial state " + inQuotes(each.written) + " is " + given->text() + ", but must be [B, " +
+                         size.text() + "]",
+                     "give it one vector for each sequence, as wide as the cell");
+    }
+}
+
+void checkInitialState(Context& c, const std::string& cell, const Tensor& input, const Dim& size) {
+    const Option state = c["initial_state"];
+    const bool isLstm = python::isOneOf(cell, "nativelstm2 standardlstm basiclstm");
+    if (!state.given() || c["unit_opts"].given() || c["state"].given() || (!isLstm && cell != "gru") ||
+        input.sparseDims().size() != (input.timeAxis() == Tensor::none ? 1U : 2U) ||
+        targetOf(c).mayBeIn(facts::gate::looseAxes))
+        return;
+    if (!isLstm)
+        return checkStatePart(c, state, size);
+    std::vector<Option> parts;
+    if (state.isList())
+        parts = state.items();
+    else if (state.value.isDict() && state.entry("c").present && state.entry("h").present)
+        std::ranges::transform(state.pairs(), std::back_inserter(parts), [](const auto& pair) { return pair.second; });
+    else if (!state.value.isDict() && !c.input("initial_state"))
+        return;
+    if (parts.size() != 2)
+        c.refuse(Fault::Kind::InvalidOption, state, "the state of an LSTM has the two parts 'c' and 'h'",
+                 "write {\"c\": ..., \"h\": ...}, each with the name of a layer or \"zeros\"");
+    for (const Option& part : parts)
+        checkStatePart(c, part, size);
+}
+
 /// Where layers give the parts of an LSTM's state, each part is as wide as the cell.
 void checkStateSizes(Context& c, const Dim& size) {
     for (const char* name : {"initial_state", "state"}) {
@@ -86,11 +130,13 @@ std::optional<std::string> checkCell(Context& c, const Tensor& input, const Dim&
                            : std::vector<std::string_view>{"c", "h"};
     addCellParameters(c, name, input.staticFeature().tagLength(), size.tagLength());
     checkStateSizes(c, size);
+    checkInitialState(c, name, input, size);
     return name;
 }
 
 void resolveInitialState(Context& c) {
-    resolveNested(c, c["initial_state"], {"zeros", "ones", "var", "keep_over_epoch", "keep_over_epoch_no_init", "ph"});
+    resolveNested(c, c["initial_state"],
+                  {"zeros", "ones", "var", "keep_over_epoch", "keep_over_epoch_no_init", "placeholder"});
 }
 
 /// The layers that `max_len_from('...')` names.

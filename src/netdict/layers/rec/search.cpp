@@ -87,9 +87,10 @@ void keepBeam(Context& c) {
 }
 
 void beamInfo(Context& c) {
-    c.source();
-    c.declare(
-        {.dims = {c.store().batch()}, .dtype = c.layer().className == "choice_get_beam_scores" ? "float32" : "int32"});
+    const Tensor& source = c.source();
+    const bool givesScores = c.layer().className == "choice_get_beam_scores";
+    if (c.declare({.dims = {c.store().batch()}, .dtype = givesScores ? "float32" : "int32"}))
+        needSearch(c, source, "this " + c.layer().className + " layer", c["from"]);
 }
 
 void splitBatchBeam(Context& c) {
