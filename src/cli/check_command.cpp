@@ -8,6 +8,7 @@
 #include "project/disk.hpp"
 #include "project/fixes.hpp"
 #include "project/importers.hpp"
+#include "project/result_cache.hpp"
 #include "report/format.hpp"
 #include "text/paths.hpp"
 #include "text/unicode.hpp"
@@ -68,6 +69,8 @@ public:
           progress_(found_.targets.size()) {
         if (options.fix || baselines_)
             signals_.emplace();
+        if (options.usesCache && !readsInput_)
+            cache_ = std::make_unique<project::ResultCache>(disk_);
     }
 
     ExitStatus run() {
@@ -125,6 +128,8 @@ private:
                 return outcome;
             if (options_.fix || options_.diff)
                 fix(target, text, outcome);
+            else if (cache_)
+                outcome.result = {cache_->check(target.path, text, *target.settings)};
             else
                 outcome.result = {project::checkWithFixes(target.path, std::move(text), *target.settings, disk_)};
         } catch (const Error& error) {
@@ -182,15 +187,15 @@ private:
     }
 
     void record(const Target& target, const project::Fixed& result) {
-        const auto& [analysis, suppressed, baseline] = result.checked;
+        const analysis::Analysis& analysis = result.checked.analysis;
         std::erase_if(found_.orphans, [&](const std::string& path) {
             return (path == target.path && analysis.layers > 0) || project::findModule(analysis, path);
         });
         summary_.add(analysis);
         summary_.fixed += result.fixes;
-        summary_.suppressed += suppressed;
-        summary_.inBaseline += baseline.hidden;
-        summary_.staleInBaseline += baseline.stale;
+        summary_.suppressed += result.checked.suppressed;
+        summary_.inBaseline += result.checked.baseline.hidden;
+        summary_.staleInBaseline += result.checked.baseline.stale;
         if (baselines_)
             baselines_->add(target, analysis);
         else
@@ -256,6 +261,7 @@ private:
     std::unique_ptr<report::Format> format_;
     Progress progress_;
     std::optional<SignalGate> signals_;
+    std::unique_ptr<project::ResultCache> cache_;
     report::Summary summary_;
     bool failed_ = false;
     bool hasWriteFailed_ = false;

@@ -27,6 +27,7 @@ struct Options {
     bool fix = false;
     bool diff = false;
     bool unsafeFixes = false;
+    bool usesCache = true;
 };
 
 /// Nothing where the call has been answered already, as for `--help`. Throws `project::Error` for a wrong call.

@@ -15,6 +15,9 @@ Checked check(const std::string& path, const std::string& text, const Settings& 
     if (!analysis.isConfig)
         return result;
 
+    result.isRepeatable = std::ranges::none_of(analysis.findings, [](const Finding& finding) {
+        return finding.rule == "limit-exceeded" || finding.rule == "internal-error";
+    });
     const std::string folder = files.workingFolder();
     const std::string config = absolutePath(path, folder);
     // A comment is unused only where its rule had the chance to fire.

@@ -10,6 +10,7 @@ struct Checked {
     analysis::Analysis analysis;
     std::size_t suppressed = 0;
     Baseline::Effect baseline;
+    bool isRepeatable = true; ///< False after a failure or a limit, which may come from the machine's load.
 };
 
 /// What every front end calls: `analyze()`, then comments, settings and baseline. The request in `wanted` is

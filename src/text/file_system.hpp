@@ -8,6 +8,7 @@
 namespace lint {
 
 /// The analysis' only view of other files, so that an editor can supply unsaved buffers and tests need no disk.
+/// The result cache learns from the calls what a result depends on, so no answer may be kept for another config.
 class FileSystem {
 public:
     virtual ~FileSystem() = default;

@@ -140,6 +140,7 @@ def _awaited_commit(job: Any) -> str | None:
 
 def _run(job_of: dict[str, Any], flags: list[str]) -> list[dict[str, Any]]:
     """The program finds each job's RETURNN through its rnn.sh. Only one that is not there yet takes a further call."""
+    flags = ["--no-cache", *flags]  # The drafts are temporary files.
     by_commit: dict[str | None, list[str]] = {}
     for config, job in job_of.items():
         by_commit.setdefault(_awaited_commit(job), []).append(config)

@@ -1,0 +1,124 @@
+#pragma once
+
+#include "project/check.hpp"
+#include "project/observed_files.hpp"
+
+#include <tuple>
+
+/// The fields that the cache stores or is keyed by. Each type is taken apart whole, so that a new field stops the
+/// build here until someone has decided about it.
+namespace lint::project::cached {
+
+template <typename Value, typename Type>
+concept Is = std::same_as<std::remove_const_t<Value>, Type>;
+
+auto fieldsOf(Is<Span> auto& value) {
+    auto& [file, begin, end] = value;
+    return std::tie(file, begin, end);
+}
+
+auto fieldsOf(Is<Label> auto& value) {
+    auto& [span, text] = value;
+    return std::tie(span, text);
+}
+
+auto fieldsOf(Is<Edit> auto& value) {
+    auto& [span, text] = value;
+    return std::tie(span, text);
+}
+
+auto fieldsOf(Is<Fix> auto& value) {
+    auto& [title, edits, safe] = value;
+    return std::tie(title, edits, safe);
+}
+
+auto fieldsOf(Is<InputLength> auto& value) {
+    auto& [key, length] = value;
+    return std::tie(key, length);
+}
+
+auto fieldsOf(Is<EpochRange> auto& value) {
+    auto& [first, last] = value;
+    return std::tie(first, last);
+}
+
+auto fieldsOf(Is<Finding> auto& value) {
+    auto& [rule, severity, span, message, caption, labels, notes, help, fix, layer, witness, epochs, calls] = value;
+    return std::tie(rule, severity, span, message, caption, labels, notes, help, fix, layer, witness, epochs, calls);
+}
+
+auto fieldsOf(Is<config::Release> auto& value) {
+    auto& [time] = value;
+    return std::tie(time);
+}
+
+auto fieldsOf(Is<config::ReleaseChoice> auto& value) {
+    auto& [release, basis, folder] = value;
+    return std::tie(release, basis, folder);
+}
+
+auto fieldsOf(Is<config::Upgrade> auto& value) {
+    auto& [release, behaviorVersion] = value;
+    return std::tie(release, behaviorVersion);
+}
+
+auto fieldsOf(Is<config::Footing> auto& value) {
+    auto& [choice, behaviorVersion] = value;
+    return std::tie(choice, behaviorVersion);
+}
+
+auto fieldsOf(Is<analysis::Judgement> auto& value) {
+    auto& [engine, footing, datedFindings, acceptedUntil, upgradedFrom, standingErrors] = value;
+    return std::tie(engine, footing, datedFindings, acceptedUntil, upgradedFrom, standingErrors);
+}
+
+/// The sources are stored apart, and `check` asks for no model, footprint or export.
+auto fieldsOf(Is<analysis::Analysis> auto& value) {
+    auto& [sources, findings, isConfig, hasSyntaxError, modelIsCode, modelWasFollowed, layers, layersChecked, model,
+           footprint, exported, exportObstacles, judgement, isMeantForSearch, job] = value;
+    return std::tie(findings, isConfig, hasSyntaxError, modelIsCode, modelWasFollowed, layers, layersChecked, judgement,
+                    isMeantForSearch, job);
+}
+
+auto fieldsOf(Is<Baseline::Effect> auto& value) {
+    auto& [hidden, stale] = value;
+    return std::tie(hidden, stale);
+}
+
+auto fieldsOf(Is<Checked> auto& value) {
+    auto& [analysis, suppressed, baseline, isRepeatable] = value;
+    return std::tie(analysis, suppressed, baseline, isRepeatable);
+}
+
+auto fieldsOf(Is<Observations> auto& value) {
+    auto& [questions, answers] = value;
+    return std::tie(questions, answers);
+}
+
+auto fieldsOf(Is<config::PythonEnvironment> auto& value) {
+    auto& [pythonPath, virtualEnv, condaPrefix, path, home] = value;
+    return std::tie(pythonPath, virtualEnv, condaPrefix, path, home);
+}
+
+auto fieldsOf(Is<config::Request> auto& value) {
+    auto& [task, furtherTasks, epoch, allEpochs, allEpochsOfAnyTask, overrides, pythonPath, environment, release,
+           upgrade, upgradeFrom, forCompileTfGraph, extraLayerClasses, extraLayerOptions, extraGlobalOptions, trees] =
+        value;
+    return std::tie(task, furtherTasks, epoch, allEpochs, allEpochsOfAnyTask, overrides, pythonPath, environment,
+                    release, upgrade, upgradeFrom, forCompileTfGraph, extraLayerClasses, extraLayerOptions,
+                    extraGlobalOptions);
+}
+
+auto fieldsOf(Is<Glob> auto& value) {
+    auto& [pattern, folder] = value;
+    return std::tie(pattern, folder);
+}
+
+/// Without the baseline, and without what only chooses the files or decides the exit status.
+auto fieldsOf(Is<Settings> auto& value) {
+    auto& [request, select, ignore, severities, perFileIgnores, include, exclude, configs, failOn, minSeverity,
+           baselinePath, writesBaseline, baseline] = value;
+    return std::tie(request, select, ignore, severities, perFileIgnores, minSeverity, baselinePath, writesBaseline);
+}
+
+} // namespace lint::project::cached
