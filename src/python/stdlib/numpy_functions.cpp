@@ -1,3 +1,4 @@
+#include "python/object/classes.hpp"
 #include "python/stdlib/library.hpp"
 #include "python/stdlib/numpy.hpp"
 
@@ -173,6 +174,12 @@ Value concatenate(Call& call) {
 }
 
 Value array(Call& call) {
+    if (const Instance* given = call[0].instance();
+        given != nullptr && !given->itsClass().member("__array__").isUnbound())
+        return typed(
+            call,
+            NumpyArray::of(call.in, known(invoke(call.in, attributeOf(call.in, call[0], "__array__"), Arguments()))),
+            1);
     return typed(call, arrayAt(call, 0), 1);
 }
 
