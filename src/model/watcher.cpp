@@ -171,6 +171,11 @@ void Watcher::noteFault(python::Raised raised) {
 
 void Watcher::noteWarning(python::Raised raised) {
     const std::string* module = nameOf(running_);
+    // As for a fault, a library's module stands for the operations inside it.
+    const auto call = callIndices_.find(running_.object());
+    if (module != nullptr && call != callIndices_.end() && trial_.calls[call->second].place == raised.where &&
+        !raised.subject.empty() && raised.message.starts_with(raised.subject))
+        raised.message.replace(0, raised.subject.size(), shownName(running_));
     Fault warning{std::move(raised), module != nullptr ? *module : ""};
     if (std::ranges::none_of(trial_.warnings, [&](const Fault& other) { return other.isSameAs(warning); }))
         trial_.warnings.push_back(std::move(warning));
