@@ -11,6 +11,7 @@ using Relation = Condition::Relation;
 constexpr std::int64_t longest = std::int64_t{1} << 24U;
 /// A loop over the frames decides something in every round.
 constexpr std::size_t mostConditions = 400;
+constexpr std::int64_t mostEpochs = 10'000;
 
 /// A condition as a function of one symbol.
 class Line {
@@ -125,6 +126,18 @@ std::optional<std::int64_t> firstBeyond(const Trial& trial, const Stream& stream
     return nearest;
 }
 
+std::optional<std::int64_t> firstOtherEpoch(const Condition& condition, const Example& example,
+                                            std::int64_t lastEpoch) {
+    solver::Assignment values = example.values();
+    for (std::int64_t epoch = example.epoch + 1; epoch <= std::min(lastEpoch, mostEpochs); ++epoch) {
+        values[Example::epochSymbol] = epoch;
+        values[Example::stepSymbol] = (epoch - 1) * Example::stepsOfEpoch;
+        if (!condition.holds(values))
+            return epoch;
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 bool isMonotone(const solver::Length& value) {
@@ -201,7 +214,6 @@ bool mindsBatchOfOne(const Trial& trial) {
 }
 
 std::vector<std::int64_t> otherEpochs(const Trial& trial, std::int64_t lastEpoch) {
-    constexpr std::int64_t mostEpochs = 10'000;
     std::set<std::int64_t> epochs;
     std::size_t seen = 0;
     for (const Decision& decision : trial.decisions) {
@@ -211,19 +223,35 @@ std::vector<std::int64_t> otherEpochs(const Trial& trial, std::int64_t lastEpoch
             epochs.insert(lastEpoch);
             continue;
         }
-        const Condition condition = decision.condition();
-        solver::Assignment values = trial.example.values();
-        for (std::int64_t epoch = trial.example.epoch + 1; epoch <= std::min(lastEpoch, mostEpochs); ++epoch) {
-            values[Example::epochSymbol] = epoch;
-            values[Example::stepSymbol] = (epoch - 1) * Example::stepsOfEpoch;
-            if (!condition.holds(values)) {
-                epochs.insert(epoch);
-                break;
-            }
-        }
+        if (const auto epoch = firstOtherEpoch(decision.condition(), trial.example, lastEpoch))
+            epochs.insert(*epoch);
     }
     epochs.erase(trial.example.epoch);
     return {epochs.begin(), epochs.end()};
+}
+
+std::vector<Example> otherSteps(const Trial& trial, std::int64_t lastEpoch) {
+    constexpr std::size_t mostSteps = 2;
+    std::set<std::int64_t> steps;
+    std::size_t seen = 0;
+    for (const Decision& decision : trial.decisions) {
+        if (!mentions(decision, Example::stepSymbol) || decision.formula->value.symbols().size() > 1 ||
+            ++seen > mostConditions || firstOtherEpoch(decision.condition(), trial.example, lastEpoch))
+            continue;
+        const std::int64_t reach = isMonotone(decision.formula->value) ? 0 : Example::stepsOfEpoch;
+        if (const auto step = solveNear({opposite(decision.condition()), trial.example, Example::stepSymbol}, reach))
+            steps.insert(*step);
+    }
+    // The last is the one that sees all that was switched on.
+    while (steps.size() > mostSteps)
+        steps.erase(std::next(steps.begin()));
+    std::vector<Example> found;
+    for (const std::int64_t step : steps) {
+        Example& example = found.emplace_back(trial.example);
+        example.epoch = std::min(step / Example::stepsOfEpoch + 1, lastEpoch);
+        example.laterSteps = step - (example.epoch - 1) * Example::stepsOfEpoch;
+    }
+    return found;
 }
 
 } // namespace lint::model

@@ -22,5 +22,7 @@ std::optional<std::int64_t> firstTooLong(const Trial& trial, const Stream& strea
 bool mindsBatchOfOne(const Trial& trial);
 /// The first epoch of each later range in which the code decides differently.
 std::vector<std::int64_t> otherEpochs(const Trial& trial, std::int64_t lastEpoch);
+/// Moments at which the step alone makes the code decide as at no epoch's start: in between, or after the last.
+std::vector<Example> otherSteps(const Trial& trial, std::int64_t lastEpoch);
 
 } // namespace lint::model

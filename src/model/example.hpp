@@ -17,10 +17,11 @@ struct Example {
     std::int64_t batchSize = 3;
     std::map<std::string, std::int64_t> lengths; ///< Of the longest sequence, by the input's key.
     std::int64_t epoch = 1;
-    bool isEval = false;   ///< A training's step on the dev set.
-    bool isRagged = false; ///< The sequences differ in length, and are not sorted.
+    std::int64_t laterSteps = 0; ///< After the first of the epoch.
+    bool isEval = false;         ///< A training's step on the dev set.
+    bool isRagged = false;       ///< The sequences differ in length, and are not sorted.
 
-    std::int64_t step() const { return (epoch - 1) * stepsOfEpoch; }
+    std::int64_t step() const { return (epoch - 1) * stepsOfEpoch + laterSteps; }
     solver::Assignment values() const {
         solver::Assignment all{{batchSymbol, batchSize}, {epochSymbol, epoch}, {stepSymbol, step()}};
         for (const auto& [key, length] : lengths)

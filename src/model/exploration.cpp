@@ -167,6 +167,8 @@ private:
                 tryAlone(example, When::AtLengths);
         }
         varyModeAndBatch();
+        for (const Example& example : session_.isTraining() ? otherSteps(base(), lastEpoch_) : std::vector<Example>())
+            tryAlone(example, When::InEpoch);
         for (const Stream& stream : session_.streams())
             findBounds(stream);
         if (session_.isTraining() && canRun())

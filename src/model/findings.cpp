@@ -45,10 +45,56 @@ bool fitsByChance(const Fault& fault) {
            std::ranges::none_of(formula.left.symbols(), isOnRight);
 }
 
+/// Such as "len(data) % 4 == 0". Empty unless one remainder of one length is what the failed requirement asks for.
+std::string workingLengths(const Decision& failed, const Example& example) {
+    constexpr std::int64_t reach = 256;
+    const solver::Condition wanted = opposite(failed.condition());
+    solver::Assignment values = example.values();
+    std::set<std::string> symbols = wanted.value.symbols();
+    symbols.erase(Example::batchSymbol);
+    if (symbols.size() != 1)
+        return {};
+    std::int64_t& length = values[*symbols.begin()];
+    std::vector<std::int64_t> working;
+    for (const std::int64_t end = length + reach; length < end; ++length) {
+        if (wanted.holds(values))
+            working.push_back(length);
+    }
+    const std::int64_t period = working.size() > 2 ? working[1] - working[0] : 0;
+    const auto isIrregular = [&](std::int64_t a, std::int64_t b) { return b - a != period; };
+    if (period < 2 || working.back() + period < length ||
+        std::ranges::adjacent_find(working, isIrregular) != working.end())
+        return {};
+    return fmt::format("{} % {} == {}", *symbols.begin(), period, working[0] % period);
+}
+
+/// Says when it fails. Advice that follows a library's message becomes the help.
+void qualify(Finding& finding, const std::string& when) {
+    const std::size_t advice = finding.message.find("; ");
+    if (advice != std::string::npos && finding.help.empty() && finding.rule != "model-error") {
+        finding.help = finding.message.substr(advice + 2);
+        finding.message.resize(advice);
+    }
+    finding.message += ", " + when;
+}
+
+/// Whether the code tells moments of the training apart by the step alone.
+bool goesByStep(const Exploration& exploration) {
+    const auto asksFor = [&](const char* symbol) {
+        return std::ranges::any_of(exploration.trials, [&](const Trial& trial) {
+            return std::ranges::any_of(trial.decisions, [&](const Decision& decision) {
+                return (decision.formula->inputs & Formula::Epoch) != 0 &&
+                       (decision.isOpaque() || decision.formula->value.symbols().contains(symbol));
+            });
+        });
+    };
+    return asksFor(Example::stepSymbol) && !asksFor(Example::epochSymbol);
+}
+
 class Writer {
 public:
-    Writer(const Session& session, const config::Config& config, const SourceSet& sources)
-        : session_(session), config_(config), sources_(sources) {}
+    Writer(const Session& session, const config::Config& config, const SourceSet& sources, bool goesByStep)
+        : session_(session), config_(config), sources_(sources), goesByStep_(goesByStep) {}
 
     std::optional<Finding> word(const Verdict& verdict) const {
         Finding finding = plain(verdict.fault);
@@ -64,7 +110,8 @@ public:
             return warned(std::move(finding));
         case When::Noted:
             finding.severity = Severity::Note;
-            addWitness(finding, verdict);
+            if (!verdict.example.lengths.empty())
+                finding.notes.push_back("the sizes are those of " + exampleText(verdict.example));
             return finding;
         case When::TooShort:
         case When::TooLong:
@@ -136,17 +183,21 @@ private:
     }
 
     void sayMoment(Finding& finding, const Verdict& verdict) const {
-        if (verdict.example.epoch > 1) {
-            finding.message += fmt::format(", once the training gets to epoch {}", verdict.example.epoch);
-            const auto& decision = verdict.fault.decision;
-            if (decision && !decision->isOpaque() && decision->formula->value.symbols().contains(Example::stepSymbol))
-                finding.notes.push_back(
-                    fmt::format("the step decides this: it fails at step {}, taking {} for an epoch",
-                                verdict.example.step(), Example::stepsOfEpoch));
+        const Example& example = verdict.example;
+        if (example.laterSteps > 0) {
+            qualify(finding, fmt::format("once the training gets to step {}", example.step()));
+        } else if (example.epoch > 1 && goesByStep_) {
+            qualify(finding, fmt::format("by step {} of the training", example.step()));
+        } else if (example.epoch > 1) {
+            qualify(finding, fmt::format("once the training gets to epoch {}", example.epoch));
+        }
+        if (example.laterSteps >= Example::stepsOfEpoch) {
+            finding.severity = Severity::Warning;
+            finding.notes.emplace_back("whether it gets that far depends on the number of steps in an epoch");
         }
         if (!verdict.example.isEval)
             return;
-        finding.message += ", in eval mode";
+        qualify(finding, "in eval mode");
         if (verdict.working)
             finding.notes.emplace_back("training steps work, so this shows only after an epoch, on the dev set");
         if (isSet("train") && !isSet("dev") && !isSet("eval") && !isSet("eval_datasets"))
@@ -165,25 +216,37 @@ private:
             finding.witness.push_back({std::string(InputLength::batchSize), verdict.example.batchSize});
     }
 
+    static void sayWhichLengths(Finding& finding, const Verdict& verdict) {
+        const auto [left, right] = sidesOf(verdict.fault);
+        if (left.empty())
+            return;
+        const std::string pattern = workingLengths(*verdict.fault.decision, verdict.example);
+        // A reshape compares numbers of elements, which say little.
+        const bool isDivision = !pattern.empty() && verdict.fault.raised.message.find("arrange") != std::string::npos;
+        if (!isDivision)
+            finding.notes.push_back(fmt::format("one size is {}, and the other is {}", left, right));
+        if (!pattern.empty())
+            finding.notes.push_back("it needs " + pattern);
+        if (finding.help.empty())
+            finding.help = isDivision ? "pad or crop the time axis first"
+                                      : "compute both by the same formula, or pad or crop one of them to the other";
+    }
+
     static Finding latent(Finding finding, const Verdict& verdict) {
         finding.severity = Severity::Warning;
         finding.rule = verdict.when == When::AtLengths ? "length-mismatch" : "batch-dependent";
         addWitness(finding, verdict);
         if (verdict.when == When::WhenRagged) {
-            finding.message += ", where the sequences of a batch differ in length";
+            qualify(finding, "where the sequences of a batch differ in length");
         } else if (verdict.when == When::AtBatchSize) {
-            finding.message +=
-                ", in a batch of " + counted(static_cast<std::size_t>(verdict.example.batchSize), "sequence");
+            qualify(finding,
+                    "in a batch of " + counted(static_cast<std::size_t>(verdict.example.batchSize), "sequence"));
         } else if (fitsByChance(verdict.fault)) {
             finding.rule = "shape-mismatch";
-            finding.message += ", at nearly all lengths";
+            qualify(finding, "at nearly all lengths");
         } else {
-            finding.message += ", at some lengths";
-            if (const auto [left, right] = sidesOf(verdict.fault); !left.empty()) {
-                finding.notes.push_back(fmt::format("one size is {}, and the other is {}", left, right));
-                if (finding.help.empty())
-                    finding.help = "compute both by the same formula, or pad or crop one of them to the other";
-            }
+            qualify(finding, "at some lengths");
+            sayWhichLengths(finding, verdict);
         }
         if (verdict.working && verdict.when != When::WhenRagged)
             finding.notes.push_back("it works for " + exampleText(*verdict.working));
@@ -201,6 +264,7 @@ private:
                               : "this works only where the lengths of the inputs fit each other";
         finding.notes.push_back("otherwise " + verdict.fault.raised.message);
         finding.labels.clear();
+        finding.help.clear();
         addWitness(finding, verdict);
         return finding;
     }
@@ -236,6 +300,7 @@ private:
     const Session& session_;
     const config::Config& config_;
     const SourceSet& sources_;
+    bool goesByStep_;
 };
 
 Finding gapFinding(const python::Unknown& gap, const Session& session, const config::Config& config) {
@@ -268,7 +333,7 @@ void addGaps(std::vector<Finding>& findings, const Trial& trial, const Session& 
 std::vector<Finding> findingsOf(const Exploration& exploration, const Session& session, const config::Config& config,
                                 const SourceSet& sources, std::vector<Finding>& earlier) {
     std::vector<Finding> findings;
-    const Writer writer(session, config, sources);
+    const Writer writer(session, config, sources, goesByStep(exploration));
     for (const Verdict& verdict : exploration.verdicts) {
         auto finding = writer.word(verdict);
         const auto saysTheSame = [&](const Finding& other) {

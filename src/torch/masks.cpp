@@ -1,7 +1,7 @@
 #include "torch/masks.hpp"
 
 #include "python/object/operations.hpp"
-#include "torch/elements.hpp"
+#include "torch/mistakes.hpp"
 
 #include <algorithm>
 
@@ -51,7 +51,7 @@ bool keepsAllSequences(Interpreter& in, const TensorInfo& mask) {
                                [&](const Value& each) { return each.trace() != 0 && python::isTrue(in, each); });
 }
 
-void countComparison(Interpreter& in, const Value& result, Comparison comparison, const TensorInfo& left,
+void countComparison(const Op& op, const Value& result, Comparison comparison, const TensorInfo& left,
                      const TensorInfo& right) {
     const bool hasPositionsLeft = comparison == Comparison::Less || comparison == Comparison::GreaterEqual;
     const TensorInfo& positions = hasPositionsLeft ? left : right;
@@ -61,11 +61,14 @@ void countComparison(Interpreter& in, const Value& result, Comparison comparison
         return;
     Size count = 0;
     for (const Value& number : *lengths.elements) {
-        const Size length(in, number);
+        const Size length(op.in, number);
         if (!(length >= 0).decide() || !(length <= positions.last()).decide())
             return;
         count = count + length;
     }
+    // Without subsampling there is nothing to round, and a shorter mask is meant, as for shifted labels.
+    if (op.in.tracer->formula(positions.last().value()).find('/') != std::string::npos)
+        checkAllFramesCount(op, lengths, positions.last());
     setCount(result, count, comparison == Comparison::GreaterEqual || comparison == Comparison::LessEqual);
 }
 

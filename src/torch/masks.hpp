@@ -1,6 +1,6 @@
 #pragma once
 
-#include "torch/tensor.hpp"
+#include "torch/op.hpp"
 
 /// How many elements a mask selects. That is known where it compares positions with lengths.
 namespace lint::torch {
@@ -11,7 +11,7 @@ std::optional<Size> countOfMask(const TensorInfo& mask);
 bool keepsAllSequences(Interpreter& in, const TensorInfo& mask);
 
 /// For the result of `left comparison right`.
-void countComparison(Interpreter& in, const Value& result, syntax::Comparison comparison, const TensorInfo& left,
+void countComparison(const Op& op, const Value& result, syntax::Comparison comparison, const TensorInfo& left,
                      const TensorInfo& right);
 /// For a result that holds the elements of `mask`, or their opposites.
 void passCountOn(const Value& result, const TensorInfo& mask, bool isInverted);

@@ -161,10 +161,9 @@ void checkAllFramesCount(const Op& op, const TensorInfo& lengths, const Size& fr
             formula.empty() ? "" : fmt::format("unless the axis is padded, compute the lengths as {}", formula));
 }
 
-void checkDropoutMode(const Op& op) {
+void checkDropoutMode(const Op& op, std::string_view help) {
     if (!op.library.isTraining && !op.library.isGradEnabled())
-        op.warn(dropoutInEval, "also drops values in eval mode", {},
-                "pass training=self.training, or training=True if that is meant");
+        op.warn(dropoutInEval, "also drops values in eval mode", {}, std::string(help));
 }
 
 } // namespace lint::torch

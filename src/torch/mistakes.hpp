@@ -21,6 +21,6 @@ void checkBatchFirst(const Op& op, const TensorInfo& input, const Size& frames, 
 /// The longest of the lengths should be the size of the padded axis.
 void checkAllFramesCount(const Op& op, const TensorInfo& lengths, const Size& frames);
 /// For a dropout that is not told the mode.
-void checkDropoutMode(const Op& op);
+void checkDropoutMode(const Op& op, std::string_view help);
 
 } // namespace lint::torch

@@ -37,10 +37,13 @@ struct Detail {
 
     std::string text;
     std::vector<std::pair<Span, std::string>> labels;
+    std::string help;
 };
 
 /// The dtype of a tensor, with the place where it was made.
 Detail dtypeDetail(const TensorInfo& tensor);
+/// A time axis that lengths should describe, with its formula as the help.
+Detail framesDetail(const Interpreter& in, const Size& frames);
 
 using Tensors = std::vector<TensorInfo>;
 

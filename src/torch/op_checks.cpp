@@ -41,6 +41,24 @@ Detail dtypeDetail(const TensorInfo& tensor) {
     return detail;
 }
 
+Detail framesDetail(const Interpreter& in, const Size& frames) {
+    Detail detail(frames);
+    if (const std::string formula = frames.isTime() ? in.tracer->formula(frames.value()) : ""; !formula.empty())
+        detail.help = "to fit the axis, compute the lengths as " + formula;
+    return detail;
+}
+
+namespace {
+
+/// `arange` of a time axis, perhaps repeated for each sequence.
+bool holdsAllPositions(const TensorInfo& tensor) {
+    Shape axes = tensor.shape;
+    std::erase_if(axes, [](const Size& axis) { return axis.isFixedAt(1) || axis.isBatch(); });
+    return tensor.classes && axes.size() == 1 && axes[0].isTime() && axes[0].isSameAs(*tensor.classes);
+}
+
+} // namespace
+
 python::Raised Op::describe(Fault fault, std::string_view message, const std::vector<Detail>& details) const {
     python::Raised raised{.type = std::string(fault.type),
                           .rule = fault.rule,
@@ -52,6 +70,8 @@ python::Raised Op::describe(Fault fault, std::string_view message, const std::ve
             raised.message.append(message.substr(0, gap)).append(detail.text);
             message.remove_prefix(gap + 2);
         }
+        if (!detail.help.empty())
+            raised.help = detail.help;
         for (const auto& label : detail.labels) {
             const auto isAtSamePlace = [&](const auto& other) { return other.first == label.first; };
             if (label.first.valid() && label.first != in.placeInFile() &&
@@ -109,6 +129,10 @@ void Op::requireIndices(const TensorInfo& tensor, std::string_view role) const {
 }
 
 void Op::requireInRange(const TensorInfo& indices, const Size& size, bool allowsNegative, Fault fault) const {
+    constexpr std::string_view message = "gets the index {}, but has only {} entries to choose from";
+    // By the length at which a table runs out, the positions are too many to be kept as elements.
+    if (holdsAllPositions(indices))
+        require(*indices.classes <= size, fault, message, *indices.classes - 1, size, indices);
     if (indices.elements == nullptr || !isInteger(indices.dtype))
         return;
     // An untraced index may yet vary with the input, as those of `arange` do. Only the extremes need a test.
@@ -121,7 +145,6 @@ void Op::requireInRange(const TensorInfo& indices, const Size& size, bool allows
     }
     if (!highest || !lowest)
         return;
-    constexpr std::string_view message = "gets the index {}, but has only {} entries to choose from";
     require(*highest < size, fault, message, *highest, size, indices);
     require(*lowest >= (allowsNegative ? 0 - size : Size(0)), fault, message, *lowest, size, indices);
 }
@@ -146,6 +169,17 @@ bool stretches(const Size& size, const Size& other) {
     return size.isKnown() && other.isKnown() && size.get() == 1 && other.get() != 1 && (size == 1).isMet();
 }
 
+/// Of two time axes that differ, that of a mask was made from lengths, and the other is the real one.
+[[noreturn]] void refuseSizes(const Op& op, const TensorInfo& left, const TensorInfo& right, const Size& a,
+                              const Size& b) {
+    const auto isMaskFor = [&](const TensorInfo& mask, const TensorInfo& other) {
+        return a.isTime() && b.isTime() && mask.dtype == DType::Bool && other.dtype != DType::Bool;
+    };
+    op.fail(badShape, "cannot combine the shapes {} and {}: {} differs from {}",
+            {left, right, isMaskFor(right, left) ? framesDetail(op.in, a) : a,
+             isMaskFor(left, right) ? framesDetail(op.in, b) : b});
+}
+
 } // namespace
 
 void Op::requireExpandable(const TensorInfo& tensor, const Shape& shape, std::string_view role) const {
@@ -153,8 +187,11 @@ void Op::requireExpandable(const TensorInfo& tensor, const Shape& shape, std::st
     require(tensor.rank() <= shape.size(), badShape, message, role, tensor, shape);
     for (std::size_t back = 1; back <= tensor.rank(); ++back) {
         const Size& wanted = shape[shape.size() - back];
-        if (!stretches(tensor.last(back), wanted))
-            require(tensor.last(back) == wanted, badShape, message, role, tensor, shape, tensor.last(back), wanted);
+        const Size& size = tensor.last(back);
+        if (!stretches(size, wanted) && !(size == wanted).isMet())
+            fail(badShape, message,
+                 {role, tensor, shape, size,
+                  tensor.dtype == DType::Bool && size.isTime() ? framesDetail(in, wanted) : wanted});
     }
 }
 
@@ -175,7 +212,8 @@ TensorInfo Op::broadcast(const TensorInfo& left, const TensorInfo& right, std::s
         } else if (stretches(a, b)) {
             size = b;
         } else {
-            require(a == b, badShape, "cannot combine the shapes {} and {}: {} differs from {}", left, right, a, b);
+            if (!(a == b).isMet())
+                refuseSizes(*this, left, right, a, b);
             const Size& known = betterKnown(a, b);
             const bool mayStretch = known.isKnown() && known.get() == 1 && (!a.isKnown() || !b.isKnown());
             size = !mayStretch ? known : a.isKnown() ? b : a;

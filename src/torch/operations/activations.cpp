@@ -107,7 +107,7 @@ Value dropout(Op& op) {
     if (dropsAny(op)) {
         op.requireFloating(input, badDType);
         if (!op.has(2))
-            checkDropoutMode(op);
+            checkDropoutMode(op, "pass training=self.training, or training=True if that is meant");
     }
     TensorInfo result = blankLike(input, input.dtype);
     result.scores = input.scores;

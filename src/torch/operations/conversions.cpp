@@ -223,6 +223,7 @@ constexpr Operation operations[]{
     {"requires_grad_", "input requires_grad?", setRequiresGrad},
     {"Tensor.copy", "input other non_blocking? ...", copyFrom},
     {"Tensor.numpy", "input * force?", toNumpy},
+    {"Tensor.__array__", "input", toNumpy},
     {"tolist", "input", toList},
     {"item", "input", [](Op& op) { return onlyElement(op, "item()", badShape); }},
     {"Tensor.__bool__ is_nonzero", "input",

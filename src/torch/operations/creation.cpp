@@ -115,6 +115,8 @@ Value arange(Op& op) {
         const auto sizeOf = [&](const Value& number) { return op.sizeFrom(number, "end"); };
         result.shape = {rises ? ceilDiv(sizeOf(end) - sizeOf(start), sizeOf(step))
                               : ceilDiv(sizeOf(start) - sizeOf(end), 0 - sizeOf(step))};
+        if (sizeOf(start).isFixedAt(0) && sizeOf(step).isFixedAt(1) && result.last().isTime())
+            result.classes = result.last();
     } else {
         const Value steps = arithmetic(op.in, Operator::Div, arithmetic(op.in, Operator::Sub, end, start), step);
         if (!castElement(op.in, steps, DType::Int64).isNumber())

@@ -80,8 +80,9 @@ void requireLengthsWithin(const Op& op, const TensorInfo& lengths, const TensorI
                           std::string_view role) {
     for (const Value& number : lengths.elements != nullptr ? *lengths.elements : std::vector<Value>()) {
         const Size length(op.in, number);
-        op.require(length <= size, badShape, "gets a length of {} for {}, whose time axis has only {}", length, role,
-                   size, tensor, lengths);
+        if (!(length <= size).isMet())
+            op.fail(badShape, "gets a length of {} for {}, whose time axis has only {}",
+                    {length, role, framesDetail(op.in, size), tensor, lengths});
         op.require(length >= 0, badShape, "gets the negative length {} for {}", length, role, lengths);
     }
 }

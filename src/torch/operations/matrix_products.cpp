@@ -1,5 +1,6 @@
 // matmul, linear, einsum and attention.
 #include "text/words.hpp"
+#include "torch/mistakes.hpp"
 #include "torch/operations/common.hpp"
 
 #include <algorithm>
@@ -282,6 +283,8 @@ Value attention(Op& op) {
                    dtypeDetail(*mask));
         op.requireExpandable(*mask, scores.shape, "a mask");
     }
+    if (const Value rate = op.any(4); rate.isNumber() && rate.asFloat() > 0)
+        checkDropoutMode(op, "pass a dropout_p of 0.0 unless self.training");
     return op.make({.shape = chained(op.broadcast(scores, value, 2).shape, {query.last(2), value.last()}),
                     .dtype = query.dtype,
                     .layout = Layout::Unknown});

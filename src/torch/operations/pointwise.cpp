@@ -88,7 +88,7 @@ Value compare(Op& op) {
     const Value result = pointwise(op, operands, resultType(operands), DType::Bool, [&](std::span<const Value> x) {
         return python::compare(op.in, comparison, x[0], x[1]);
     });
-    countComparison(op.in, result, comparison, operands[0], operands[1]);
+    countComparison(op, result, comparison, operands[0], operands[1]);
     return result;
 }
 

@@ -116,8 +116,6 @@ TensorInfo applyPlain(const Op& op, TensorInfo tensor, const std::vector<Index>&
 
 /// The positions that one selector stands for. Of a mask only their number is known.
 TensorInfo positionsOf(const Op& op, const TensorInfo& tensor, std::size_t axis, const Index& index) {
-    if (index.tensor.device == Device::Cuda && tensor.device == Device::Cpu)
-        op.warn(badDevice, "gets indices on the GPU for a tensor of shape {} on the CPU", {tensor});
     if (index.sort == Sort::Positions) {
         op.requireInRange(index.tensor, tensor.shape[axis], true, badIndex);
         checkClasses(op, index.tensor, tensor.shape[axis], "entries");
@@ -172,6 +170,10 @@ Value getItem(Op& op) {
     const std::vector<Index> indices = readIndices(op, op.any(1));
     Selectors selectors;
     TensorInfo result = applyPlain(op, op.loose(0), indices, selectors);
+    // Only for reading: an assignment copies its indices to the tensor's device.
+    const auto isOnGpu = [](const auto& selector) { return selector.second->tensor.device == Device::Cuda; };
+    if (result.device == Device::Cpu && std::ranges::any_of(selectors, isOnGpu))
+        op.warn(badDevice, "gets indices on the GPU for a tensor of shape {} on the CPU", {result});
     return selectors.empty() ? op.view(std::move(result)) : op.make(applySelectors(op, result, selectors));
 }
 

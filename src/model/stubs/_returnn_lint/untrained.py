@@ -78,9 +78,26 @@ def unused_parameters(driver: Any, knows_all_steps: bool) -> list[Remark]:
     return _unused(driver, idle, names, is_fatal) if idle else []
 
 
+def _parameters_in_containers(model: Any) -> list[tuple[str, list[Any]]]:
+    """By the name of each attribute that is a plain list, tuple or dict."""
+    found = []
+    for _, module in model._known_modules():
+        for name, value in module.__dict__.items():
+            if name.startswith("_") or is_unknown(value) or type(value) not in (list, tuple, dict):
+                continue
+            items = value.values() if isinstance(value, dict) else value
+            tensors = [each for each in items if not is_unknown(each) and isinstance(each, torch.nn.Parameter)]
+            if tensors:
+                found.append((name, tensors))
+    return found
+
+
 def unregistered_modules(driver: Any, strangers: list[Any]) -> list[Remark]:
     """`strangers` were called, and are no part of the model."""
-    if not strangers or driver.model is not driver.torch_model:
+    if driver.model is not driver.torch_model:
+        return []
+    loose = _parameters_in_containers(driver.model)
+    if not strangers and not loose:
         return []
     if any(module._unknown_parts for _, module in driver.model._known_modules()):
         return []
@@ -94,4 +111,10 @@ def unregistered_modules(driver: Any, strangers: list[Any]) -> list[Remark]:
             message = f"this {type(module).__name__} is no part of the model, so it is neither trained nor saved"
             advice = "make it in __init__, and keep it in an attribute, a ModuleList or a ModuleDict"
             remarks.append(("unregistered-module", True, module, message, advice))
+    for name, tensors in loose:
+        tensors = [each for each in tensors if each not in own]
+        if tensors and any(any(reached_by(loss, tensors) or ()) for loss in driver.losses):
+            message = f"the parameters in '{name}' are no part of the model, so they are neither trained nor saved"
+            advice = "keep them in a ParameterList or a ParameterDict"
+            remarks.append(("unregistered-module", True, tensors[0], message, advice))
     return remarks

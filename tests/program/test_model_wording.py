@@ -1,0 +1,87 @@
+"""What a finding about a model says of the lengths and the moments at which it fails."""
+
+import json
+from textwrap import indent
+
+import pytest
+from support import report, write
+
+CONFIG = """\
+#!rnn.py
+import torch
+from torch import nn
+
+backend = "torch"
+device = "cpu"
+num_epochs = 50
+train = {"class": "OggZipDataset", "path": "a.zip", "audio": {"num_feature_filters": 40}, "targets": None}
+optimizer = {"class": "adamw"}
+batch_size = 10000
+
+
+def get_model(**_):
+    return nn.ModuleDict({"out": nn.Linear(40, 5), "table": nn.Embedding(5000, 40), "gru": nn.GRU(40, 40)})
+
+
+def train_step(*, model, data, run_ctx, **_):
+    x, n = data["data"], data["data:size1"]
+CODE
+    run_ctx.mark_as_loss(model.out(x).sum(), "loss")
+"""
+
+
+def findings(code):
+    path = write("a.config", CONFIG.replace("CODE", indent(code, "    ")))
+    return [each for each in report(path)["findings"] if each["rule"] != "unused-parameter"]
+
+
+@pytest.mark.parametrize(
+    "condition, severity, words",
+    [
+        ("run_ctx.epoch > 20", "error", "once the training gets to epoch 21"),
+        ("run_ctx.global_step >= 20_000", "error", "by step 20000 of the training"),
+        ("run_ctx.global_step % 100 == 99", "error", "once the training gets to step 99"),
+        ("run_ctx.global_step == 1234", "error", "once the training gets to step 1234"),
+        ("run_ctx.global_step > 200_000", "warning", "once the training gets to step 200001"),
+    ],
+)
+def test_a_late_fault_says_when(condition, severity, words):
+    [found] = findings(f"if {condition}:\n    x = x[..., :7]")
+    assert found["severity"] == severity and words in found["message"]
+
+
+@pytest.mark.parametrize("condition", ["run_ctx.epoch > 50", "run_ctx.global_step < 0"])
+def test_a_moment_that_never_comes(condition):
+    assert findings(f"if {condition}:\n    x = x[..., :7]") == []
+
+
+@pytest.mark.parametrize("use", ["x = x * mask", "x = mask * x", "x.masked_fill_(mask, 0)"])
+def test_a_mask_gets_the_formula_of_the_axis(use):
+    [found] = findings(f"x, n = x[:, ::2], n // 2\nmask = (torch.arange(n.max()) < n[:, None])[..., None]\n{use}")
+    assert found["rule"] == "length-mismatch"
+    assert "compute the lengths as ceil(len(data) / 2)" in json.dumps(found)
+
+
+def test_a_reshape_names_the_lengths_that_work():
+    [found] = findings("x.reshape(len(x), -1, 120)")
+    assert "it needs len(data) % 3 == 0" in json.dumps(found)
+
+
+def test_advice_does_not_split_a_message():
+    [found] = findings("nn.utils.rnn.pack_padded_sequence(x, n, batch_first=True)")
+    assert ";" not in found["message"] and "pass enforce_sorted=False" in json.dumps(found)
+
+
+def test_a_table_of_positions_bounds_the_length():
+    [found] = findings("x = x + model.table(torch.arange(x.size(1)))")
+    assert found["rule"] == "maximum-length" and "at most 5000" in found["message"]
+
+
+@pytest.mark.parametrize("index", ["at % 5000", "at.clamp(max=4999)", "at[:9]", "at.expand(len(at), -1)[:, :9]"])
+def test_positions_that_stay_in_the_table(index):
+    assert findings(f"at = torch.arange(x.size(1))\nmodel.table({index})") == []
+
+
+def test_a_warning_names_the_module():
+    [found] = findings("model.gru(x)")
+    assert found["message"].startswith("'gru' has batch_first=False")
