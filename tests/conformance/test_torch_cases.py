@@ -42,5 +42,8 @@ def test_on_the_cpu(code):
 @pytest.mark.parametrize("code", cases("devices"))
 def test_on_a_fake_gpu(code):
     run(code, "cpu")
-    with fake_tensor.FakeTensorMode(), failing_if("# warning: device-mismatch" in code, "two different devices|same device"):
+    with (
+        fake_tensor.FakeTensorMode(),
+        failing_if("# warning: device-mismatch" in code, "two different devices|same device"),
+    ):
         run(code, "cuda")

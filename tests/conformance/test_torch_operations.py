@@ -7,22 +7,16 @@ import os
 import random
 import warnings
 from collections import Counter
-from pathlib import Path
 
 import pytest
 from support import report, write
-from torch_calls import PRELUDE, VIEWS, fill
+from torch_calls import FAMILIES, PRELUDE, VIEWS, fill
 
 pytest.importorskip("torch")
 pytest.importorskip("torchaudio")
 
 SEED = os.environ.get("TORCH_SEED", "0")
 CALLS = int(os.environ.get("TORCH_CALLS", "40"))
-FAMILIES = {
-    title: templates
-    for block in Path(__file__).with_name("torch_calls.txt").read_text().split("\n\n# ")[1:]
-    for title, *templates in [block.splitlines()]
-}
 OPTIONS = '#!rnn.py\nbackend = "torch"\ntask = "nop"\n'
 
 

@@ -3,9 +3,14 @@
 `{x}` is a tensor, `{f}` one of floats, `{i}` one of int64 and `{m}` a mask. With a digit, as in `{f3}`, the rank is
 nearly always that. `{d}` is an axis, `{n}` a small size, `{k}` a number that may be 0 or negative, `{s}` a shape, `{b}`
 a bool and `{t}` a dtype. `{a|b}` is one of the two. `A` to `E` are sizes that are nearly always the same in one call.
+
+Run with a folder as its argument, it writes seeds for the fuzzer there.
 """
 
+import random
 import re
+import sys
+from pathlib import Path
 
 PRELUDE = """\
 import copy
@@ -67,6 +72,11 @@ def layouts(value):
 def contents(value):
     return each(value, lambda tensor: None if tensor.is_floating_point() or tensor.is_complex() else tensor.tolist())
 """
+FAMILIES = {
+    title: templates
+    for block in Path(__file__).with_suffix(".txt").read_text().split("\n\n# ")[1:]
+    for title, *templates in [block.splitlines()]
+}
 VIEWS = ("shapes", "dtypes", "gradients", "layouts", "contents")
 DTYPES = ["float32"] * 5 + ["int64", "int64", "int32", "bool", "float64", "uint8", "bfloat16"]
 
@@ -103,3 +113,13 @@ def fill(template, rng):
     while "{" in template:
         template = re.sub(r"\{([^{}]*)\}", gap, template)
     return re.sub(r"\b[A-E]\b", size, template)
+
+
+def write_seeds(folder):
+    for number, template in enumerate(template for family in FAMILIES.values() for template in family):
+        rng = random.Random(template)
+        (folder / f"template-{number}").write_text("".join(fill(template, rng) + "\n" for _ in range(6)))
+
+
+if __name__ == "__main__":
+    write_seeds(Path(sys.argv[1]))
