@@ -104,3 +104,14 @@ make_venv() {
     "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2"
     cp "$2" "$1/requirements.txt"
 }
+
+# Models on RETURNN's frontend are checked through its source. This also makes build/venv.
+install_frontend_releases() {
+    local release
+    make_venv build/venv tests/requirements.txt
+    while read -r release; do
+        [[ -d build/returnn/$release ]] ||
+            build/venv/bin/pip install --quiet --disable-pip-version-check --no-deps --no-compile \
+                --target "build/returnn/$release" "returnn==$release"
+    done <tests/frontend/releases.txt
+}

@@ -9,5 +9,6 @@ if [[ -z ${RETURNN_LINT:-} ]]; then
     configure build
     compile build returnn-lint
 fi
+install_frontend_releases
 [[ -n ${RETURNN_PYTHON:-} ]] || make_venv build/returnn-venv tests/conformance/requirements.txt
 "${RETURNN_PYTHON:-build/returnn-venv/bin/python}" -m pytest tests/conformance "$@"

@@ -23,6 +23,7 @@ public:
     std::string typeName() const override { return "Config"; }
     std::optional<Value> attribute(Interpreter& in, python::Name name, Span where) override;
     std::vector<Value> parts() const override { return {Value::ofDict(options.typed())}; }
+    std::optional<Value> binary(Interpreter&, const python::Operation&) override { return std::nullopt; }
     Value item(Interpreter& in, const Value&) override {
         in.raise("TypeError", "'config' cannot be indexed; use config.typed_value(...)");
     }

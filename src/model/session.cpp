@@ -27,6 +27,7 @@ Session::Session(SourceSet& sources, const config::Config& config, const FileSys
     in_->stepsInAll = stepsInAll;
     construct(config);
     construction_ = watcher_->takeTrial();
+    watcher_->isModelFaulty = std::ranges::count(construction_.faults, false, &Fault::isDoubtful) > 0;
 }
 
 Session::~Session() = default;

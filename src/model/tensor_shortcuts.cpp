@@ -187,7 +187,7 @@ std::optional<TensorShortcuts::Fields> TensorShortcuts::fieldsOf(const Value& te
     const Fields fields{slot(7), slot(0), slot(3), slot(4), slot(1), slot(5)};
     const bool isUsual = fields.dims.kind() == Value::Kind::Tuple && slot(2).isNone() &&
                          slot(6).isIdentical(Value::ofInt(modernVersion)) && fields.dtype.isStr() &&
-                         (fields.featureAxis.isNone() || (fields.featureAxis.isInt() && fields.sparseDim.isNone()));
+                         (fields.featureAxis.isNone() || fields.featureAxis.isInt());
     return isUsual ? std::optional(fields) : std::nullopt;
 }
 
@@ -297,6 +297,7 @@ TensorShortcuts::Answer TensorShortcuts::copy(const Arguments& given) const {
     return fields && replaceText(fields->name, (*values)[1]) ? Answer(make(*fields)) : std::nullopt;
 }
 
+/// As in RETURNN's compiled module, a sparse tensor keeps a feature axis, which the constructor would refuse.
 TensorShortcuts::Answer TensorShortcuts::copyTemplate(const Arguments& given) const {
     const auto values = bound<3>(given, 2, {"self", "name", "dtype"});
     auto fields = values ? fieldsOf((*values)[0]) : std::nullopt;

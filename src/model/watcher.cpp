@@ -177,7 +177,8 @@ void Watcher::noteWarning(python::Raised raised) {
         !raised.subject.empty() && raised.message.starts_with(raised.subject))
         raised.message.replace(0, raised.subject.size(), shownName(running_));
     Fault warning{std::move(raised), module != nullptr ? *module : ""};
-    if (std::ranges::none_of(trial_.warnings, [&](const Fault& other) { return other.isSameAs(warning); }))
+    if (!isModelFaulty &&
+        std::ranges::none_of(trial_.warnings, [&](const Fault& other) { return other.isSameAs(warning); }))
         trial_.warnings.push_back(std::move(warning));
 }
 
@@ -187,6 +188,9 @@ Value Watcher::failed(const Thrown& thrown) {
 }
 
 void Watcher::mayFail(const Thrown& thrown, const Unknown& condition) {
+    // A plain exception that begins and ends inside a library comes from a way that the library never takes.
+    if (thrown.raised.rule.empty() && thrown.raised.where == libraryCaller_)
+        return;
     // A check that the code makes of the data is no fault. One that has left a library is.
     if (condition.cause == Cause::Data && (!thrown.raised.isDeliberate || !thrown.raised.rule.empty()))
         add(thrown.raised, thrown.exception, true);
@@ -292,6 +296,7 @@ Value Watcher::libraryCall(python::Function& callee, const Arguments& arguments,
     }
     try {
         const python::Scoped branches(libraryBranches_, std::size_t{0});
+        const python::Scoped caller(libraryCaller_, in_.placeInFile());
         return run();
     } catch (Thrown& thrown) {
         // The function that gave up has left its objects half made.

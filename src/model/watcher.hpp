@@ -23,7 +23,7 @@ public:
     /// For a loss, an output or a piece of the model. Says whether it is known, and notes the gap if not.
     bool requireKnown(const python::Value& value);
     /// Whether all that the code did so far in this trial was followed, and went well.
-    bool isComplete() const { return trial_.faults.empty() && trial_.gaps.empty(); }
+    bool isComplete() const { return !isModelFaulty && trial_.faults.empty() && trial_.gaps.empty(); }
     /// A guess, for a fault inside RETURNN's frontend.
     std::optional<Fix> fixFor(Span fault) const;
     void noteInput(const python::Value& key, const python::Value& tensor);
@@ -41,6 +41,7 @@ public:
     void assigned(Span name, const python::Value& value) override;
 
     bool keepsVariables = false;
+    bool isModelFaulty = false; ///< Its construction has failed in part, so no step can be complete.
 
 private:
     void add(python::Raised raised, const python::Value& exception, bool isDoubtful);
@@ -64,6 +65,7 @@ private:
     const python::Unknown* givenUpOn_ = nullptr;
     bool hasCutLoop_ = false;
     std::size_t libraryBranches_ = 0; ///< What those on unknown conditions have cost in the call under way.
+    Span libraryCaller_;              ///< The innermost call of a library that is under way.
 };
 
 } // namespace lint::model

@@ -51,6 +51,16 @@ std::vector<std::string> attributeNames(Interpreter& in, const Value& object) {
     return names;
 }
 
+/// Python gives its own classes, and those that our stubs stand for, more special attributes than we model.
+bool mayBeProvided(const Value& object, Name name) {
+    if (!name.starts_with("__") || !name.text().ends_with("__") || name == "__dict__" || name == "__name__")
+        return false;
+    if (object.object() == nullptr)
+        return name == "__getformat__";
+    const Class* type = object.as<Class>() != nullptr ? object.as<Class>() : customClassOf(object);
+    return type == nullptr || !type->madeAt.valid() || name == "__weakref__" || name == "__module__";
+}
+
 [[noreturn]] void refuseChange(Interpreter& in, const Value& object, Name name) {
     in.raise("AttributeError",
              fmt::format("the attribute {} cannot be set on a '{}'", inQuotes(name), object.typeName()));
@@ -249,10 +259,12 @@ std::optional<Value> findAttribute(Interpreter& in, const Value& object, Name na
 }
 
 Value attributeOf(Interpreter& in, const Value& object, Name name) {
-    const auto result = findAttribute(in, object, name);
-    if (!result)
+    if (const auto result = findAttribute(in, object, name))
+        return *result;
+    if (!mayBeProvided(object, name))
         raiseNoAttribute(in, object, name);
-    return *result;
+    ++in.doubts;
+    return aliasOf(in, in.unmodelled("the attribute " + inQuotes(name)).whyUnknown(), {object});
 }
 
 Value methodOf(Interpreter& in, const Value& object, Name name, bool& takesObject) {

@@ -224,6 +224,7 @@ Value createClass(Interpreter& in, Class& metaclass, const Arguments& arguments)
         bases.push_back(base.as<Class>());
     const Value result = in.make<Class>(in, winner, given[0].asStr(), bases, members);
     Class& type = *result.as<Class>();
+    type.madeAt = in.now.span;
     for (Class* base : bases)
         base->subclasses.push_back(&type);
     completeMembers(in, type);

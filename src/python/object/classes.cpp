@@ -291,6 +291,11 @@ std::optional<Value> Class::ownAttribute(Interpreter& in, Name name) {
             return membersOfObject(in);
         if ((name == "__mro__" || name == "__bases__") && !foreign)
             return tupleOf(in, name == "__mro__" ? order_ : bases_);
+        if (name == "__base__" && !foreign && bases_.size() <= 1)
+            return bases_.empty() ? Value() : Value::ofObject(*bases_.front());
+        if (name == "__base__" || name == "__itemsize__" || name.text().ends_with("offset__") ||
+            (name == "__annotations__" && members_.find(name) == nullptr))
+            return in.unmodelled(fmt::format("the '{}' of a class", name.text()));
         if (name == "__qualname__" || name == "__dict__" || (name == "__module__" && native_ && !member(name).isStr()))
             return in.unmodelled(fmt::format("the '{}' of a class", name.text()))
                 .ofKind(name == "__dict__" ? Value::Kind::Unknown : Value::Kind::Str);

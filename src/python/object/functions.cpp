@@ -236,8 +236,12 @@ std::optional<Value> Function::call(Interpreter& in, const Arguments& arguments)
         } catch (const NotKnown& gap) {
             // It has given up half way, but would have changed no object other than the one that it constructs.
             loseContainers(in, arguments, gap.value.whyUnknown());
-            if (name() == "__init__" && !arguments.positional.empty() && arguments.positional[0].instance() != nullptr)
-                arguments.positional[0].instance()->attributes().markOpen(in, gap.value.whyUnknown());
+            if (Instance* made = name() == "__init__" && !arguments.positional.empty()
+                                     ? arguments.positional[0].instance()
+                                     : nullptr) {
+                made->attributes().markOpen(in, gap.value.whyUnknown());
+                made->slots().markOpen(in, gap.value.whyUnknown());
+            }
             throw;
         }
     };

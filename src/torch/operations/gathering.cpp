@@ -1,4 +1,5 @@
 // Operations that pick or place elements by a tensor of indices or by a mask.
+#include "torch/masks.hpp"
 #include "torch/operations/common.hpp"
 
 namespace lint::torch {
@@ -123,8 +124,22 @@ TensorInfo withMask(Op& op) {
     return combined(op, operands, operands[0].dtype);
 }
 
+/// Each set element of the mask selects all those over which it is broadcast.
+std::optional<Size> countOfSelected(const TensorInfo& mask, const TensorInfo& both) {
+    auto count = both.open == nullptr && mask.rank() == both.rank() ? countOfMask(mask) : std::nullopt;
+    for (std::size_t axis = 0; count && axis < both.rank(); ++axis) {
+        if (mask.shape[axis].isFixedAt(1))
+            count = *count * both.shape[axis];
+        else if (!mask.shape[axis].isSameAs(both.shape[axis]))
+            count.reset();
+    }
+    return count;
+}
+
 Value maskedSelect(Op& op) {
-    return op.make({.shape = {sizeFromData(op.in)}, .dtype = withMask(op).dtype, .classes = op.aside(0).classes});
+    const TensorInfo both = withMask(op);
+    const Size count = countOfSelected(op.aside(1), both).value_or(sizeFromData(op.in));
+    return op.make({.shape = {count}, .dtype = both.dtype, .classes = op.aside(0).classes});
 }
 
 Value maskedScatter(Op& op) {
@@ -136,7 +151,7 @@ Value maskedScatter(Op& op) {
 
 Value nonzero(Op& op) {
     const TensorInfo input = op.tensor(0);
-    const Size count = sizeFromData(op.in);
+    const Size count = countOfMask(input).value_or(sizeFromData(op.in));
     if (!op.flagOr(1, false))
         return op.make({.shape = {count, std::ssize(input.shape)}, .dtype = DType::Int64, .layout = Layout::Unknown});
     std::vector<Value> results;

@@ -183,7 +183,7 @@ def outer_product(a: Any, b: Any) -> Explanation | None:
     for one in a.dims:
         for other in b.dims:
             is_pair = one not in b.dims and other not in a.dims and batch_dim not in (one, other)
-            if is_pair and _looks_same(one, other):
+            if is_pair and _looks_same(one, other, _is_feature(a, one) and _is_feature(b, other)):
                 older, newer = (other, one) if descends(one, other) else (one, other)
                 message = (
                     f"{text(one)} of {shape(a)} and {text(other)} of {shape(b)} are different dims, "
@@ -196,12 +196,17 @@ def outer_product(a: Any, b: Any) -> Explanation | None:
     return None
 
 
-def _looks_same(one: Any, other: Any) -> bool:
+def _is_feature(tensor: Any, dim: Any) -> bool:
+    """A beam may well have the size of another one."""
+    return tensor.sparse_dim is None and tensor.feature_dim is not None and bool(tensor.feature_dim == dim)
+
+
+def _looks_same(one: Any, other: Any, are_features: bool) -> bool:
     if one.dimension is None or other.dimension is None:
         is_related = descends(one, other) or descends(other, one) or root(one) == root(other)
         return one.dimension is other.dimension and is_related
     same = one.dimension == other.dimension != 1
-    return not is_unknown(same) and same
+    return not is_unknown(same) and same and are_features
 
 
 def explain(

@@ -5,8 +5,9 @@ from typing import Any
 import returnn.frontend as rf
 import torch
 from _native import is_unknown
-from _returnn_lint.support import is_called_by_user, warn
-from returnn.tensor import Tensor
+from _returnn_lint.support import is_called_by_user, refuse, warn
+from returnn.config import Config
+from returnn.tensor import Dim, Tensor
 
 _COMPARISONS = {
     "eq": ("==", "equal"),
@@ -37,6 +38,19 @@ def _is_plain(operand: Any) -> Any:
     if isinstance(operand, Tensor):
         return isinstance(operand._raw_tensor, torch.Tensor)
     return isinstance(operand, (int, float))
+
+
+def _holds_no_number(operand: Any) -> bool:
+    if isinstance(operand, (tuple, list)):
+        return any(not is_unknown(item) and isinstance(item, (Tensor, Dim)) for item in operand)
+    return isinstance(operand, (rf.Module, Config, dict))
+
+
+def _refuse_operand(name: str, operand: Any) -> None:
+    kind = type(operand).__name__
+    sign = _COMBINATIONS[name][-1]
+    advice = f"unpack the {kind} first" if isinstance(operand, (tuple, list)) else None
+    refuse("invalid-argument", f"'{sign}' needs a tensor, but gets a {kind}", advice, [(operand, f"the {kind} comes from here")])
 
 
 def _result(name: str, raw: Any, dims: Any) -> Any:
@@ -109,6 +123,8 @@ def _method(name: str, original: Any, is_reflected: bool) -> Any:
         is_plain = _is_plain(other)
         if is_unknown(is_plain):
             return is_plain
+        if name not in _COMPARISONS and _holds_no_number(other):
+            _refuse_operand(name, other)
         if not is_plain or not _is_plain(self):
             return original(self, other)
         return _apply(name, other, self) if is_reflected else _apply(name, self, other)

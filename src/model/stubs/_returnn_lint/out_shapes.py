@@ -78,7 +78,7 @@ def _cause(declared: Any, actual: Any) -> Explanation | None:
 def wrong_dims(what: str, tensor: Any, wanted: Any) -> Explanation | None:
     """`what` names the declaration."""
     declared = [dim if is_a(dim, Dim) else dim.tag for dim in wanted]
-    lacking = [dim for dim in wanted if is_a(dim, Dim) and dim not in tensor.dims_set_implicit]
+    lacking = [dim for dim in wanted if is_a(dim, Dim) and dim not in tensor.dim_tags_set_implicit]
     surplus = [dim for dim in tensor.dims if dim not in declared]
     actual = stand_in(surplus, lacking[0]) if lacking else None
     if actual is not None:
