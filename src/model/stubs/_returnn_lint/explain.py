@@ -80,7 +80,7 @@ def _bare_number(subject: str, arguments: Arguments, reason: str) -> Explanation
 
 def _unlike_sources(subject: str, arguments: Arguments) -> Explanation | None:
     """For functions that join tensors, each perhaps with the dim along which it is joined."""
-    sources = arguments.get("sources")
+    sources: Any = arguments.get("sources")
     pairs = [each if is_a(each, tuple) else (each, None) for each in sources] if is_a(sources, (list, tuple)) else []
     if not pairs or not all(len(pair) == 2 and is_a(pair[0], Tensor) for pair in pairs):
         return None
@@ -99,7 +99,7 @@ def _unlike_sources(subject: str, arguments: Arguments) -> Explanation | None:
 
 
 def _declaration_fault(function: str, subject: str, arguments: Arguments) -> Explanation | None:
-    tensor = arguments.get("tensor", arguments.get("self"))
+    tensor: Any = arguments.get("tensor", arguments.get("self"))
     if not is_a(tensor, Tensor):
         return None
     if function == "verify_out_shape" and is_a(arguments.get("out_shape"), (set, tuple)):
@@ -107,10 +107,10 @@ def _declaration_fault(function: str, subject: str, arguments: Arguments) -> Exp
     if function in ("mark_as_output", "mark_as_default_output"):
         if (declared := rf.get_run_ctx().expected_outputs) is not None:
             return wrong_output(arguments.get("name", "output"), tensor, declared.data)
-        dims = arguments.get("dims", arguments.get("shape"))
+        dims: Any = arguments.get("dims", arguments.get("shape"))
         return wrong_dims("the declared shape", tensor, dims) if is_a(dims, (list, tuple)) else None
     if function.startswith("copy_compatible_to"):
-        goal = arguments.get("data")
+        goal: Any = arguments.get("data")
         dims = goal.dims if is_a(goal, Tensor) else arguments.get("dims")
         for dim in tensor.dims if is_a(dims, (list, tuple)) else ():
             if dim not in dims:
@@ -121,8 +121,9 @@ def _declaration_fault(function: str, subject: str, arguments: Arguments) -> Exp
 
 def _raw_fault(arguments: Arguments) -> Explanation | None:
     """For an assignment to `raw_tensor`, and for a tensor that is made around a raw one."""
-    tensor, raw = arguments.get("self"), arguments.get("raw_tensor", arguments.get("value"))
-    dims = arguments.get("dims") or (tensor.dims if is_a(tensor, Tensor) else None)
+    tensor: Any = arguments.get("self")
+    raw: Any = arguments.get("raw_tensor", arguments.get("value"))
+    dims: Any = arguments.get("dims") or (tensor.dims if is_a(tensor, Tensor) else None)
     if not is_a(raw, torch.Tensor) or not is_a(dims, (list, tuple)):
         return None
     sizes = list(raw.shape)
@@ -174,7 +175,8 @@ def _refusal(subject: str, arguments: Arguments, said: str, condition: str) -> E
     reason = said or (f"it needs `{' '.join(condition.split())}`" if condition else "")
     message = f"{subject} refuses its arguments" + (f": {reason}" if reason else "")
     if tensors and not said:
-        message += ", where " + " and ".join([f"'{name}' has the dims {shape(each)}" for name, each in tensors.items()][:2])
+        shown = [f"'{name}' has the dims {shape(each)}" for name, each in tensors.items()]
+        message += ", where " + " and ".join(shown[:2])
     return Explanation("invalid-argument", message, None, _labels(arguments))
 
 
