@@ -30,7 +30,9 @@ def measure(*command, runs=5, cwd=None, env=None):
     costs = []
     for _ in range(runs):
         start = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=cwd, env=env) as process:
+        with subprocess.Popen(
+            command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=cwd, env=env
+        ) as process:
             _, status, usage = os.wait4(process.pid, 0)
             wall = time.perf_counter() - start
         if os.WIFSIGNALED(status):

@@ -9,10 +9,11 @@ import sys
 import traceback
 
 import returnn.frontend as rf
-import torch
 from returnn.config import Config, set_global_config
 from returnn.tensor import Tensor, TensorDict, batch_dim
 from returnn.util.basic import BehaviorVersion
+
+import torch
 
 LENGTHS = {"data": [127, 90, 101], "classes": [11, 7, 9]}
 

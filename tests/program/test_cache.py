@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 from support import BROKEN, FIXABLE, PROGRAM, ROOT, SOUND, SPARE, lint, needs, rules, run, write
 
-IMPORTING = SOUND.replace('"from": "hidden"', '"from": source').replace("network =", "from names import source\nnetwork =")
+IMPORTING = SOUND.replace('"from": "hidden"', '"from": source').replace(
+    "network =", "from names import source\nnetwork ="
+)
 
 
 @pytest.fixture(autouse=True)

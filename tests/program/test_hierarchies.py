@@ -10,7 +10,7 @@ MEMBERS = (
     '{name} = "{owner}"',
     'def {name}(self):\n    return "{owner}" + getattr(super(), "{name}", str)()',
     '@property\ndef {name}(self):\n    return "{owner}.get"',
-    '@property\ndef {name}(self):\n    return self.absent',
+    "@property\ndef {name}(self):\n    return self.absent",
     '@cached_property\ndef {name}(self):\n    log.append("{owner}.cached")\n    return "{owner}"',
     '@classmethod\ndef {name}(cls):\n    return cls.__name__ + "{owner}"',
     '@staticmethod\ndef {name}():\n    return "{owner}.static"',
@@ -27,7 +27,7 @@ HOOKS = (
     'def __add__(self, other):\n    return "{owner}+" if type(other) is type(self) else NotImplemented',
     'def __radd__(self, other):\n    return "+{owner}"',
     'def __lt__(self, other):\n    return "{owner}<"',
-    'def __gt__(self, other):\n    return NotImplemented',
+    "def __gt__(self, other):\n    return NotImplemented",
     'def __eq__(self, other):\n    return "{owner}=="',
     "__slots__ = ()",
 )

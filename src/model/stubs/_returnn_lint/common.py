@@ -1,10 +1,11 @@
 # What the drivers of both engines share.
 from typing import Any
 
-import torch
 from _native import is_unknown
-from _returnn_lint.support import from_data, is_complete, length_of, refuse, require_known, with_classes
 from returnn.config import get_global_config
+
+import torch
+from _returnn_lint.support import from_data, is_complete, length_of, refuse, require_known, with_classes
 
 # The engines pass a keyword that nobody can name, so that callbacks take `**kwargs`.
 SURPRISE: dict[str, Any] = {"__fwd_compat_random_arg": None}

@@ -2,8 +2,9 @@
 from typing import Any, NamedTuple
 
 from _native import is_unknown
-from _returnn_lint.support import source_of
 from returnn.tensor import batch_dim
+
+from _returnn_lint.support import source_of
 
 Labels = list[tuple[Any, str]]
 

@@ -3,13 +3,14 @@ from contextlib import ExitStack
 from typing import Any
 
 import returnn.frontend as rf
-import torch
 from _native import is_unknown
-from _returnn_lint.common import SURPRISE, BaseDriver, Batch, batch_dtype, option, stream_length
-from _returnn_lint.support import from_data, is_complete, note_input, refuse, require_known
 from returnn.config import get_global_config
 from returnn.tensor import Tensor, TensorDict
 from returnn.util import basic
+
+import torch
+from _returnn_lint.common import SURPRISE, BaseDriver, Batch, batch_dtype, option, stream_length
+from _returnn_lint.support import from_data, is_complete, note_input, refuse, require_known
 
 
 def _templates(description: Any) -> Any:

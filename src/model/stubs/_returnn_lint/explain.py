@@ -3,8 +3,10 @@ import inspect
 from typing import Any
 
 import returnn.frontend as rf
-import torch
 from _native import is_unknown
+from returnn.tensor import Dim, Tensor, batch_dim
+
+import torch
 from _returnn_lint.dim_words import (
     Explanation,
     Labels,
@@ -19,7 +21,6 @@ from _returnn_lint.dim_words import (
 )
 from _returnn_lint.out_shapes import wrong_dims, wrong_output
 from _returnn_lint.support import source_of
-from returnn.tensor import Dim, Tensor, batch_dim
 
 Arguments = dict[str, Any]
 

@@ -1,12 +1,13 @@
 # MiniReturnn's engine. It has no `extern_data`, so the inputs follow from the dataset.
 from typing import Any
 
-import torch
 from _native import is_open, is_unknown, unknown
-from _returnn_lint.common import SURPRISE, BaseDriver, Batch, option, unit_of
-from _returnn_lint.support import from_data, from_file, length_of, note_input, require_known
 from returnn.config import get_global_config
 from returnn.torch import context
+
+import torch
+from _returnn_lint.common import SURPRISE, BaseDriver, Batch, option, unit_of
+from _returnn_lint.support import from_data, from_file, length_of, note_input, require_known
 
 
 class _Stream:

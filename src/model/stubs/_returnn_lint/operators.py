@@ -3,11 +3,12 @@
 from typing import Any
 
 import returnn.frontend as rf
-import torch
 from _native import is_unknown
-from _returnn_lint.support import is_called_by_user, refuse, warn
 from returnn.config import Config
 from returnn.tensor import Dim, Tensor
+
+import torch
+from _returnn_lint.support import is_called_by_user, refuse, warn
 
 _COMPARISONS = {
     "eq": ("==", "equal"),
@@ -50,7 +51,12 @@ def _refuse_operand(name: str, operand: Any) -> None:
     kind = type(operand).__name__
     sign = _COMBINATIONS[name][-1]
     advice = f"unpack the {kind} first" if isinstance(operand, (tuple, list)) else None
-    refuse("invalid-argument", f"'{sign}' needs a tensor, but gets a {kind}", advice, [(operand, f"the {kind} comes from here")])
+    refuse(
+        "invalid-argument",
+        f"'{sign}' needs a tensor, but gets a {kind}",
+        advice,
+        [(operand, f"the {kind} comes from here")],
+    )
 
 
 def _result(name: str, raw: Any, dims: Any) -> Any:

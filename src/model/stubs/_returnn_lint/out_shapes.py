@@ -2,9 +2,10 @@
 import re
 from typing import Any
 
+from returnn.tensor import Dim
+
 from _returnn_lint.dim_words import Explanation, descends, is_a, made, parent_of, shape, stand_in, successor_text, text
 from _returnn_lint.support import source_of
-from returnn.tensor import Dim
 
 
 def _variable(dim: Any) -> Any:
@@ -72,7 +73,9 @@ def _cause(declared: Any, actual: Any) -> Explanation | None:
     if (code := _with_brackets(declared, actual)) is None:
         return None
     message = f"this computes {text(declared)}, but the tensor has {text(actual)}: brackets are missing"
-    return Explanation("missing-brackets", message, f"write {code}", made(declared, actual), ("add them", declared, code))
+    return Explanation(
+        "missing-brackets", message, f"write {code}", made(declared, actual), ("add them", declared, code)
+    )
 
 
 def wrong_dims(what: str, tensor: Any, wanted: Any) -> Explanation | None:

@@ -3,6 +3,7 @@ from typing import Any
 
 import numpy
 from _native import is_unknown
+
 from _returnn_lint.support import as_size, from_data, mark_class, note_gap
 
 
@@ -25,8 +26,9 @@ def _join_tensors(self: Any, other: Any) -> Any:
 
 def _stand_in(tensor: Any, unknown: Any) -> Any:
     """For a raw tensor from code that was not followed. The dims tell its shape, so checking goes on."""
-    import torch
     from torch._stubs import derive
+
+    import torch
 
     note_gap(unknown)
     if is_unknown(tensor.dtype) or tensor.dtype == "string":

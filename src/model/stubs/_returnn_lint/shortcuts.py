@@ -1,9 +1,10 @@
 # Names the functions of RETURNN that tensor_shortcuts.cpp speeds up.
+from returnn.tensor import Dim, Tensor
+from returnn.torch.frontend import TorchBackend
+
 import torch
 from _returnn_lint.operators import _like
 from _returnn_lint.support import speed_up
-from returnn.tensor import Dim, Tensor
-from returnn.torch.frontend import TorchBackend
 
 _OF_DIM = {
     "__eq__": "equal",

@@ -1,10 +1,11 @@
 # Finds the parts of a model that training leaves as they are.
 from typing import Any
 
-import torch
 from _native import is_unknown
-from _returnn_lint.common import option
 from torch._stubs import reached_by
+
+import torch
+from _returnn_lint.common import option
 
 # The rule, whether it is a warning, the module at whose place it stands, the message and the help.
 Remark = tuple[str, bool, Any, str, str]

@@ -61,7 +61,8 @@ class ABCMeta(type):
             return verdict
         if type.__subclasscheck__(cls, subclass) or issubclass(subclass, cls._abc_registry):
             return True
-        return any(issubclass(subclass, each) for each in cls.__subclasses__() if "__subclasshook__" in each.__dict__)
+        heirs: list[type] = cls.__subclasses__()
+        return any(issubclass(subclass, each) for each in heirs if "__subclasshook__" in each.__dict__)
 
 
 class ABC(metaclass=ABCMeta):

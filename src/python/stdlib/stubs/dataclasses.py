@@ -238,7 +238,8 @@ def dataclass(
         elif not has_own_hash and eq:
             cls.__hash__ = None
         if match_args and "__match_args__" not in own:
-            cls.__match_args__ = tuple([each.name for each in members if each.init and not each.kw_only])
+            names = [each.name for each in members if each.init and not each.kw_only]
+            cls.__match_args__ = tuple(names)  # type: ignore[misc]
         if slots:
             cls.__slots__ = unknown("the slots of a dataclass")
         return cls

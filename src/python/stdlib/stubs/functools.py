@@ -40,7 +40,7 @@ def _cached(function: Any, size: Any, typed: bool) -> Any:
 
     def cached(*args: Any, **kwargs: Any) -> Any:
         given = [*args, *kwargs.values()]
-        key = (args, tuple(kwargs.items()), tuple([type(each) for each in given]) if typed else ())
+        key: Any = (args, tuple(kwargs.items()), tuple([type(each) for each in given]) if typed else ())
         if any(is_unknown(each) for each in given) or is_unknown(key in results):
             return function(*args, **kwargs)
         if len(args) == 1 and not kwargs and type(args[0]) is int:
@@ -134,7 +134,7 @@ class partialmethod:
 
 
 def singledispatch(func: Any) -> Any:
-    registry = {object: func}
+    registry: Any = {object: func}
     gaps = []
 
     def register(cls: Any, func: Any = None) -> Any:

@@ -63,7 +63,7 @@ class BoundArguments:
         given = self.arguments
         self.arguments = {}
         for name, each in self.signature.parameters.items():
-            fallback = {Parameter.VAR_POSITIONAL: (), Parameter.VAR_KEYWORD: {}}.get(each.kind, each.default)
+            fallback: Any = {Parameter.VAR_POSITIONAL: (), Parameter.VAR_KEYWORD: {}}.get(each.kind, each.default)
             self.arguments[name] = given.get(name, fallback)
 
 

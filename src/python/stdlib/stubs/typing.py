@@ -184,7 +184,7 @@ class _NamedTupleMeta(type):
         from collections import namedtuple
 
         fields = list(namespace.get("__annotations__", ()))
-        made = namedtuple(name, fields, defaults=[namespace[each] for each in fields if each in namespace])
+        made = namedtuple(name, fields, defaults=[namespace[each] for each in fields if each in namespace])  # type: ignore[misc]
         for key, member in namespace.items():
             if key not in fields:
                 setattr(made, key, member)

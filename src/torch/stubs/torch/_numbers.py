@@ -45,6 +45,8 @@ class iinfo:
 
 
 class _TensorType(type):
+    dtype: Any
+
     def __call__(cls, *args: Any, **kwargs: Any) -> Any:
         return legacy_tensor(cls.dtype, *args, **kwargs)
 

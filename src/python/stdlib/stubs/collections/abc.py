@@ -36,13 +36,13 @@ class _Interface(metaclass=ABCMeta):
 
 class Hashable(_Interface):
     __slots__ = ()
-    _recognised_by = ("__hash__",)
+    _recognised_by: Any = ("__hash__",)
     __hash__ = _required()
 
 
 class Callable(_Interface):
     __slots__ = ()
-    _recognised_by = ("__call__",)
+    _recognised_by: Any = ("__call__",)
     __call__ = _required()
 
 
@@ -66,13 +66,13 @@ class Iterable(_Interface):
 
 class Reversible(Iterable):
     __slots__ = ()
-    _recognised_by = ("__iter__", "__reversed__")
+    _recognised_by: Any = ("__iter__", "__reversed__")
     __reversed__ = _required()
 
 
 class Iterator(Iterable):
     __slots__ = ()
-    _recognised_by = ("__iter__", "__next__")
+    _recognised_by: Any = ("__iter__", "__next__")
     __next__ = _required()
 
     def __iter__(self) -> Any:
@@ -81,7 +81,7 @@ class Iterator(Iterable):
 
 class Generator(Iterator):
     __slots__ = ()
-    _recognised_by = ("__iter__", "__next__", "send", "throw", "close")
+    _recognised_by: Any = ("__iter__", "__next__", "send", "throw", "close")
     send = _required()
     throw = _required()
 
@@ -91,7 +91,7 @@ class Generator(Iterator):
 
 class Collection(Sized, Iterable, Container):
     __slots__ = ()
-    _recognised_by = ("__len__", "__iter__", "__contains__")
+    _recognised_by: Any = ("__len__", "__iter__", "__contains__")
 
 
 class Sequence(Reversible, Collection):
@@ -334,8 +334,8 @@ class MutableMapping(Mapping):
         return self[key]
 
 
-Sequence.register((tuple, str, bytes, range))
-MutableSequence.register((list, deque))
+Sequence.register((tuple, str, bytes, range))  # type: ignore[arg-type]
+MutableSequence.register((list, deque))  # type: ignore[arg-type]
 Set.register(frozenset)
 MutableSet.register(set)
 MutableMapping.register(dict)

@@ -7,6 +7,8 @@ from torch._stubs import depend_on
 
 
 class FunctionCtx:
+    needs_input_grad: tuple[bool, ...]
+
     def save_for_backward(self, *tensors: Any) -> None:
         self.saved_tensors = tensors
 
@@ -17,6 +19,7 @@ class FunctionCtx:
 
 
 class Function(FunctionCtx):
+    forward: Any
     setup_context = None
 
     @classmethod

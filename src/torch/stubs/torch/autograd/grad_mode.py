@@ -24,11 +24,13 @@ class _Context:
 
 
 class _GradMode(_Context):
+    _is_enabled: bool
+
     def __new__(cls, mode: Any = True) -> Any:
         return cls()(mode) if callable(mode) else super().__new__(cls)
 
     def __init__(self) -> None:
-        self._before = []
+        self._before: list[bool] = []
 
     def __enter__(self) -> None:
         self._before.append(torch.is_grad_enabled())

@@ -33,7 +33,7 @@ def _attend(inputs: Any, widths: Any, heads: int, masks: Any, weights: Any, batc
         return derive((..., widths[0]), *sources), derive((...,), *sources)
     time = 1 if batch_first and rank == 3 else 0
     frames, keys = query.size(time), key.size(time)
-    batch = (query.size(1 - time),) if rank == 3 else ()
+    batch: Any = (query.size(1 - time),) if rank == 3 else ()
     if rank == 3:
         check_batch_first(_subject, query, frames, batch[0], batch_first)
     expect(_subject, keys == value.size(time), "gets {} keys and {} values", keys, value.size(time), key, value)

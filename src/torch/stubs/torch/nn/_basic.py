@@ -96,7 +96,8 @@ class Embedding(_Weighted):
 
     @classmethod
     def from_pretrained(cls, embeddings: Any, freeze: bool = True, *args: Any, **kwargs: Any) -> Any:
-        return cls(embeddings.size(0), embeddings.size(1), *args, _weight=embeddings, _freeze=freeze, **kwargs)
+        kwargs.update(_weight=embeddings, _freeze=freeze)
+        return cls(embeddings.size(0), embeddings.size(1), *args, **kwargs)
 
     def forward(self, input: Any) -> Any:
         return F.embedding(input, self.weight)

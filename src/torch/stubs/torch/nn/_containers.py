@@ -163,7 +163,7 @@ def _as_parameter(value: Any) -> Any:
 class ParameterDict(_Named):
     def __init__(self, parameters: Any = None) -> None:
         super().__init__()
-        self._keys = {}
+        self._keys: dict[str, Any] = {}
         if parameters is not None:
             self.update(dict(sorted(parameters.items())) if type(parameters) is dict else parameters)
 

@@ -62,7 +62,7 @@ class RNNBase(_Weighted):
 
     def _add_layer(self, suffix: str, taken: int, device: Any, dtype: Any) -> None:
         gates = _gates[self.mode] * self.hidden_size
-        shapes = {"weight_ih": (gates, taken), "weight_hh": (gates, self.proj_size or self.hidden_size)}
+        shapes: Any = {"weight_ih": (gates, taken), "weight_hh": (gates, self.proj_size or self.hidden_size)}
         if self.bias:
             shapes.update(bias_ih=(gates,), bias_hh=(gates,))
         if self.proj_size:
@@ -115,7 +115,7 @@ class RNNBase(_Weighted):
         is_swapped = rank == 3 and self.batch_first
         frames = data.size(1 if is_swapped else 0)
         expect(subject, frames > 0, "gets no frames, in shape {}", data)
-        batch = () if rank == 2 else (data.size(0 if is_swapped else 1),)
+        batch: Any = () if rank == 2 else (data.size(0 if is_swapped else 1),)
         if rank == 3:
             check_batch_first(subject, data, frames, batch[0], self.batch_first)
         states = self._states(batch, hx, sources)

@@ -21,8 +21,8 @@ class Optimizer:
     def __init__(self, params: Any, defaults: Any) -> None:
         subject = "the optimizer"
         self.defaults = defaults
-        self.state = defaultdict(dict)
-        self.param_groups = []
+        self.state: Any = defaultdict(dict)
+        self.param_groups: list[Any] = []
         is_list = not isinstance(params, torch.Tensor)
         expect_argument(subject, is_list, "needs a list of parameters, but gets a single tensor", error="TypeError")
         groups = list(params)
@@ -63,6 +63,8 @@ class Optimizer:
 
 class _Listed(Optimizer):
     """Its options are in the generated list, under `_name`."""
+
+    _name: str
 
     def __init__(self, params: Any, lr: Any = 1e-3, *args: Any, **kwargs: Any) -> None:
         subject = type(self).__name__ + "()"

@@ -1,9 +1,10 @@
 # MiniReturnn's `returnn.torch.context`.
 from typing import Any
 
-import torch
 from _native import is_unknown
 from _returnn_lint.support import refuse, require_known
+
+import torch
 
 _current: list[Any] = []
 

@@ -3,7 +3,16 @@ from collections import namedtuple
 from typing import Any
 
 from _native import is_unknown
-from torch._stubs import check_lengths, check_rank, derive, expect, expect_argument, from_data, keep_meaning, size_from_data
+from torch._stubs import (
+    check_lengths,
+    check_rank,
+    derive,
+    expect,
+    expect_argument,
+    from_data,
+    keep_meaning,
+    size_from_data,
+)
 
 import torch
 
@@ -133,4 +142,5 @@ def pack_sequence(sequences: Any, enforce_sorted: bool = True) -> Any:
 
 
 def unpack_sequence(packed_sequences: Any) -> Any:
-    return unpad_sequence(*pad_packed_sequence(packed_sequences, batch_first=True), batch_first=True)
+    padded, lengths = pad_packed_sequence(packed_sequences, batch_first=True)
+    return unpad_sequence(padded, lengths, batch_first=True)

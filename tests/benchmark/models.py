@@ -1,0 +1,116 @@
+"""Measure `check` on PyTorch models, beside a fresh Python that builds each model and trains it on one batch."""
+
+import argparse
+import json
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+from statistics import median, quantiles
+
+from measuring import CHECK, HERE, PROGRAM, measure
+
+DEEP = """\
+#!rnn.py
+import returnn.frontend as rf
+from returnn.frontend.encoder.conformer import ConformerEncoder
+from returnn.tensor import Dim, batch_dim
+backend, behavior_version, optimizer = "torch", 21, {{"class": "adamw"}}
+time, features = Dim(None, name="time"), Dim(80, name="features")
+extern_data = {{"data": {{"dims": [batch_dim, time, features], "dtype": "float32"}}}}
+
+def get_model(**_):
+    return ConformerEncoder(features, Dim(256, name="model"), input_layer=None, num_layers={blocks}, num_heads=4)
+
+def train_step(*, model, extern_data, **_):
+    model(extern_data["data"], in_spatial_dim=time)[0].mark_as_loss("loss")
+"""
+DEEP_PLAIN = """\
+#!rnn.py
+import returnn.frontend as rf
+from torchaudio.models import Conformer
+backend, behavior_version, optimizer = "torch", 21, {{"class": "adamw"}}
+extern_data = {{"data": {{"dim": 80}}}}
+
+def get_model(**_):
+    return Conformer(80, 4, 320, {blocks}, 31)
+
+def train_step(*, model, extern_data, **_):
+    data = extern_data["data"]
+    encoded, _ = model(data.raw_tensor, data.dims[1].dyn_size_ext.raw_tensor.to(data.raw_tensor.device))
+    rf.get_run_ctx().mark_as_loss(encoded.sum(), "loss")
+"""
+
+
+def short_batch(config):
+    """Two sequences: a second of samples, 100 frames, or 10 labels."""
+    shown = subprocess.run([PROGRAM, "shapes", config, "--no-settings", "--output-format=json"], capture_output=True)
+    lengths = {}
+    for name, layer in json.loads(shown.stdout or "{}").get("layers", {}).items():
+        if name.startswith("data:") and layer["dims"] and len(layer["dims"]) > 1:
+            is_signal = len(layer["dims"]) == 2 or (layer["dims"][-1] or {}).get("size") == 1
+            length = 10 if "int" in (layer["dtype"] or "") else 16_000 if is_signal else 100
+            lengths[name.removeprefix("data:")] = [length, length]
+    return lengths
+
+
+def against_engine(configs, python):
+    ratios, times = [], []
+    for config in configs:
+        with tempfile.TemporaryDirectory() as scratch:
+            script = HERE.parent / "conformance/train_one_batch.py"
+            real = measure(python, script, config, json.dumps(short_batch(config)), runs=1, cwd=scratch)
+        if real.status == 0:
+            times.append(real.cpu)
+            ratios.append(real.cpu / measure(*CHECK, config, runs=3).cpu)
+    print(f"The engine trained {len(ratios)} of {len(configs)} configs.")
+    if len(ratios) > 1:
+        slow = quantiles(ratios, n=10, method="inclusive")[0]
+        print(f"  median {median(times):.1f} s CPU; ratio {median(ratios):.0f} at the median, {slow:.0f} for 9 in 10")
+
+
+def one_by_one(configs):
+    costs = [measure(*CHECK, config, runs=1) for config in configs]
+    times = [cost.cpu for cost in costs]
+    print(f"{len(configs)} configs, each a process: median {median(times):.2f} s CPU, at most {max(times):.2f} s")
+    print(
+        f"  memory: median {median(c.megabytes for c in costs):.0f} MB, at most {max(c.megabytes for c in costs):.0f}"
+    )
+    together = measure(*CHECK, "-j1", *configs, runs=1)
+    print(f"  in one process: {together.cpu:.1f} s CPU in place of {sum(times):.1f}")
+    with tempfile.TemporaryDirectory() as cache:
+        cached = measure(PROGRAM, "check", "--no-settings", *configs, env={**os.environ, "XDG_CACHE_HOME": cache})
+    print(f"  cached: {cached.cpu * 1000:.0f} ms CPU")
+
+
+def depth():
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "deep.config")
+        for name, text in {"torchaudio's Conformer": DEEP_PLAIN, "the frontend's Conformer": DEEP}.items():
+            row = ""
+            for blocks in (12, 120):
+                file.write_text(text.format(blocks=blocks))
+                cost = measure(*CHECK, file, runs=3)
+                row += f"{blocks:6} blocks{cost.cpu:6.2f} s CPU{cost.megabytes:5.0f} MB" + " (fails)" * bool(
+                    cost.status
+                )
+            print(f"{name:26}{row}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, epilog="PYTHONPATH must hold the engine and the models.")
+    parser.add_argument("configs", nargs="*", type=lambda name: Path(name).resolve())
+    parser.add_argument("--engine", metavar="PYTHON", help="a Python with PyTorch, which EXECUTES configs")
+    parser.add_argument("--sample", type=int, default=10, metavar="N", help="how many it executes (default: 10)")
+    parser.add_argument("--depth", action="store_true", help="also measure Conformers of 12 and 120 blocks")
+    args = parser.parse_args()
+    if args.configs:
+        one_by_one(args.configs)
+    if args.configs and args.engine:
+        against_engine(args.configs[:: max(len(args.configs) // args.sample, 1)][: args.sample], args.engine)
+    if args.depth:
+        depth()
+
+
+if __name__ == "__main__":
+    main()
