@@ -257,6 +257,11 @@ void Watcher::connect(ModuleCall& call, const Wiring::Marks& feeders, const Valu
     // The data passes through a module that the step has made for itself. One that gets none may compute a weight.
     if (nameOf(call.module) == nullptr || feeders.empty())
         return;
+    // A module is shown with the shape of its first call. An activation that is used again elsewhere passes the data
+    // on.
+    const auto tensor = firstTensor(result);
+    if (tensor && call.result && torch::shapeText(tensor->info) != torch::shapeText(call.result->info))
+        return;
     for (const std::size_t mark : feeders) {
         const Value& feeder = wiring_.producer(mark);
         if (std::ranges::none_of(call.feeders, [&](const Value& known) { return known.isIdentical(feeder); }))

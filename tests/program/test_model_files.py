@@ -141,3 +141,10 @@ def test_the_graph_follows_the_data():
 def test_the_picture_marks_the_faulty_module():
     lint("graph", "bad.config", "-o", "model.svg", status=1)
     assert "error: shape&#45;mismatch" in Path("model.svg").read_text()
+
+
+def test_an_activation_that_is_used_twice_makes_no_circle():
+    edit(MODULE, "return x + self.feed_forward(x)", "return x + self.feed_forward[1](self.feed_forward(x))")
+    lines = lint("graph", "good.config", "--output-format", "mermaid").stdout.splitlines()
+    edges = {(line.split()[0], line.split()[-1]) for line in lines if "-->" in line}
+    assert edges and not any((end, start) in edges for start, end in edges)
