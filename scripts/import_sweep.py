@@ -50,7 +50,7 @@ class Sweep:
             for number, module in enumerate(modules):
                 Path(folder, f"{number}.config").write_text(STUB.format(module=module))
             command = [str(self.program), "check", folder, "--no-settings", "--python-path", self.python_path]
-            command += ["--jobs", "1", "--output-format", "json"]
+            command += ["--no-cache", "--jobs", "1", "--output-format", "json"]
             try:
                 done = subprocess.run(command, capture_output=True, timeout=self.seconds, check=False)
             except subprocess.TimeoutExpired:

@@ -50,3 +50,34 @@ def test_the_vs_code_extension_packages():
         for name in (manifest["main"], parts["grammars"][0]["path"], parts["languages"][0]["configuration"]):
             assert package.read(f"extension/{name}")
         assert b"vscode-languageclient" in package.read("extension/dist/notices.txt")
+
+
+NEOVIM_ON_A_MODEL = """
+local function hover()
+  local answers = vim.lsp.buf_request_sync(0, "textDocument/hover", vim.lsp.util.make_position_params(0, "utf-16"), 30000)
+  return select(2, next(answers)).result.contents.value
+end
+assert(vim.wait(30000, function() return #(vim.lsp.get_clients or vim.lsp.get_active_clients)() > 0 end), "no server")
+local row = vim.fn.search([[x = self.subsample]])
+local seen = vim.split(hover(), "\\n")
+vim.fn.setline(row, (vim.fn.getline(row):gsub("features.transpose", "features[..., :9].transpose")))
+local function errors() return vim.diagnostic.get(0, { severity = vim.diagnostic.severity.ERROR }) end
+assert(vim.wait(30000, function() return #errors() > 0 end), "no diagnostics")
+table.insert(seen, errors()[1].message:match("[^\\n]*"))
+vim.fn.writefile(seen, "seen")
+"""
+
+
+@needs("nvim")
+def test_neovim_shows_the_shapes_and_faults_of_a_model(tmp_path, monkeypatch):
+    for kind in ("CONFIG", "CACHE", "DATA", "STATE"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path))
+    shutil.copytree(ROOT / "samples/recipe", "recipe")
+    shutil.copy(ROOT / "samples/valid/ctc_returnn.config", "a.config")
+    write("returnn-lint.toml", 'python-path = ["recipe"]\nconfigs = ["a.config"]\n')
+    setup, script = ROOT / "editors/neovim/returnn-lint.lua", write("s.lua", NEOVIM_ON_A_MODEL)
+    done = run("nvim", "--headless", "-n", "-u", setup, "recipe/ctc_model.py", "-S", script, "+qa!", timeout=90)
+    assert Path("seen").exists(), done.stderr
+    *hover, message = Path("seen").read_text().splitlines()
+    assert "[B, ceil(len(data) / 2), 256]" in "\n".join(hover)
+    assert "'subsample' takes 80 channels" in message

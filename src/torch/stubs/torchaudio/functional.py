@@ -116,6 +116,8 @@ def rnnt_loss(
             subject, tensor.dtype == torch.int32, message, role, str(tensor.dtype)[6:], tensor, rule="dtype-mismatch"
         )
         expect_shape(subject, tensor, (batch, targets.size(1)) if role == "targets" else (batch,), f"'{role}'")
+        message = "needs '{}' on the GPU, where its scores are"
+        expect(subject, tensor.is_cuda | logits.is_cpu, message, role, tensor, rule="device-mismatch")
     expect(
         subject,
         -classes <= blank < classes,

@@ -227,6 +227,22 @@ class TimeMasking(_AxisMasking):
         self.p = p
 
 
+class SpecAugment(_AxisMasking):
+    def __init__(
+        self,
+        n_time_masks: int,
+        time_mask_param: int,
+        n_freq_masks: int,
+        freq_mask_param: int,
+        iid_masks: bool = True,
+        p: float = 1.0,
+        zero_masking: bool = False,
+    ) -> None:
+        super().__init__()
+        self.__dict__.update(n_time_masks=n_time_masks, time_mask_param=time_mask_param, n_freq_masks=n_freq_masks)
+        self.__dict__.update(freq_mask_param=freq_mask_param, iid_masks=iid_masks, p=p, zero_masking=zero_masking)
+
+
 class RNNTLoss(Module):
     def __init__(
         self, blank: int = -1, clamp: float = -1.0, reduction: str = "mean", fused_log_softmax: bool = True
