@@ -99,7 +99,10 @@ private:
         if (extra != nullptr)
             return extra->set(in_, {in_.intern(keyword.name).at(keyword.nameSpan), keyword.value, keyword.nameSpan,
                                     keyword.valueSpan});
-        Raised raised{"TypeError", fmt::format("{}() has no parameter {}", function_.name(), inQuotes(keyword.name)),
+        const bool isConstructor = function_.name() == "__init__" && !parameters_.empty() && !isFree(0) &&
+                                   variables_.items()[0].instance() != nullptr;
+        const std::string callee = isConstructor ? variables_.items()[0].typeName() : function_.name();
+        Raised raised{"TypeError", fmt::format("{}() has no parameter {}", callee, inQuotes(keyword.name)),
                       keyword.nameSpan};
         raised.missing = keyword.name;
         for (std::size_t slot = 0; slot < parameters_.size(); ++slot) {
