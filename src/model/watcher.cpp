@@ -142,9 +142,13 @@ void Watcher::blameTuple(python::Raised& raised) const {
     const auto tuple = raised.calls != nullptr ? lastTuples_.find(raised.calls->span) : lastTuples_.end();
     const bool lacksName = (raised.type == "NameError" || raised.type == "UnboundLocalError") &&
                            !closestWord(raised.missing, {raised.candidates.begin(), raised.candidates.end()});
-    if (tuple != lastTuples_.end() && (lacksName || raised.message.find("tuple") != std::string::npos))
-        raised.labels.emplace_back(tuple->second.first, fmt::format("this gets a tuple of {}, which is not unpacked",
-                                                                    counted(tuple->second.second, "item")));
+    if (tuple == lastTuples_.end() || (!lacksName && raised.message.find("tuple") == std::string::npos))
+        return;
+    const NamedTuple& named = tuple->second;
+    raised.labels.emplace_back(named.name, fmt::format("this gets a tuple of {}, which is not unpacked",
+                                                       counted(named.tuple.items().size(), "item")));
+    if (named.firstName != named.name)
+        raised.labels.emplace_back(named.firstName, "the same tuple is not unpacked here either");
 }
 
 void Watcher::add(python::Raised raised, const Value& exception, bool isDoubtful) {
@@ -217,8 +221,10 @@ bool Watcher::givesUp(const Unknown& condition) {
 }
 
 void Watcher::assigned(Span name, const Value& value) {
-    if (value.isListOrTuple() && in_.now.calls != nullptr)
-        lastTuples_[in_.now.calls->span] = {name, value.items().size()};
+    if (value.isListOrTuple() && in_.now.calls != nullptr) {
+        latestTuple_ = {value, name, value.isIdentical(latestTuple_.tuple) ? latestTuple_.firstName : name};
+        lastTuples_[in_.now.calls->span] = latestTuple_;
+    }
     if (!keepsVariables || value.object() == nullptr || trial_.variables.contains(name))
         return;
     if (auto tensor = firstTensor(value))

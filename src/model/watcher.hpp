@@ -60,8 +60,14 @@ private:
     python::Value running_;         ///< The innermost module that is being called.
     python::Value blamedException_; ///< The last one that left a module, and that module.
     python::Value blamedModule_;
-    /// By the call of a function: the last of its variables that got a tuple, and the number of items.
-    std::map<Span, std::pair<Span, std::size_t>> lastTuples_;
+    struct NamedTuple {
+        python::Value tuple;
+        Span name;
+        Span firstName; ///< Where it was assigned before a function returned it.
+    };
+    /// By the call of a function: the last of its variables that got a tuple.
+    std::map<Span, NamedTuple> lastTuples_;
+    NamedTuple latestTuple_;
     const python::Unknown* givenUpOn_ = nullptr;
     bool hasCutLoop_ = false;
     std::size_t libraryBranches_ = 0; ///< What those on unknown conditions have cost in the call under way.

@@ -1,6 +1,7 @@
-"""What a finding about a model says of the lengths and the moments at which it fails."""
+"""What a finding about a model says of its cause, and of the lengths and moments at which it fails."""
 
 import json
+from pathlib import Path
 from textwrap import indent
 
 import pytest
@@ -85,3 +86,14 @@ def test_positions_that_stay_in_the_table(index):
 def test_a_warning_names_the_module():
     [found] = findings("model.gru(x)")
     assert found["message"].startswith("'gru' has batch_first=False")
+
+
+def test_a_tuple_is_traced_through_a_function():
+    [found] = findings("def encode(x):\n    y = model.gru(x.transpose(0, 1))\n    return y\nx = encode(x)")
+    lines = Path("a.config").read_text().splitlines()
+    assert "y = model.gru" in " ".join(lines[label["line"] - 1] for label in found["labels"])
+
+
+def test_a_misspelt_keyword_names_the_class():
+    [found] = findings("nn.LSTM(4, 4, bidirectionl=True)")
+    assert found["message"].startswith("LSTM() has no parameter 'bidirectionl'")
