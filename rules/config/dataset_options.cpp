@@ -1,6 +1,7 @@
 #include "rules/config/dataset_options.hpp"
 
 #include "config/options.hpp"
+#include "python/builtins/builtins.hpp"
 #include "python/object/native.hpp"
 #include "returnn/target.hpp"
 #include "text/words.hpp"
@@ -23,10 +24,11 @@ struct Exclusion {
     std::string_view others;
 };
 
-constexpr std::array<Exclusion, 3> exclusions{{
+constexpr std::array<Exclusion, 4> exclusions{{
     {"PostprocessingDataset", "map_seq", "map_seq_stream map_seq_stream_preserves_num_seqs"},
     {"LmDataset", "orth_vocab", "orth_symbols_file orth_symbols_map_file phone_info auto_replace_unknown_symbol"},
     {"LmDataset", "orth_symbols_file", "orth_symbols_map_file phone_info"},
+    {"LibriSpeechCorpus", "bpe", "chars"},
 }};
 
 struct Minimum {
@@ -67,6 +69,10 @@ constexpr std::string_view vocabularyOptions =
     "class vocab_file bpe_file special_symbols_via_file unknown_label bos_label eos_label pad_label control_symbols "
     "user_defined_symbols num_labels seq_postfix labels single_whitespace_split";
 
+bool isAbove(const Entry* entry, std::int64_t bound) {
+    return entry != nullptr && entry->value.isInt() && entry->value.asInt() > bound;
+}
+
 class Constructor {
 public:
     Constructor(const ConfigView& view, const Dataset& dataset)
@@ -75,12 +81,23 @@ public:
     std::vector<DatasetRefusal> run() {
         checkTables();
         checkEpochs();
+        checkChunking();
         if (isOneOf(type_, "MetaDataset CombinedDataset"))
-            checkWindow();
+            checkFrameOptions();
+        if (type_ == "MetaDataset")
+            checkDeclaredDims();
         if (type_ == "PostprocessingDataset")
-            checkPostprocessing();
-        if (type_ == "OggZipDataset")
+            needOneOf("map_seq map_seq_stream");
+        if (isOneOf(type_, "ConcatDataset ChunkShuffleDataset") || (type_ == "PostprocessingDataset" && isRecent()))
+            needDefaultOrder();
+        if (type_ == "LmDataset")
+            needOneOf("orth_vocab orth_symbols_file orth_symbols_map_file phone_info");
+        if (type_ == "HDFDataset" && isRecent())
+            checkCache();
+        if (type_ == "OggZipDataset") {
             checkArchives();
+            checkEpochFilter();
+        }
         if (isOneOf(type_, "OggZipDataset LibriSpeechCorpus")) {
             checkAudio();
             checkVocabulary("targets");
@@ -98,8 +115,10 @@ private:
     void needWord(const Value& word, Span where, std::string_view words, const std::string& what) {
         const auto allowed = split(words, ' ');
         if (word.isStr() && !isOneOf(word.asStr(), words))
-            found_.push_back({where, fmt::format("{} is no {}", word.brief(), what),
-                              "there are " + listed({allowed.begin(), allowed.end()}), word.asStr(), allowed});
+            found_.push_back(
+                {where, fmt::format("{} is no {}", word.brief(), what),
+                 (allowed.size() > 1 ? "there are " : "there is only ") + listed({allowed.begin(), allowed.end()}),
+                 word.asStr(), allowed});
     }
 
     const Entry* trueEntry(std::string_view name) const {
@@ -112,15 +131,8 @@ private:
         return entry != nullptr && entry->value.isDict() ? &entry->value.asDict() : nullptr;
     }
 
-    /// The dataset's own option, or else the global one that RETURNN hands to `train`, `dev` and `eval`.
-    const Entry* ownOrGlobal(std::string_view own, std::string_view global) const {
-        const Entry* entry = options_.find(own);
-        if (entry != nullptr && !entry->value.isNone())
-            return entry;
-        const bool inherits =
-            !dataset_.isNested && isOneOf(dataset_.root, "train dev eval") && options_.open() == nullptr;
-        return inherits ? knownOption(view_, global) : nullptr;
-    }
+    bool isRecent() const { return !view_.config.target().mayBeOutside(config::facts::gate::strictSetUp); }
+    Span placeOfClass() const { return options_.find("class")->valueSpan; }
 
     void checkTables() {
         for (const auto& [type, option, others] : exclusions) {
@@ -142,55 +154,131 @@ private:
     }
 
     void checkEpochs() {
-        const auto isSeveral = [](const Entry* entry) {
-            return entry != nullptr && entry->value.isInt() && entry->value.asInt() > 1;
-        };
-        if (const Entry* repeat = options_.find("repeat_epoch");
-            isSeveral(repeat) && isSeveral(options_.find("partition_epoch")))
-            refuse(repeat->keySpan, "a dataset cannot have both 'partition_epoch' and 'repeat_epoch'",
-                   "drop one of them");
+        if (!isAbove(options_.find("partition_epoch"), 1))
+            return;
+        for (const auto& [other, bound] : {std::pair{"repeat_epoch", 1}, std::pair{"partitionEpoch", 0}}) {
+            if (const Entry* entry = options_.find(other); isAbove(entry, bound))
+                refuse(entry->keySpan, fmt::format("a dataset cannot have both 'partition_epoch' and '{}'", other),
+                       "drop one of them");
+        }
     }
 
-    void checkWindow() {
-        if (const Entry* window = ownOrGlobal("window", "window");
-            window != nullptr && window->value.isInt() && window->value.asInt() > 1)
+    /// RETURNN gives the cache of `cache_size` to the HDFDatasets in `train`, `dev` and `eval`.
+    void checkCache() {
+        const Entry* parts = options_.find("partition_epoch");
+        if (!isAbove(parts, 1))
+            return;
+        const bool getsDefault = dataset_.inheritsOptions() && options_.find("cache_byte_size") == nullptr &&
+                                 !view_.config.option("cache_size");
+        if (getsDefault || isAbove(options_.find("cache_byte_size"), 0))
+            refuse(parts->keySpan, "an HDFDataset cannot have both 'partition_epoch' and a cache",
+                   getsDefault ? "the cache is on by default; set cache_size = \"0\"" : "set 'cache_byte_size' to 0");
+    }
+
+    void checkChunking() {
+        // The torch backend has a finding of its own for the global option.
+        const bool inherits = dataset_.root == "train" && !isTorch(view_);
+        const Entry* entry =
+            inherits ? ownOrGlobal(view_, dataset_, "chunking", "chunking") : knownEntry(options_, "chunking");
+        if (entry == nullptr)
+            return;
+        if (entry->value.isStr()) {
+            std::string_view step = entry->value.asStr();
+            const bool hasStep = step.find(':') != std::string_view::npos;
+            const std::string_view size = takeUntil(step, ':');
+            if (!python::parseInteger(size) || (hasStep && !python::parseInteger(step)))
+                refuse(entry->valueSpan, fmt::format("the chunking {} is no size and step", entry->value.brief()),
+                       "write \"100:50\", or \"0\" for no chunks");
+        } else if (entry->value.isListOrTuple() && entry->value.items().size() == 2) {
+            checkChunkKeys(entry->value.items()[0], entry->value.items()[1], entry->valueSpan);
+        }
+    }
+
+    void checkChunkKeys(const Value& sizes, const Value& steps, Span where) {
+        if (!sizes.isDict() || !steps.isDict() || sizes.asDict().open() != nullptr || steps.asDict().open() != nullptr)
+            return;
+        const auto own = keysOf(sizes.asDict());
+        if (!own.empty() && !std::ranges::is_permutation(own, keysOf(steps.asDict())))
+            refuse(where, "the sizes and the steps of the chunking have different keys", "name the same keys in both");
+    }
+
+    void checkFrameOptions() {
+        if (const Entry* window = ownOrGlobal(view_, dataset_, "window", "window"); isAbove(window, 1))
             refuse(window->valueSpan, fmt::format("{} takes no 'window'", type_),
                    "set it in the dataset inside, or use a window layer");
+        constexpr std::string_view shuffle = "shuffle_frames_of_nseqs";
+        const Entry* frames =
+            dataset_.root == "train" ? ownOrGlobal(view_, dataset_, shuffle, shuffle) : options_.find(shuffle);
+        if (isAbove(frames, 0))
+            refuse(frames->valueSpan, fmt::format("{} cannot shuffle frames", type_), "set it to 0");
     }
 
-    void checkPostprocessing() {
-        const auto mayBeSet = [&](const char* name) {
-            return options_.find(name) != nullptr && !options_.find(name)->value.isNone();
-        };
-        const Span place = options_.find("class")->valueSpan;
-        if (options_.open() != nullptr)
+    void checkDeclaredDims() {
+        const python::Dict* dims = dictIn("data_dims");
+        const python::Dict* map = dictIn("data_map");
+        if (dims == nullptr || map == nullptr || dims->open() != nullptr || dims->entries().empty())
             return;
-        if (!mayBeSet("map_seq") && !mayBeSet("map_seq_stream"))
-            refuse(place, "PostprocessingDataset needs 'map_seq' or 'map_seq_stream'", "");
-        if (view_.config.target().mayBeOutside(config::facts::gate::strictSetUp))
-            return;
-        const std::string help =
-            "give it \"seq_ordering\": \"default\", and set the order in the dataset that it wraps";
-        const Entry* order = ownOrGlobal("seq_ordering", "batching");
-        if (options_.find("seq_ordering") == nullptr && !dataset_.isNested && isOneOf(dataset_.root, "dev eval"))
-            refuse(place,
-                   fmt::format("RETURNN sorts '{}' by length, which PostprocessingDataset refuses", dataset_.root),
+        for (const std::string_view key : keysOf(*map)) {
+            if (dims->find(key) == nullptr)
+                refuse(options_.find("data_dims")->keySpan,
+                       fmt::format("'data_dims' lacks the key {} of the data_map", inQuotes(key)),
+                       "add it, or drop 'data_dims', which the datasets inside can tell");
+        }
+    }
+
+    void needOneOf(std::string_view names) {
+        std::vector<std::string> quoted;
+        for (const std::string_view name : split(names, ' ')) {
+            if (const Entry* entry = options_.find(name); entry != nullptr && !entry->value.isNone())
+                return;
+            quoted.push_back(inQuotes(name));
+        }
+        // One that is misspelt has its own finding, and these checks are then left out.
+        if (options_.open() == nullptr)
+            refuse(placeOfClass(), fmt::format("{} needs {}", type_, listed(quoted, "or")), "");
+    }
+
+    void needDefaultOrder() {
+        const std::string help = "give it \"seq_ordering\": \"default\", and set the order in what it wraps";
+        const Entry* order = ownOrGlobal(view_, dataset_, "seq_ordering", "batching");
+        if (options_.find("seq_ordering") == nullptr && dataset_.inheritsOptions() && dataset_.root != "train")
+            refuse(placeOfClass(), fmt::format("RETURNN sorts '{}' by length, which {} refuses", dataset_.root, type_),
                    help);
         else if (order != nullptr && order->value.isStr() && order->value.asStr() != "default")
             refuse(order->valueSpan,
-                   fmt::format("the PostprocessingDataset in '{}' refuses the order {}", dataset_.root,
-                               order->value.brief()),
+                   fmt::format("the {} in '{}' refuses the order {}", type_, dataset_.root, order->value.brief()),
                    help);
     }
 
-    /// A single path may also be a folder.
+    /// A single path may also be a folder, and a link may lead to another name.
     void checkArchives() {
         const Entry* paths = knownEntry(options_, "path");
-        for (const Value& path :
-             paths != nullptr && paths->value.isListOrTuple() ? paths->value.items() : std::vector<Value>()) {
-            if (path.isStr() && !path.asStr().ends_with(".zip"))
-                refuse(path.origin().orElse(paths->valueSpan), "in a list, each path of OggZipDataset must end in .zip",
-                       "");
+        if (paths == nullptr || !paths->value.isListOrTuple())
+            return;
+        const bool followsLinks = options_.find("resolve_symlink_for_name") != nullptr || options_.open() != nullptr;
+        for (const Value& path : paths->value.items()) {
+            if (!followsLinks && path.isStr() && !path.asStr().ends_with(".zip") && !path.asStr().ends_with(".txt.gz"))
+                refuse(path.origin().orElse(paths->valueSpan),
+                       "in a list, each path of OggZipDataset must end in .zip or .txt.gz", "");
+        }
+    }
+
+    /// A dataset inside another may be told its sequences, and then never filters.
+    void checkEpochFilter() {
+        const python::Dict* filters = dictIn("epoch_wise_filter");
+        if (filters == nullptr || dataset_.isNested || dataset_.root != "train" || !isTraining(view_))
+            return;
+        for (const Entry& filter : filters->entries()) {
+            if (filter.key.isInt() || filter.key.isStr())
+                refuse(filter.keySpan, "a key of 'epoch_wise_filter' must be a pair of first and last epoch",
+                       "write (1, 5), or (6, None) for all from 6 on");
+            const Value first =
+                filter.key.isListOrTuple() && filter.key.items().size() == 2 ? filter.key.items()[0] : filter.key;
+            const bool isAtOnce = first.isNone() || (first.isInt() && first.asInt() == 1);
+            if (!isAtOnce || !filter.key.isListOrTuple() || !filter.value.isDict())
+                continue;
+            for (const Entry& entry : filter.value.asDict().entries())
+                needWord(entry.key, entry.keySpan, "max_mean_len", "option of an OggZipDataset's 'epoch_wise_filter'");
         }
     }
 

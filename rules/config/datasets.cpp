@@ -55,6 +55,18 @@ std::string_view Dataset::className() const {
     return type != nullptr && type->value.isStr() ? std::string_view(type->value.asStr()) : "";
 }
 
+bool Dataset::inheritsOptions() const {
+    return !isNested && python::isOneOf(root, "train dev eval") && options->open() == nullptr;
+}
+
+const Entry* ownOrGlobal(const ConfigView& view, const Dataset& dataset, std::string_view own,
+                         std::string_view global) {
+    const Entry* entry = dataset.options->find(own);
+    if (entry != nullptr && !entry->value.isNone())
+        return entry;
+    return dataset.inheritsOptions() ? knownOption(view, global) : nullptr;
+}
+
 std::vector<Dataset> datasetsOf(const ConfigView& view) {
     const config::Config& config = view.config;
     const std::string task = config.task().value_or("");

@@ -1,3 +1,4 @@
+#include "python/builtins/builtins.hpp"
 #include "returnn/returnn_facts.hpp"
 #include "rules/config/dataset_options.hpp"
 #include "rules/config/datasets.hpp"
@@ -9,6 +10,17 @@ namespace {
 
 namespace facts = config::facts;
 using python::Value;
+
+/// `laplace:.1000:2` has a number of bins or, after a dot, of sequences in each, and then a number of epochs.
+bool hasValidArguments(std::string_view ordering) {
+    const bool hasAny = ordering.find(':') != std::string_view::npos;
+    const std::string_view method = takeUntil(ordering, ':');
+    const bool hasBins = python::isOneOf(method, "laplace sort_bin_shuffle sort_bin_shuffle_x2");
+    if (!hasAny || (!hasBins && !python::isOneOf(method, "random random_sample default_every_n")))
+        return true;
+    ordering.remove_prefix(hasBins && ordering.starts_with('.') ? 1 : 0);
+    return python::parseInteger(takeUntil(ordering, ':')).has_value();
+}
 
 class DatasetChecker {
 public:
@@ -30,7 +42,7 @@ public:
             checkRequired(options, *known, *type);
         if (namesFit)
             checkValues(dataset);
-        checkOrdering(options);
+        checkOrdering(dataset);
         if (known->name == "MetaDataset" || known->name == "CombinedDataset")
             checkMap(options, known->name == "MetaDataset");
     }
@@ -98,21 +110,29 @@ private:
     }
 
     /// A warning for every backend, as some classes never look at it.
-    void checkOrdering(const python::Dict& options) {
+    void checkOrdering(const Dataset& dataset) {
         static const std::vector<std::string_view> methods =
             split("default default_every_n interleave laplace random random_dataset random_sample reverse reversed "
                   "sort_bin_shuffle sort_bin_shuffle_x2 sorted sorted_reverse",
                   ' ');
-        const Entry* entry = knownEntry(options, "seq_ordering");
+        const bool readsGlobal =
+            dataset.root == "train" && python::isOneOf(dataset.className(), "HDFDataset OggZipDataset LmDataset "
+                                                                            "TranslationDataset LibriSpeechCorpus");
+        const Entry* entry = readsGlobal ? ownOrGlobal(view_, dataset, "seq_ordering", "batching")
+                                         : knownEntry(*dataset.options, "seq_ordering");
         if (entry == nullptr || !entry->value.isStr())
             return;
         const std::string method = entry->value.asStr().substr(0, entry->value.asStr().find(':'));
-        const std::string message = "RETURNN has no seq_ordering " + inQuotes(method);
-        if (std::ranges::count(methods, method) > 0 || !reported_.emplace(entry->valueSpan, message).second)
+        const bool exists = std::ranges::count(methods, method) > 0;
+        const std::string message =
+            exists ? "the seq_ordering " + entry->value.brief() + " has no whole number after its colon"
+                   : "RETURNN has no seq_ordering " + inQuotes(method);
+        if ((exists && hasValidArguments(entry->value.asStr())) || !reported_.emplace(entry->valueSpan, message).second)
             return;
         Finding& finding = reporter_.add(Severity::Warning, entry->valueSpan, message);
         finding.help = "it is a method and its arguments, as in \"laplace:.1000\"";
-        suggest(finding, view_.sources, entry->valueSpan, method, methods);
+        if (!exists)
+            suggest(finding, view_.sources, entry->valueSpan, method, methods);
     }
 
     void checkRequired(const python::Dict& options, const facts::Class& type, const Entry& written) {
