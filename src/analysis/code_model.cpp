@@ -2,6 +2,8 @@
 
 #include "model/findings.hpp"
 
+#include <algorithm>
+
 namespace lint::analysis {
 namespace {
 

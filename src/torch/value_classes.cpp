@@ -3,6 +3,7 @@
 #include "text/words.hpp"
 #include "torch/library.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <fmt/core.h>
 

@@ -3,6 +3,7 @@
 #include "solver/formula.hpp"
 #include "solver/solver.hpp"
 
+#include <algorithm>
 #include <random>
 
 using namespace lint::solver;
