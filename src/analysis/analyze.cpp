@@ -92,6 +92,8 @@ private:
     }
 
     void checkStage(const config::Stage& stage) {
+        if (settings_.request.isCancelled && settings_.request.isCancelled())
+            throw Cancelled();
         const unsigned interruptions = solver_.interruptions();
         const auto network = network::build(result_.sources, config_, stage, layers::buildLayer, solver_);
         const auto lengths = network::judgeLengths(*network, config_, stage, solver_);

@@ -39,7 +39,7 @@ struct Analysis {
     std::string job;               ///< The alias of the Sisyphus job that the config belongs to. May be empty.
 };
 
-/// The one entry point. It does not throw on any input, and may run on many threads at once.
+/// The one entry point. It may run on many threads at once. No input makes it throw, but a cancelled request does.
 Analysis analyze(const std::string& path, const std::string& text, const Settings& settings, const FileSystem& files);
 
 /// The words that an option of a layer class allows, such as `same` and `valid`. Empty where it is not limited so.

@@ -46,6 +46,7 @@ Loader::Loader(SourceSet& sources, const Request& request, const FileSystem& fil
                     return module ? module : frameworks_.module(name);
                 }) {
     in_.importer = &importer_;
+    in_.isCancelled = request.isCancelled;
     frameworks_.mayBeMini = mayHaveCodeModel(sources[0].text());
     if (overlay.prepare)
         overlay.prepare(*this);

@@ -3,6 +3,7 @@
 #include "returnn/release.hpp"
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -50,6 +51,8 @@ struct Request {
     std::vector<std::string> extraGlobalOptions;
     /// The copies of a request parse each imported module once between them.
     std::shared_ptr<syntax::TreeStore> trees = makeTreeStore();
+    /// If set, the analysis asks it about once a millisecond, and throws `Cancelled` where it says yes.
+    std::function<bool()> isCancelled;
 
     /// Takes `all`, or tasks that commas separate. Throws `std::invalid_argument` with a message for anything else.
     void setTasks(std::string_view list);

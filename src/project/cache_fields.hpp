@@ -102,8 +102,8 @@ auto fieldsOf(Is<config::PythonEnvironment> auto& value) {
 
 auto fieldsOf(Is<config::Request> auto& value) {
     auto& [task, furtherTasks, epoch, allEpochs, allEpochsOfAnyTask, overrides, pythonPath, environment, release,
-           upgrade, upgradeFrom, forCompileTfGraph, extraLayerClasses, extraLayerOptions, extraGlobalOptions, trees] =
-        value;
+           upgrade, upgradeFrom, forCompileTfGraph, extraLayerClasses, extraLayerOptions, extraGlobalOptions, trees,
+           isCancelled] = value;
     return std::tie(task, furtherTasks, epoch, allEpochs, allEpochsOfAnyTask, overrides, pythonPath, environment,
                     release, upgrade, upgradeFrom, forCompileTfGraph, extraLayerClasses, extraLayerOptions,
                     extraGlobalOptions);

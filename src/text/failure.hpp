@@ -23,4 +23,7 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// No way of ending that a config brings about: whoever asked for the analysis no longer wants it.
+class Cancelled {};
+
 } // namespace lint

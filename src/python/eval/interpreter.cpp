@@ -309,6 +309,16 @@ void Interpreter::startRun() {
     steps_ = std::min(steps_, stepLimit_); // What was charged beyond the limit was never done.
 
     stepLimit_ = std::min(steps_ + stepsOfOneRun, stepsInAll);
+    nextPause_ = std::min(nextPause_, stepLimit_);
+}
+
+void Interpreter::pause() {
+    constexpr std::size_t stepsBetweenPauses = 20'000;
+    if (steps_ > stepLimit_)
+        exceedSteps();
+    nextPause_ = std::min(steps_ + stepsBetweenPauses, stepLimit_);
+    if (isCancelled && isCancelled())
+        throw Cancelled();
 }
 
 void Interpreter::allocate(std::size_t bytes) {

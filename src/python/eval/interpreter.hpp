@@ -242,8 +242,8 @@ public:
 
     // Each of these throws `LimitHit` where its bound is passed.
     void charge(std::size_t steps = 1) {
-        if ((steps_ += steps) > stepLimit_)
-            exceedSteps();
+        if ((steps_ += steps) > nextPause_)
+            pause();
     }
     /// Accounts for a container that grows to `total` by `added` items.
     void reserve(std::size_t total, std::size_t added);
@@ -254,6 +254,8 @@ public:
     std::size_t steps() const { return steps_; }
     std::size_t stepsOfOneRun = limits::stepsOfOneRun;
     std::size_t stepsInAll = limits::stepsInAll;
+    /// If set, it is asked every few thousand steps. Where it says yes, `Cancelled` is thrown.
+    std::function<bool()> isCancelled;
 
     /// Counts one level of a recursion for as long as it lives.
     class Level {
@@ -284,6 +286,8 @@ private:
     void allocate(std::size_t bytes);
     void tellWorlds(Mutable& changed);
     [[noreturn]] void exceedSteps();
+    /// Sees to the limit of steps and to cancellation, so that `charge` takes one comparison.
+    void pause();
 
     syntax::Arena arena_;
     std::vector<std::vector<Value>> spare_; ///< Before the heap, whose variables give their room back.
@@ -298,6 +302,7 @@ private:
     std::vector<LimitHit> limitsHit_;
     std::size_t steps_ = 0;
     std::size_t stepLimit_;
+    std::size_t nextPause_ = 0; ///< At most `stepLimit_`.
     std::size_t bytes_ = 0;
     std::size_t codeDepth_ = 0;
     std::size_t valueDepth_ = 0;
