@@ -12,12 +12,27 @@
 namespace lint::cli {
 namespace {
 
-/// How long to wait for input before the next step, in milliseconds.
-int patience(const lsp::Server& server) {
-    constexpr int forNextEdit = 2;
-    constexpr int betweenLooksAtTheDisk = 1000;
-    return server.hasMessages() ? 0 : server.hasOutdatedDocuments() ? forNextEdit : betweenLooksAtTheDisk;
-}
+/// Standard input.
+class Input {
+public:
+    bool isOpen() const { return isOpen_; }
+
+    /// Passes on what arrives within the time. False where nothing does.
+    bool feed(lsp::Server& server, int milliseconds) {
+        pollfd input{STDIN_FILENO, POLLIN, 0};
+        if (!isOpen_ || ::poll(&input, 1, milliseconds) <= 0)
+            return false;
+        const ssize_t got = ::read(STDIN_FILENO, buffer_.data(), buffer_.size());
+        if (got > 0)
+            server.receive({buffer_.data(), static_cast<std::size_t>(got)});
+        isOpen_ = got > 0 || (got < 0 && (errno == EINTR || errno == EAGAIN));
+        return true;
+    }
+
+private:
+    std::array<char, 65536> buffer_{};
+    bool isOpen_ = true;
+};
 
 } // namespace
 
@@ -25,18 +40,12 @@ ExitStatus runServer() {
     const project::DiskFileSystem disk;
     lsp::Server server(disk);
     Output output;
-    std::array<char, 65536> buffer{};
-    bool connected = true;
-    while (!server.wasToldToExit() && (connected || server.hasMessages())) {
-        pollfd input{STDIN_FILENO, POLLIN, 0};
-        if (connected && ::poll(&input, 1, patience(server)) > 0) {
-            const ssize_t got = ::read(STDIN_FILENO, buffer.data(), buffer.size());
-            if (got > 0)
-                server.receive({buffer.data(), static_cast<std::size_t>(got)});
-            connected = got > 0 || (got < 0 && (errno == EINTR || errno == EAGAIN));
-        } else {
-            server.step();
-        }
+    Input input;
+    while (!server.wasToldToExit() && (input.isOpen() || server.hasMessages())) {
+        constexpr int betweenLooksAtTheDisk = 1000;
+        const bool isBusy = server.hasMessages() || server.hasOutdatedDocuments();
+        if (!input.feed(server, isBusy ? 0 : betweenLooksAtTheDisk))
+            server.step([&] { input.feed(server, 0); });
         output.write(server.takeOutput());
     }
     return server.wasShutDown() ? Passed : Failed;

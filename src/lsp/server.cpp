@@ -3,6 +3,7 @@
 #include "lsp/framing.hpp"
 #include "lsp/protocol.hpp"
 #include "report/format.hpp"
+#include "text/failure.hpp"
 
 #include <algorithm>
 #include <array>
@@ -56,13 +57,14 @@ public:
         }
     }
 
-    void step() {
+    void step(const std::function<void()>& listen) {
+        listen_ = listen;
         if (!queue.empty()) {
             const Json message = std::move(queue.front());
             queue.pop_front();
             handle(message);
         } else if (Workspace::Entry* entry = phase == Phase::Running ? workspace.nextOutdated() : nullptr) {
-            refresh(*entry);
+            refresh(*entry, [&] { return isOvertaken(*entry); });
         } else {
             workspace.lookForChanges();
         }
@@ -90,6 +92,8 @@ private:
     }
 
     void cancel(const Json& id) {
+        if (id == answering_)
+            answering_ = nullptr;
         const auto request =
             std::ranges::find_if(queue, [&](const Json& each) { return isId(id) && member(each, {"id"}) == id; });
         if (request == queue.end())
@@ -107,6 +111,7 @@ private:
             else
                 fail(id, code, reason);
         };
+        answering_ = id;
         try {
             if (id.is_null())
                 hear(method, member(message, {"params"}));
@@ -137,8 +142,9 @@ private:
         Workspace::Entry* entry = workspace.find(uriIn(params));
         if (entry == nullptr)
             return nullptr;
-        if (entry->outdated)
-            refresh(*entry);
+        // A request is about the text as it was then, so later edits do not end its analysis.
+        if (entry->outdated && !refresh(*entry, [this] { return answering_.is_null(); }))
+            throw ProtocolError(ErrorCode::RequestCancelled, "the request was cancelled");
         return handler->second({client_, *entry, params, *workspace.filesFor(*entry)});
     }
 
@@ -193,16 +199,39 @@ private:
         }
     }
 
-    void refresh(Workspace::Entry& entry) {
+    /// Whether a waiting message makes the analysis of this document pointless.
+    bool isOvertaken(const Workspace::Entry& entry) {
+        return std::ranges::any_of(queue, [&](const Json& message) {
+            const Json& method = member(message, {"method"});
+            const Json& uri = member(message, {"params", "textDocument", "uri"});
+            if ((method != "textDocument/didChange" && method != "textDocument/didClose") || !uri.is_string())
+                return method == "shutdown" || method == "exit";
+            const Workspace::Entry* changed = workspace.find(uri.get<std::string>());
+            return changed != nullptr && entry.dependsOn(*changed);
+        });
+    }
+
+    /// False where the analysis was given up.
+    bool refresh(Workspace::Entry& entry, const std::function<bool()>& isPointless) {
         // Clients ask for hints again after an edit, but cannot know of changes in other files.
         const bool unedited =
             entry.document.modelIsCurrent() && (entry.document.analysis().isConfig || !entry.host.empty());
-        workspace.analyze(entry);
+        try {
+            workspace.analyze(entry, [&] {
+                if (listen_)
+                    listen_();
+                return isPointless();
+            });
+        } catch (const Cancelled&) {
+            entry.outdated = true;
+            return false;
+        }
         notify("textDocument/publishDiagnostics", {{"uri", entry.document.uri()},
                                                    {"version", entry.version},
                                                    {"diagnostics", diagnosticsOf(client_, entry)}});
         if (unedited && client_.refreshesHints)
             send({{"id", ++requestsSent_}, {"method", "workspace/inlayHint/refresh"}});
+        return true;
     }
 
     void notify(const char* method, Json params) { send({{"method", method}, {"params", std::move(params)}}); }
@@ -219,6 +248,8 @@ private:
     FrameReader reader_;
     Client client_;
     std::int64_t requestsSent_ = 0;
+    std::function<void()> listen_;
+    Json answering_; ///< The id of the latest request that was taken up. Null once it is cancelled.
 };
 
 Server::Server(const FileSystem& disk) : session_(std::make_unique<Session>(disk)) {}
@@ -241,8 +272,8 @@ bool Server::hasOutdatedDocuments() const {
     return session_->phase == Session::Phase::Running && session_->workspace.nextOutdated() != nullptr;
 }
 
-void Server::step() {
-    session_->step();
+void Server::step(const std::function<void()>& listen) {
+    session_->step(listen);
 }
 
 bool Server::wasToldToExit() const {

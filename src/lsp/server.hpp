@@ -2,6 +2,7 @@
 
 #include "text/file_system.hpp"
 
+#include <functional>
 #include <memory>
 #include <string_view>
 
@@ -9,6 +10,7 @@ namespace lint::lsp {
 
 /// The language server, without input and output of its own. Messages are queued as they are received, and work is
 /// done in small steps. So a cancellation overtakes the request that it is for, and a burst of edits is analysed once.
+/// An analysis is given up when an edit arrives that outdates it, or when the request that waits for it is cancelled.
 class Server {
 public:
     explicit Server(const FileSystem& disk);
@@ -23,7 +25,8 @@ public:
     bool hasMessages() const;
     bool hasOutdatedDocuments() const;
     /// Handles the next message, or else analyses one document, or else looks for files that have changed.
-    void step();
+    /// An analysis calls `listen` every so often, on its own thread, to `receive` what has arrived in the meantime.
+    void step(const std::function<void()>& listen = {});
 
     bool wasToldToExit() const;
     bool wasShutDown() const;

@@ -91,9 +91,9 @@ Workspace::Entry* Workspace::find(const std::string& uri) {
 }
 
 void Workspace::touch(Entry& changed) {
-    changed.outdated = true;
+    lastTouched_ = changed.document.uri();
     for (auto& [uri, entry] : entries_)
-        entry.outdated |= entry.inputs.contains(changed.document.source().path());
+        entry.outdated |= entry.dependsOn(changed);
 }
 
 void Workspace::lookForChanges() {
@@ -103,11 +103,13 @@ void Workspace::lookForChanges() {
 }
 
 Workspace::Entry* Workspace::nextOutdated() {
+    if (Entry* last = find(lastTouched_); last != nullptr && last->outdated)
+        return last;
     const auto found = std::ranges::find_if(entries_, [](const auto& each) { return each.second.outdated; });
     return found == entries_.end() ? nullptr : &found->second;
 }
 
-void Workspace::analyze(Entry& entry) {
+void Workspace::analyze(Entry& entry, const std::function<bool()>& isCancelled) {
     entry.outdated = false;
     entry.inputs.clear();
     entry.settingsProblem.clear();
@@ -119,6 +121,11 @@ void Workspace::analyze(Entry& entry) {
         entry.settings = std::make_shared<project::Settings>();
         entry.settingsProblem = error.what();
     }
+    const Check check = [&](const std::string& path, const std::string& text, project::Settings settings) {
+        settings.request.trees = trees_;
+        settings.request.isCancelled = isCancelled;
+        return project::check(path, text, settings, files, {.wantModel = true}).analysis;
+    };
     // Editors send any Python. While it is half typed, a config may lack what it is known by.
     const bool isConfig = (entry.host.empty() && !entry.document.model().layers.empty()) ||
                           (entry.settings->includes(source.path()) || source.path().ends_with(".config")
@@ -127,16 +134,15 @@ void Workspace::analyze(Entry& entry) {
     if (entry.settings->excludes(source.path()) || (!isConfig && !source.path().ends_with(".py")))
         entry.document.adopt({.isConfig = false});
     else if (isConfig)
-        analyzeConfig(entry, files);
+        analyzeConfig(entry, check);
     else
-        analyzeModule(entry, files);
+        analyzeModule(entry, files, check);
 }
 
-void Workspace::analyzeConfig(Entry& entry, const Files& files) {
+void Workspace::analyzeConfig(Entry& entry, const Check& check) {
     const SourceFile& source = entry.document.source();
     entry.host.clear();
-    entry.document.adopt(
-        project::check(source.path(), source.text(), *entry.settings, files, {.wantModel = true}).analysis);
+    entry.document.adopt(check(source.path(), source.text(), *entry.settings));
     // A module that has had no config may have one now.
     for (auto& [uri, other] : entries_) {
         if (!other.outdated && !other.document.analysis().isConfig && other.host.empty())
@@ -165,15 +171,15 @@ std::vector<std::string> Workspace::possibleHosts(const Entry& module, project::
     return hosts;
 }
 
-void Workspace::analyzeModule(Entry& entry, const Files& files) {
+void Workspace::analyzeModule(Entry& entry, const Files& files, const Check& check) {
     project::SettingsFinder finder(files);
     try {
         for (const std::string& host : possibleHosts(entry, finder)) {
             const auto settings = finder.forFolder(folderOf(host));
-            auto checked = project::check(host, files.read(host).value_or(""), *settings, files, {.wantModel = true});
-            if (const auto module = project::findModule(checked.analysis, entry.document.source().path())) {
+            auto checked = check(host, files.read(host).value_or(""), *settings);
+            if (const auto module = project::findModule(checked, entry.document.source().path())) {
                 entry.host = host;
-                return entry.document.adopt(seenFromModule(std::move(checked.analysis), *module));
+                return entry.document.adopt(seenFromModule(std::move(checked), *module));
             }
             entry.strangers.insert(host);
         }

@@ -20,6 +20,10 @@ public:
         std::map<std::string, std::string> inputs;
         std::string host;                ///< Of a module: the config through which it is checked.
         std::set<std::string> strangers; ///< Listed configs that did not import it.
+
+        bool dependsOn(const Entry& other) const {
+            return this == &other || inputs.contains(other.document.source().path());
+        }
     };
 
     explicit Workspace(const FileSystem& disk) : disk_(disk) {}
@@ -33,21 +37,28 @@ public:
     void touch(Entry& changed);
     /// Outdates the documents whose settings, baseline or modules have changed on the disk.
     void lookForChanges();
-    /// Null where all are up to date.
+    /// The one that was edited last comes first. Null where all are up to date.
     Entry* nextOutdated();
-    void analyze(Entry& entry);
+    /// Throws `Cancelled` once `isCancelled` says so. The document then keeps its last analysis.
+    void analyze(Entry& entry, const std::function<bool()>& isCancelled);
     /// The disk with the buffers laid over it.
     std::unique_ptr<FileSystem> filesFor(Entry& entry) const;
 
 private:
     class Files;
 
-    void analyzeConfig(Entry& entry, const Files& files);
-    void analyzeModule(Entry& entry, const Files& files);
+    using Check = std::function<analysis::Analysis(const std::string& path, const std::string& text,
+                                                   const project::Settings& settings)>;
+
+    void analyzeConfig(Entry& entry, const Check& check);
+    void analyzeModule(Entry& entry, const Files& files, const Check& check);
     std::vector<std::string> possibleHosts(const Entry& module, project::SettingsFinder& finder) const;
 
     const FileSystem& disk_;
     std::map<std::string, Entry> entries_;
+    std::string lastTouched_;
+    /// Of all modules that were ever read, so that an edit parses only the edited one.
+    std::shared_ptr<syntax::TreeStore> trees_ = config::makeTreeStore();
 };
 
 /// A relative path starts from the working folder.

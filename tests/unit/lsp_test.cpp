@@ -37,9 +37,21 @@ public:
         server_.receive(lsp::framed(fmt::format(R"({{"jsonrpc": "2.0", {}}})", members)));
     }
 
-    Bodies answers() {
+    void edit(int version, std::string_view line) {
+        send(fmt::format(R"("method": "textDocument/didChange", "params": {{
+            "textDocument": {{"uri": "file:///a.config", "version": {}}},
+            "contentChanges": [{{"text": "#!rnn.py\n{}\n"}}]}})",
+                         version, line));
+    }
+
+    /// The message that `meanwhile` sends arrives in the middle of the first long analysis.
+    Bodies answers(const std::function<void()>& meanwhile = {}) {
+        int pauses = 0;
         while (server_.hasMessages() || server_.hasOutdatedDocuments())
-            server_.step();
+            server_.step([&] {
+                if (++pauses == 5 && meanwhile)
+                    meanwhile();
+            });
         return read(server_.takeOutput(), 4096);
     }
 
@@ -47,6 +59,10 @@ private:
     MemoryFiles files_;
     lsp::Server server_{files_};
 };
+
+constexpr std::string_view longLoop = "for step in range(200000): total = step + 1";
+constexpr std::string_view askForSymbols = R"("id": 7, "method": "textDocument/documentSymbol",
+                                              "params": {"textDocument": {"uri": "file:///a.config"}})";
 
 bool has(const std::string& text, std::string_view part) {
     return text.find(part) != std::string::npos;
@@ -66,13 +82,47 @@ TEST_CASE("frames are found however the bytes are cut, and after broken ones") {
 TEST_CASE("a burst of edits is analysed once") {
     Conversation conversation;
     for (int version = 2; version <= 30; ++version)
-        conversation.send(fmt::format(R"("method": "textDocument/didChange", "params": {{
-            "textDocument": {{"uri": "file:///a.config", "version": {0}}},
-            "contentChanges": [{{"text": "#!rnn.py\nnum_epochs = {0}\n"}}]}})",
-                                      version));
+        conversation.edit(version, fmt::format("num_epochs = {}", version));
     const Bodies answers = conversation.answers();
     REQUIRE(answers.size() == 1);
     CHECK(has(answers[0], R"("version":30)"));
+}
+
+TEST_CASE("a newer edit ends the analysis of an older one") {
+    Conversation conversation;
+    conversation.edit(2, longLoop);
+    const Bodies answers = conversation.answers([&] { conversation.edit(3, "num_epochs = missing"); });
+    REQUIRE(answers.size() == 1);
+    CHECK((has(answers[0], R"("version":3)") && has(answers[0], "undefined-name")));
+}
+
+TEST_CASE("an edit of an unrelated document lets an analysis finish") {
+    Conversation conversation;
+    conversation.send(R"("method": "textDocument/didOpen",
+                         "params": {"textDocument": {"uri": "file:///b.txt", "version": 1, "text": ""}})");
+    conversation.answers();
+    conversation.edit(2, longLoop);
+    const Bodies answers = conversation.answers([&] {
+        conversation.send(R"("method": "textDocument/didClose", "params": {"textDocument": {"uri": "file:///b.txt"}})");
+    });
+    REQUIRE(answers.size() == 2);
+    CHECK(has(answers[0], R"("version":2)"));
+}
+
+TEST_CASE("the analysis for a request ends with its cancellation, and not with an edit") {
+    Conversation conversation;
+    conversation.edit(2, longLoop);
+    conversation.send(askForSymbols);
+    Bodies answers = conversation.answers([&] { conversation.edit(3, "pass"); });
+    REQUIRE(answers.size() == 3);
+    CHECK((has(answers[1], R"("id":7)") && has(answers[1], R"("result":[])")));
+
+    conversation.edit(4, longLoop);
+    conversation.send(askForSymbols);
+    answers = conversation.answers([&] { conversation.send(R"("method": "$/cancelRequest", "params": {"id": 7})"); });
+    REQUIRE(answers.size() == 2);
+    CHECK((has(answers[0], R"("id":7)") && has(answers[0], "-32800")));
+    CHECK(has(answers[1], R"("version":4)"));
 }
 
 TEST_CASE("a cancellation overtakes its request, and no other") {
