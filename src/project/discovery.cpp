@@ -67,6 +67,16 @@ private:
         return entries;
     }
 
+    /// For each epoch and dataset, RETURNN copies its config to a folder such as `dev-3-2024-05-01-12-00-59`, beside a
+    /// log that has the same time in its name.
+    static bool isLogFolder(std::string_view folder, const std::vector<Entry>& entries) {
+        constexpr std::size_t timeSize = std::string_view("2024-05-01-12-00-59").size();
+        const std::string start =
+            "returnn." + std::string(folder.substr(std::max(folder.size(), timeSize) - timeSize)) + ".";
+        return std::ranges::any_of(
+            entries, [&](const Entry& each) { return each.name.starts_with(start) && each.name.ends_with(".log"); });
+    }
+
     /// The depth is bounded by the system's limit on the length of a path.
     void walk(const std::string& folder, const struct stat& status) {
         if (!isNew(status))
@@ -74,7 +84,10 @@ private:
         const std::string absolute = absolutePath(folder, workingFolder_);
         const auto settings = finder_.forFolder(absolute);
         const std::string prefix = folder == "." ? "" : folder.ends_with('/') ? folder : folder + "/";
-        for (const auto& [name, type] : list(folder)) {
+        const std::vector<Entry> entries = list(folder);
+        if (isLogFolder(absolute, entries))
+            return;
+        for (const auto& [name, type] : entries) {
             // A work folder holds very many other files, and asking a network disk about each is slow.
             if (holdsOnlyTools(name) || (type == DT_REG && !settings->includes(absolutePath(name, absolute))))
                 continue;
