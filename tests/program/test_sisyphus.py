@@ -66,6 +66,7 @@ def recipe(code):
 
 def test_the_manager_stops_the_broken_training_and_finishes_the_sound_one():
     sis = Path(os.environ["SISYPHUS_ROOT"], "sis")
+    Path("work").mkdir()
     done = run(PYTHON, sis, "manager", "-r", status=None, timeout=600, input="n\n")
     broken, sound = Path("alias/broken"), Path("alias/sound")
     assert (sound / "finished.run.1").exists() or (sound / "finished").exists(), done.stdout + done.stderr
@@ -177,6 +178,6 @@ def test_a_fault_of_the_linter_blocks_nothing():
 
 def test_a_config_that_cannot_be_written_is_named():
     recipe("""
-        report = check_jobs([train(ReturnnConfig({**base, "network": net(), "odd": object()}))])
-        assert report and not report.jobs and "TypeError" in report.unchecked[0][1], report
+        report = check_jobs([train(ReturnnConfig({**base, "network": net(), "odd": DelayedFormat("{absent}")}))])
+        assert report and not report.jobs and "KeyError" in report.unchecked[0][1], report
         """)
