@@ -64,7 +64,8 @@ void checkOverwrittenGlobal(const ConfigView& view, Reporter& reporter) {
         reporter
             .add(Severity::Note, (*statement)[1].span,
                  fmt::format("this replaces the '{}' of line {}, which nothing has read", name, line))
-            .label((*earlier)[0].span, "this value has no effect");
+            .label((*earlier)[0].span, "this value has no effect")
+            .help = "remove the earlier one";
     }
 }
 

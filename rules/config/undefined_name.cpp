@@ -38,6 +38,8 @@ void explainUsualNames(Finding& finding, const std::string& name) {
 void addHelp(const ConfigView& view, Finding& finding, const std::string& name) {
     // In a string that is evaluated, the place is the whole string.
     explainUsualNames(finding, name);
+    if (finding.help.empty())
+        finding.help = "define it in the config, or import it";
     if (view.sources.text(finding.span) != name)
         finding.fix.reset();
 }

@@ -13,10 +13,15 @@ void checkLengthAssumption(const NetworkView& view, Reporter& reporter) {
         // As many frames as labels is what everybody expects.
         if (demand.kind != network::Demand::Kind::AtLeast && isInput(demand.left) && isInput(demand.right))
             continue;
+        // So is cutting off the frames that upsampling has added.
+        if (demand.kind == network::Demand::Kind::AtLeast && demand.dims.size() == 2 &&
+            demand.dims[0] == demand.dims[1])
+            continue;
         addLengthFinding(view, reporter, Severity::Note, problem, demand.layer,
                          "the layer " + inQuotes(demand.layer->name) + " " + demand.what +
                              ", so the dataset must give " + demand.left.text() +
-                             (demand.kind == network::Demand::Kind::AtLeast ? " >= " : " = ") + demand.right.text());
+                             (demand.kind == network::Demand::Kind::AtLeast ? " >= " : " = ") + demand.right.text())
+            .help = "make sure that the data was prepared for this frame rate";
     }
 }
 

@@ -105,7 +105,8 @@ ExitStatus runModelCommand(const Options& options) {
         throw Error("'" + path + "' is no RETURNN config");
 
     bool failed = project::failsGate(analysis, *settings);
-    if (options.command == "graph" && !options.unfold)
+    // The tree of a model's modules folds its own repeats.
+    if (options.command == "graph" && !options.unfold && !analysis.model.isCode)
         report::foldRepeats(analysis.model, analysis.findings);
     if (exports)
         failed |= !writeExport(options, analysis);

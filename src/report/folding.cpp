@@ -9,6 +9,8 @@
 #include <charconv>
 #include <map>
 #include <set>
+#include <span>
+#include <utility>
 
 namespace lint::report {
 namespace {

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import BROKEN, ROOT, SOUND, SPARE, lint, report, rules, write
+from support import BROKEN, ROOT, SOUND, SPARE, checked, lint, report, rules, write
 
 HEAD = SOUND[: SOUND.index("network")]
 DECODER = (ROOT / "samples/valid/lstm_attention.config").read_text()
@@ -24,7 +24,7 @@ def findings(text, *flags):
         (
             """"a": {"class": "linear", "from": "data", "n_out": 8},
             "output": {"class": "combine", "kind": "add", "from": ["a", "data"]}""",
-            "'output' adds 'a', of 8 features, and 'data', of 40",
+            "'output' adds 'a', of 8 features, and 'data', of 40, which broadcast to [B, len(data), 8, 40]",
         ),
         (
             """"a": {"class": "constant", "value": 1.0},
@@ -57,7 +57,8 @@ def test_one_finding_in_the_users_words(layers, message):
 
 
 def test_a_search_is_checked_unless_tasks_are_named():
-    text = DECODER + "if config.value('task', '') == 'search':\n    network['output']['unit']['end']['from'] = 'gone'\n"
+    source = '"gone" if config.value("task", "") == "search" else "output"'
+    text = DECODER.replace('"compare", "from": "output"', f'"compare", "from": {source}')
     [finding] = findings(text)
     assert finding["severity"] == "warning"
     assert finding["message"].startswith("with the task search, ")
@@ -105,3 +106,10 @@ def test_a_job_gives_its_alias_and_its_arguments():
     assert "(job ctc/baseline)\n" in lint("check", "work", "--output-format", "concise", status=1).stdout
     assert report("work")["files"][0]["job"] == "ctc/baseline"
     assert rules("work", "--set", "x=c") == []
+
+
+def test_the_copies_in_returnns_log_folders_are_left_out():
+    for folder in ("output", "output/models/dev-1-2024-05-01-12-00-59", "mine-2024-05-01-12-00-59"):
+        write(f"{folder}/returnn.config", SOUND)
+    write("output/models/dev-1-2024-05-01-12-00-59/returnn.2024-05-01-12-00-59.node1.77.log", "")
+    assert checked() == ["mine-2024-05-01-12-00-59/returnn.config", "output/returnn.config"]

@@ -185,7 +185,8 @@ TEST_CASE("snapshots") {
         }
     }
     SECTION("none is left over") {
-        for (const std::filesystem::path path : std::filesystem::directory_iterator(snapshotFolder())) {
+        for (const auto& entry : std::filesystem::directory_iterator(snapshotFolder())) {
+            const std::filesystem::path& path = entry.path();
             INFO(path.string());
             CHECK(rules::findRule(path.stem().string()) != nullptr);
         }

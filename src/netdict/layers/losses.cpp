@@ -79,10 +79,19 @@ struct Comparison {
         const Dim& frames = output[output.timeAxis()];
         const Dim& labels = target[target.timeAxis()];
         if (is({"ce", "bin_ce", "sse_sigmoid", "generic_ce", "l1", "mean_l1", "mse"}))
-            c.demands().sameLength(frames, labels, "compares its frames with the target");
+            compareFrames(frames, labels);
         else if (loss == "ctc" && isStrictCtc())
             c.demands().add(Demand::Kind::AtLeast, frames.length(), labels.length(), "needs a frame for each CTC label",
                             {frames, labels});
+    }
+
+    /// A loss drops the frames past the lengths that the tag gives, such as those of a `size_base`.
+    void compareFrames(const Dim& frames, const Dim& labels) const {
+        constexpr std::string_view what = "compares its frames with the target";
+        if (!frames.isDynamic() || !frames.tagLength().isKnown() || frames.tagLength().sameAs(frames.length()))
+            return c.demands().sameLength(frames, labels, what);
+        c.demands().add(Demand::Kind::Equal, frames.tagLength(), labels.length(), what, {frames, labels});
+        c.demands().add(Demand::Kind::AtLeast, frames.length(), frames.tagLength(), what, {frames, labels});
     }
 
     bool isStrictCtc() const {

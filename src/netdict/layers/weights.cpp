@@ -27,7 +27,8 @@ void linear(Context& c) {
         return;
     const Tensor input = joinedInput(c, "in_dim");
     if (!feature || feature->isDynamic() || feature->size().value_or(1) < 1)
-        c.refuse(c[c["n_out"].present ? "n_out" : "out_dim"], "a linear layer needs an output size of at least 1");
+        c.refuse(Fault::Kind::Shape, c[c["n_out"].present ? "n_out" : "out_dim"],
+                 "a linear layer needs an output size of at least 1", "set 'n_out', or a target that has a size");
     const Length from = input.staticFeature().tagLength();
     const Length to = feature->tagLength();
     c.addParameter("W", c["use_transposed_weights"].truth() ? std::vector{to, from} : std::vector{from, to});

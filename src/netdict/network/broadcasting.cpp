@@ -9,6 +9,8 @@ namespace lint::network {
 
 namespace {
 
+constexpr std::string_view wouldGive = ", which broadcast to ";
+
 std::string verbOf(const Context& c) {
     const python::Value kind = c["kind"].value;
     const std::string& name = c.layer().className;
@@ -53,7 +55,8 @@ std::optional<Mismatch> compareLengths(const Tensor& a, const Tensor& b, const s
 } // namespace
 
 void explainMismatch(Context& c, Fault& fault) {
-    if (fault.kind != Fault::Kind::Broadcast)
+    const bool isOuter = fault.kind == Fault::Kind::BroadcastAll || fault.kind == Fault::Kind::OuterProduct;
+    if (fault.kind != Fault::Kind::Broadcast && !isOuter)
         return;
     std::vector<Reference> sources;
     std::ranges::copy_if(c.layer().references, std::back_inserter(sources),
@@ -69,8 +72,10 @@ void explainMismatch(Context& c, Fault& fault) {
         found = found ? found : compareLengths(first, other, sources[0].written);
         if (!found)
             continue;
+        // Where the sources would be broadcast, the message ends with the shape that this gives.
+        const std::string result = isOuter ? fault.message.substr(fault.message.rfind(wouldGive)) : "";
         fault.message = inQuotes(c.layer().name) + " " + verb + " " + inQuotes(sources[0].written) + ", " +
-                        found->first + ", and " + inQuotes(sources[at].written) + ", " + found->second;
+                        found->first + ", and " + inQuotes(sources[at].written) + ", " + found->second + result;
         fault.help = found->help;
         fault.isAboutSizes = found->isAboutSizes;
         return;
@@ -89,14 +94,16 @@ Tensor broadcastSources(Context& c, const std::vector<const Tensor*>& tensors, s
     std::vector<std::string> shapes;
     for (const Tensor* each : tensors)
         shapes.push_back(tensor::textOf(each->dims));
-    fault.message = "no source has all dims: " + listed(shapes) + " would broadcast to " + tensor::textOf(result.dims);
+    fault.message =
+        "no source has all dims of " + listed(shapes) + std::string(wouldGive) + tensor::textOf(result.dims);
     fault.sinceVersion = allowed == false ? 0 : 4;
     std::ranges::copy_if(result.dims, std::back_inserter(fault.dims), [&](const Dim& dim) {
         return std::ranges::any_of(tensors, [&](const Tensor* t) { return !tensor::contains(t->dims, dim); });
     });
     if (fatal)
         throw LayerRefused(std::move(fault));
-    if (!c.store().doubted())
+    explainMismatch(c, fault);
+    if (!c.store().doubted() || fault.isAboutSizes)
         c.report(std::move(fault));
     return result;
 }
