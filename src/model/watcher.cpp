@@ -4,6 +4,8 @@
 #include "python/object/functions.hpp"
 #include "text/words.hpp"
 
+#include <fmt/core.h>
+
 namespace lint::model {
 namespace {
 
