@@ -39,6 +39,26 @@ public:
     std::optional<bool> truth() const override { return std::nullopt; }
 };
 
+/// Inside its `with`, another config is the global one.
+class ConfigContext : public python::PartialObject {
+public:
+    ConfigContext(Value& global, const Value& other) : global_(global), other_(other) {}
+
+    std::string typeName() const override { return "global_config_ctx"; }
+    std::optional<Value> attribute(Interpreter& in, python::Name name, Span where) override {
+        if (name != "__enter__" && name != "__exit__")
+            return PartialObject::attribute(in, name, where);
+        return in.makeFunction(std::string(name.text()), [this](Interpreter&, const Arguments&) {
+            std::swap(global_, other_);
+            return Value();
+        });
+    }
+
+private:
+    Value& global_;
+    Value other_;
+};
+
 /// Libraries that are never interpreted, even where their source is at hand.
 constexpr std::string_view unreadLibraries = "h5py horovod jax keras matplotlib pandas returnn_common scipy "
                                              "sisyphus sklearn tensorflow tensorflow_addons "
@@ -143,7 +163,13 @@ std::optional<Value> Frameworks::modelled(std::string_view name) {
     if (name == "WrapEpochValue")
         return in_.make<python::Builtin>(wrapEpochValue);
     if (name == "get_global_config")
-        return function([config = config_](Interpreter&, const Arguments&) { return config; });
+        return function([this](Interpreter&, const Arguments&) { return globalConfig_; });
+    if (name == "global_config_ctx") {
+        return function([this](Interpreter& in, const Arguments& given) {
+            const Value other = given.positional.empty() ? in.unmodelled("another global config") : given.positional[0];
+            return in.make<ConfigContext>(globalConfig_, other);
+        });
+    }
     if (name == "dict_joined")
         return in_.make<python::Builtin>(dictJoined);
     if (name == "NotSpecified")

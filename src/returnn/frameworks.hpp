@@ -22,7 +22,7 @@ private:
 class Frameworks {
 public:
     Frameworks(python::Interpreter& in, tensor::DimStore& dims, python::Value config, Target& target)
-        : in_(in), target_(target), tensors_(in, dims, target), torch_(in), config_(config) {}
+        : in_(in), target_(target), tensors_(in, dims, target), torch_(in), config_(config), globalConfig_(config) {}
 
     /// Nothing for a name that belongs to no framework. Raises for a module that RETURNN lacks.
     std::optional<python::Value> module(std::string_view name);
@@ -53,6 +53,7 @@ private:
     TensorApi tensors_;
     torch::Library torch_;
     python::Value config_;
+    python::Value globalConfig_;
     std::map<std::string, std::optional<python::Value>, std::less<>> modelled_;
     std::vector<std::string> customLayerClasses_;
     bool mayHaveUnknownClasses_ = false;

@@ -27,6 +27,8 @@ def expected(code):
 @pytest.mark.parametrize("release", RELEASES)
 @pytest.mark.parametrize("case", [pytest.param(code, id=title) for title, code in CASES])
 def test_case(case, release):
+    if any(release < oldest for oldest in re.findall(r"# from: (.*)", case)):
+        pytest.skip("the linter misses this fault with so old a release")
     code = PRELUDE + case
     result = report(write("a.config", code), *path_of(release))
     shown = [each for each in result["findings"] if each["severity"] != "note" or each["rule"] == "not-checked"]

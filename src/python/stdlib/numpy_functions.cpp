@@ -1,3 +1,4 @@
+#include "python/import/importer.hpp"
 #include "python/object/classes.hpp"
 #include "python/stdlib/library.hpp"
 #include "python/stdlib/numpy.hpp"
@@ -183,7 +184,22 @@ Value array(Call& call) {
     return typed(call, arrayAt(call, 0), 1);
 }
 
+Value integerInfo(Call& call) {
+    const std::string name = known(call[0]).isStr() ? call[0].asStr() : "";
+    if (!isOneOf(name, "int8 int16 int32 int64"))
+        giveUp(call.in, "this iinfo()");
+    const int bits = std::stoi(name.substr(3));
+    const std::int64_t most = INT64_MAX >> (64 - bits);
+    const Value info =
+        invoke(call.in, attributeOf(call.in, call.in.importer->import("types"), "SimpleNamespace"), Arguments());
+    setAttribute(call.in, info, "bits", Value::ofInt(bits));
+    setAttribute(call.in, info, "min", Value::ofInt(-most - 1));
+    setAttribute(call.in, info, "max", Value::ofInt(most));
+    return info;
+}
+
 constexpr Native functions[]{
+    {"iinfo", "type", integerInfo},
     {"array", "object dtype? ...", array},
     {"asarray", "a dtype? ...", array},
     {"zeros", "shape dtype? ...", constant<0>},

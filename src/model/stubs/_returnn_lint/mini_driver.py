@@ -134,9 +134,9 @@ class Driver(BaseDriver):
         with torch.set_grad_enabled(self.is_training and not is_eval):
             require_known(option(self.step_name)(model=self.model, data=data, run_ctx=run_ctx, **SURPRISE))
             require_known(run_ctx.losses)
-            if self.is_training and self.require_losses(run_ctx.losses, "run_ctx.mark_as_loss(loss, name)"):
-                if not is_eval:
-                    self.require_gradient(run_ctx.total_loss())
+            has_loss = self.is_training and self.require_losses(run_ctx.losses, "run_ctx.mark_as_loss(loss, name)")
+            if has_loss and not is_eval:
+                self.require_gradient(run_ctx.total_loss())
         self._call_hook("forward_finish_hook", run_ctx)
 
     def _call_hook(self, name: str, run_ctx: Any) -> None:
