@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <fmt/core.h>
+#include <thread>
 
 namespace lint::python {
 namespace {
@@ -51,9 +52,10 @@ std::optional<Value> Module::attribute(Interpreter& in, Name name, Span) {
     // Any other code may have imported the submodule.
     const auto mayHold = [&](const std::string& folder) {
         // The parts of a package without an __init__.py may be anywhere.
-        return members_.find("__file__") == nullptr || std::ranges::any_of(in.importer->files().list(folder, name), [&](const std::string& file) {
-            return file.substr(0, file.find('.')) == name.text();
-        });
+        return members_.find("__file__") == nullptr ||
+               std::ranges::any_of(in.importer->files().list(folder, name), [&](const std::string& file) {
+                   return file.substr(0, file.find('.')) == name.text();
+               });
     };
     if (std::ranges::none_of(folders, mayHold))
         return std::nullopt;
@@ -246,11 +248,10 @@ const syntax::Tree& Importer::treeOf(syntax::Tree::Of kind, const std::string& p
 
 const ParsedFile& Importer::parse(Span code, Dict& globals) {
     const std::string_view text = sources_.text(code);
-    // No other analysis needs the config itself.
-    syntax::Module module =
-        code.file == 0
-            ? syntax::parseModule(in_.arena(), {text, code})
-            : treeOf(syntax::Tree::Of::File, sources_[code.file].path(), text, code).asFile(in_.arena(), code.file);
+    // Only the further passes of this thread need the config itself, so each config takes the place of the last.
+    const std::string key = code.file == 0 ? std::to_string(std::hash<std::thread::id>{}(std::this_thread::get_id()))
+                                           : sources_[code.file].path();
+    syntax::Module module = treeOf(syntax::Tree::Of::File, key, text, code).asFile(in_.arena(), code.file);
     return parsed_.emplace_back(ParsedFile{code.file, std::move(module), &globals, parsed_.empty() || in_.isCertain()});
 }
 

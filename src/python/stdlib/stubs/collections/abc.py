@@ -9,7 +9,7 @@ def _has_method(kind: Any, name: str) -> bool:
     if not hasattr(type(kind), name):
         return getattr(kind, name, None) is not None
     # The metaclass has it too, so only the namespaces tell.
-    for base in kind.__mro__:
+    for base in kind.__mro__[:-1]:
         if not is_unknown(base.__dict__) and name in base.__dict__:
             return base.__dict__[name] is not None
     if name == "__call__":
