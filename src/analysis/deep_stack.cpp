@@ -38,9 +38,21 @@ bool runWith(std::size_t size, Job& job) {
     return started && pthread_join(thread, nullptr) == 0;
 }
 
+bool isOnDeepStack() {
+    pthread_attr_t attributes;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return false;
+    std::size_t size = 0;
+    pthread_attr_getstacksize(&attributes, &size);
+    pthread_attr_destroy(&attributes);
+    return size == stackSize;
+}
+
 } // namespace
 
 void runOnDeepStack(const std::function<void()>& work) {
+    if (isOnDeepStack())
+        return work();
     Job job{work, nullptr};
     for (std::size_t size = stackSize; !runWith(size, job); size /= 2) {
         if (size <= smallestStack)

@@ -1,10 +1,13 @@
 #pragma once
 
+#include "analysis/deep_stack.hpp"
+
 #include <algorithm>
 #include <condition_variable>
 #include <exception>
 #include <map>
 #include <mutex>
+#include <stdexcept>
 #include <thread>
 #include <vector>
 
@@ -22,7 +25,7 @@ void forEachInOrder(std::size_t count, std::size_t jobs, Work work, Deliver deli
     std::size_t delivered = 0;
     std::exception_ptr failure;
 
-    const auto run = [&] {
+    const auto takeTurns = [&] {
         std::unique_lock lock(mutex);
         while (true) {
             changed.wait(lock, [&] { return failure || started < delivered + lookAhead; });
@@ -42,6 +45,13 @@ void forEachInOrder(std::size_t count, std::size_t jobs, Work work, Deliver deli
                 failure = std::current_exception();
             }
             changed.notify_all();
+        }
+    };
+    const auto run = [&] {
+        try {
+            analysis::runOnDeepStack(takeTurns);
+        } catch (const std::runtime_error&) {
+            takeTurns(); // No thread is to be had, which each analysis then reports.
         }
     };
     {

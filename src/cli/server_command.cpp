@@ -1,3 +1,4 @@
+#include "analysis/deep_stack.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "lsp/server.hpp"
@@ -34,11 +35,7 @@ private:
     bool isOpen_ = true;
 };
 
-} // namespace
-
-ExitStatus runServer() {
-    const project::DiskFileSystem disk;
-    lsp::Server server(disk);
+void serve(lsp::Server& server) {
     Output output;
     Input input;
     while (!server.wasToldToExit() && (input.isOpen() || server.hasMessages())) {
@@ -48,6 +45,14 @@ ExitStatus runServer() {
             server.step([&] { input.feed(server, 0); });
         output.write(server.takeOutput());
     }
+}
+
+} // namespace
+
+ExitStatus runServer() {
+    const project::DiskFileSystem disk;
+    lsp::Server server(disk);
+    analysis::runOnDeepStack([&] { serve(server); });
     return server.wasShutDown() ? Passed : Failed;
 }
 
