@@ -163,26 +163,58 @@ def interpreter():
             print(f"  {name:18}{ours:7.2f} s CPU, CPython{theirs:6.2f} s = {ours / theirs:.1f} x")
 
 
-def language_server(edits=1000):
-    """Each edit makes or mends a slip in the middle of the config."""
-    text, document = thousand_lines(), {"uri": "file:///benchmark.config"}
-    line = text.splitlines().index("  'from': 'layer120'},")
-    place = {"start": {"line": line, "character": 11}, "end": {"line": line, "character": 12}}
+def editing(title, path, text, right, wrong, edits):
+    """Each edit makes or mends a slip."""
+    document, before = {"uri": path.as_uri()}, text[: text.index(right)]
+    start = {"line": before.count("\n"), "character": len(before.rpartition("\n")[2])}
     with subprocess.Popen([PROGRAM, "server"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         editor, times, memory = Editor(server), [], {}
         editor.ask("initialize", {"capabilities": {}}, id=1)
         editor.ask("textDocument/didOpen", {"textDocument": {**document, "version": 0, "text": text}})
         for version in range(1, edits + 1):
-            change = {"range": place, "text": "L" if version % 2 else "l"}
-            params = {"textDocument": {**document, "version": version}, "contentChanges": [change]}
-            start = time.perf_counter()
+            old, new = (right, wrong) if version % 2 else (wrong, right)
+            change = {"range": {"start": start, "end": {**start, "character": start["character"] + len(old)}}}
+            params = {"textDocument": {**document, "version": version}, "contentChanges": [{**change, "text": new}]}
+            began = time.perf_counter()
             found = editor.ask("textDocument/didChange", params)["params"]["diagnostics"]
-            times.append((time.perf_counter() - start) * 1000)
-            assert any(each["severity"] == 1 for each in found) == bool(version % 2), found
+            times.append((time.perf_counter() - began) * 1000)
+            assert any(each["severity"] == 1 for each in found) == (new == wrong), found
             memory[version] = editor.megabytes()
-    print(f"Language server, {edits} edits of a config of {len(text.splitlines())} lines:")
-    print(f"  edit to diagnostics: median {median(times):.1f} ms, 95th percentile {quantiles(times, n=20)[-1]:.1f} ms")
-    print(f"  memory: {memory[10]:.1f} MB after 10 edits, {memory[edits]:.1f} MB after {edits}")
+    print(
+        f"  {title:34}{median(times):6.1f} ms median{quantiles(times, n=20)[-1]:7.1f} ms 95th percentile,"
+        f" {memory[10]:.0f} MB after 10 edits, {memory[edits]:.0f} MB after {edits}"
+    )
+
+
+def overtaking(rounds=20):
+    """The first of two edits starts an analysis that would take about a second."""
+    document, times = {"uri": "file:///benchmark.config"}, []
+    endless = "#!rnn.py\n" + "while True: pass\n" * 10
+    with subprocess.Popen([PROGRAM, "server"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        editor = Editor(server)
+        editor.ask("initialize", {"capabilities": {}}, id=1)
+        editor.ask("textDocument/didOpen", {"textDocument": {**document, "version": 0, "text": "#!rnn.py\n"}})
+        for version in range(1, 2 * rounds, 2):
+            older, newer = (
+                {"textDocument": {**document, "version": number}, "contentChanges": [{"text": text}]}
+                for number, text in ((version, endless), (version + 1, "#!rnn.py\n"))
+            )
+            editor.send("textDocument/didChange", older)
+            time.sleep(0.02)
+            began = time.perf_counter()
+            assert editor.ask("textDocument/didChange", newer)["params"]["version"] == version + 1
+            times.append((time.perf_counter() - began) * 1000)
+    print(f"  {'an edit during a long analysis':34}{median(times):6.1f} ms median{max(times):7.1f} ms at most")
+
+
+def language_server():
+    print("The language server, from an edit to its diagnostics:")
+    text = thousand_lines()
+    title = f"a config of {len(text.splitlines())} lines"
+    editing(title, Path("/benchmark.config"), text, "'layer120'},", "'Layer120'},", edits=1000)
+    module = HERE.parents[1] / "samples/recipe/ctc_model.py"
+    editing("a model file", module, module.read_text(), "Linear(width, labels", "Linear(width + 1, labels", edits=200)
+    overtaking()
 
 
 def main():

@@ -1,6 +1,7 @@
 // Reads and parses the files that it is given, and does nothing else: the floor for the time of `check`.
 #include <tree_sitter/api.h>
 
+#include <cstdint>
 #include <fstream>
 #include <sstream>
 
