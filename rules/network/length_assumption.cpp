@@ -10,18 +10,17 @@ void checkLengthAssumption(const NetworkView& view, Reporter& reporter) {
         const auto isInput = [&](const solver::Length& length) {
             return view.network.inputsOf.contains(length.text());
         };
-        // As many frames as labels is what everybody expects.
-        if (demand.kind != network::Demand::Kind::AtLeast && isInput(demand.left) && isInput(demand.right))
-            continue;
-        // So is cutting off the frames that upsampling has added.
-        if (demand.kind == network::Demand::Kind::AtLeast && demand.dims.size() == 2 &&
-            demand.dims[0] == demand.dims[1])
+        // Everybody expects as many frames as labels, and that a loss cuts off what upsampling has added.
+        const bool isUsual = demand.kind == network::Demand::Kind::AtLeast
+                                 ? demand.dims.size() == 2 && demand.dims[0] == demand.dims[1]
+                                 : isInput(demand.left) && isInput(demand.right);
+        if (isUsual && demand.what.ends_with("the target"))
             continue;
         addLengthFinding(view, reporter, Severity::Note, problem, demand.layer,
                          "the layer " + inQuotes(demand.layer->name) + " " + demand.what +
                              ", so the dataset must give " + demand.left.text() +
                              (demand.kind == network::Demand::Kind::AtLeast ? " >= " : " = ") + demand.right.text())
-            .help = "make sure that the data was prepared for this frame rate";
+            .help = "make sure that the data was prepared this way";
     }
 }
 

@@ -1,6 +1,8 @@
 // Signal processing, and the layers of the old segmental model.
 
 #include "netdict/layers/layer_class.hpp"
+#include "netdict/layers/steps.hpp"
+#include "returnn/target.hpp"
 
 namespace lint::layers {
 namespace {
@@ -62,10 +64,21 @@ void discreteCosine(Context& c) {
     c.declare(joinedInput(c).batchSpatialMajor());
 }
 
-void needsExternalCode(Context& c) {
+void withoutModel(Context& c) {
     c.layer().references.complete = false;
     abstain(c, "the class " + inQuotes(c.layer().className) + ", which today's RETURNN cannot build on its own",
             c["class"]);
+}
+
+/// These fail in their own code on any input. It is not known since when, and a fork may have mended them.
+void broken(Context& c) {
+    config::Target& target = targetOf(c);
+    if (target.mayBeOutside(config::facts::gate::strictSetUp) || target.choice().release > config::Release::newest() ||
+        target.choice().basis == config::ReleaseChoice::Basis::Source)
+        return withoutModel(c);
+    c.refuse(Fault::Kind::UnknownClass, c["class"],
+             "RETURNN still lists the layer class " + inQuotes(c.layer().className) + ", but can no longer build it",
+             "replace the layer, or set `returnn-version` if you run an older RETURNN");
 }
 
 } // namespace
@@ -84,19 +97,19 @@ Family signalLayers() {
         {.name = "signal_masking", .shape = byDefault, .references = {{"signal"}, {"mask"}}, .sources = Optional},
         {"split_concatenated_multichannel", splitChannels},
         // docs/networks.md lists the rest.
-        {"batch_median_pooling", needsExternalCode},
-        {"classes_to_length_distribution", needsExternalCode},
-        {"classes_to_length_distribution_global", needsExternalCode},
-        {"classes_to_segments", needsExternalCode},
-        {"flatten_time", needsExternalCode},
-        {"mask_based_gevbeamforming", needsExternalCode},
-        {"mask_based_mvdrbeamforming", needsExternalCode},
-        {.name = "parametric_wiener_filter", .shape = needsExternalCode, .sources = Optional},
-        {"segment_alignment", needsExternalCode},
-        {"segment_input", needsExternalCode},
-        {"swap_time_feature", needsExternalCode},
-        {"tile_features", needsExternalCode},
-        {"unsegment_input", needsExternalCode},
+        {"batch_median_pooling", broken},
+        {"classes_to_length_distribution", broken},
+        {"classes_to_length_distribution_global", broken},
+        {"classes_to_segments", broken},
+        {"flatten_time", broken},
+        {"mask_based_gevbeamforming", withoutModel},
+        {"mask_based_mvdrbeamforming", withoutModel},
+        {.name = "parametric_wiener_filter", .shape = withoutModel, .sources = Optional},
+        {"segment_alignment", broken},
+        {"segment_input", broken},
+        {"swap_time_feature", broken},
+        {"tile_features", broken},
+        {"unsegment_input", broken},
     };
 }
 

@@ -133,7 +133,8 @@ void settleLength(LoopState& state, const Dim& time) {
                   .message = "the layer 'end' must give bool, not " + end->tensor->dtype});
     else if (end != nullptr && end->tensor && !end->tensor->staticAxes().empty() &&
              !targetOf(c).mayBeIn(config::facts::gate::looseAxes))
-        c.report({.kind = Fault::Kind::Loop,
+        // RETURNN builds some such loops, which then fail when they run.
+        c.report({.kind = Fault::Kind::LoopTemplate,
                   .span = end->layer->nameSpan,
                   .message = "the layer 'end' must give one bool for each sequence, not " + end->tensor->text(),
                   .help = "remove the further axis from its source with a squeeze or a reduce layer"});
