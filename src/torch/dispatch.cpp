@@ -40,6 +40,13 @@ std::string_view canonicalKeyword(std::string_view name) {
     return name == "axis" ? "dim" : name == "keepdims" ? "keepdim" : name == "x2" ? "other" : name;
 }
 
+/// As in `torch.tril(mask, out=mask)`, which changes neither shape nor dtype.
+bool overwritesOnlyOperand(const Entry& entry, const Arguments& arguments, const Value& output) {
+    return output.as<TensorObject>() != nullptr && !arguments.positional.empty() &&
+           arguments.positional[0].isIdentical(output) &&
+           python::isOneOf(entry.native.name, "tril triu neg exp log sqrt sigmoid tanh floor ceil round logical_not");
+}
+
 /// Nothing where the arguments can stay as they are.
 std::optional<Arguments> withCanonicalKeywords(Interpreter& in, const Entry& entry, const Arguments& arguments) {
     std::optional<Arguments> changed;
@@ -50,7 +57,9 @@ std::optional<Arguments> withCanonicalKeywords(Interpreter& in, const Entry& ent
         if (std::ranges::count(names, keyword.name) > 0 ||
             (!isOutput && std::ranges::count(names, canonicalKeyword(keyword.name)) == 0))
             continue;
-        if (isOutput && !keyword.value.isNone()) {
+        if (isOutput && overwritesOnlyOperand(entry, arguments, keyword.value)) {
+            keyword.value.as<TensorObject>()->overwrite();
+        } else if (isOutput && !keyword.value.isNone()) {
             const Value unknown = in.unmodelled("an operation with 'out'");
             if (auto* target = keyword.value.as<TensorObject>()) {
                 target->overwrite();
