@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from support import ROOT, SOUND, lint, run, write
+from support import BROKEN, ROOT, SOUND, lint, run, write
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
@@ -46,3 +46,17 @@ def test_every_flag_is_documented(command):
 def test_the_settings_in_the_manual_are_accepted():
     write("returnn-lint.toml", re.search(r"```toml\n(.*?)```", (ROOT / "docs/settings.md").read_text(), re.DOTALL)[1])
     lint("check", write("a.config", SOUND), "--write-baseline", "baseline.json")
+
+
+def test_the_walk_through_ends_in_a_gate_that_passes():
+    page = (ROOT / "docs/adopting.md").read_text()
+    settings = re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]
+    write("returnn-lint.toml", settings)
+    write("configs/old.config", BROKEN)
+    for command in re.findall(r"^returnn-lint (check[^#\n]*)", page, re.MULTILINE):
+        if "--write-baseline" in command:
+            write("returnn-lint.toml", settings + 'baseline = "baseline.json"\n')
+        assert lint(*command.split(), status=None).returncode in (0, 1)
+    lint("check")
+    write("configs/new.config", BROKEN)
+    lint("check", status=1)
