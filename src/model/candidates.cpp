@@ -1,6 +1,6 @@
 #include "model/candidates.hpp"
 
-#include <ranges>
+#include <algorithm>
 
 namespace lint::model {
 namespace {
@@ -42,7 +42,10 @@ public:
     std::optional<std::int64_t> upperEnd() {
         constexpr std::int64_t period = 64;
         const auto holdsFrom = [&](std::int64_t first, std::int64_t last) {
-            return std::ranges::count_if(std::views::iota(first, last), [&](std::int64_t at) { return holdsAt(at); });
+            std::int64_t count = 0;
+            for (std::int64_t at = first; at < last; ++at)
+                count += holdsAt(at) ? 1 : 0;
+            return count;
         };
         const auto end = crossing(longest);
         if (!end || holdsFrom(*end, *end + period) > 0 || holdsFrom(longest - period, longest) > 0)

@@ -37,7 +37,7 @@ void setCount(const Value& result, const Size& count, bool isInverted) {
 
 std::optional<Size> countOfMask(const TensorInfo& mask) {
     if (hasFixedElements(mask))
-        return std::ranges::count_if(*mask.elements, [](const Value& each) { return each.asInt() != 0; });
+        return std::ranges::count_if(*mask.elements, [](const Value& each) { return each.asFloat() != 0; });
     const MaskCount* known = mask.maskCount.get();
     if (known == nullptr || known->memory != mask.memory || mask.open != nullptr || !isKnown(mask.shape))
         return std::nullopt;

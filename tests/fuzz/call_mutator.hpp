@@ -17,7 +17,7 @@ public:
     explicit CallMutator(unsigned seed) : dice_(seed) {}
 
     std::string mutated(std::string_view text) {
-        constexpr std::size_t mostLines = 12;
+        constexpr std::size_t mostLines = 24;
         std::vector<std::string> lines;
         for (const std::string_view line : split(text, '\n')) {
             if (!line.empty())

@@ -58,7 +58,7 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t s
     // A run costs far more than a call, so each changes several.
     lint::test::CallMutator mutator(seed);
     std::string text(lint::test::textOf(data, size));
-    for (unsigned round = 0; round <= seed % 16; ++round)
+    for (unsigned round = 0; round <= seed % 48; ++round)
         text = mutator.mutated(text);
     if (text.size() > largest)
         return size;
@@ -68,9 +68,10 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t s
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace lint;
-    const analysis::Analysis analysis =
-        project::check("a.config", configWith(test::textOf(data, size)), {}, test::MemoryFiles(), {.wantModel = true})
-            .analysis;
+    static const project::Settings settings; // It keeps the parsed stubs.
+    const analysis::Analysis analysis = project::check("a.config", configWith(test::textOf(data, size)), settings,
+                                                       test::MemoryFiles(), {.wantModel = true})
+                                            .analysis;
     for (const Finding& finding : analysis.findings) {
         if (finding.rule == "internal-error") {
             std::fprintf(stderr, "%s\n", finding.message.c_str());
