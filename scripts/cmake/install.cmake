@@ -16,7 +16,7 @@ if(SKBUILD)
     set_target_properties(returnn-lint PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/returnn-lint")
     install(RUNTIME_DEPENDENCY_SET libraries
         PRE_EXCLUDE_REGEXES ${system_libraries}
-        POST_INCLUDE_REGEXES "/lib(z3|fmt|utf8proc|pcre2|tree-sitter)[^/]*$"
+        POST_INCLUDE_REGEXES "/lib(z3|fmt|utf8proc|pcre2|mimalloc|tree-sitter)[^/]*$"
         POST_EXCLUDE_REGEXES "^(/usr)?/lib"
         LIBRARY DESTINATION "${prefix}/lib/returnn-lint")
 else()
