@@ -77,3 +77,16 @@ def test_plain_pytorch_needs_no_source(release):
     assert report(write("a.config", PLAIN), *flags)["findings"] == []
     (finding,) = report(write("a.config", PLAIN.replace("Linear(40", "Linear(41")), *flags)["findings"]
     assert finding["rule"] == "shape-mismatch"
+
+
+@pytest.mark.parametrize("release", [None, RELEASES[-1]])
+def test_plain_pytorch_may_wrap_its_inputs_again(release):
+    wrapping = """\
+    from returnn.tensor import TensorDict
+    data = extern_data["data"]
+    mask = ~((data == 0) | (data > 1))
+    print(mask.raw_tensor, data.copy_template(name="copy", dtype="int32"))
+    extern_data = TensorDict(TensorDict([data]))
+    rf.get_run_ctx()"""
+    flags = path_of(release) if release else []
+    assert report(write("a.config", PLAIN.replace("    rf.get_run_ctx()", wrapping)), *flags)["findings"] == []

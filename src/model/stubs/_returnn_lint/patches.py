@@ -114,3 +114,6 @@ _PATCHES = {
 def adapt(name: str, module: Any) -> None:
     if name in _PATCHES:
         _PATCHES[name](module)
+    # Each of RETURNN's own GPU kernels has a fallback in plain PyTorch, with the same result.
+    if name.startswith("returnn.torch.util.") and "is_available" in vars(module):
+        module.is_available = lambda: False

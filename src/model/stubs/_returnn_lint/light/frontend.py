@@ -26,7 +26,8 @@ class RunCtx:
         return self.__dict__["_" + name] if name in ("epoch", "step") else missing_source()
 
     def mark_as_loss(self, loss: Any, name: str, *, scale: Any = 1.0, as_error: bool = False, **options: Any) -> None:
-        if name in self.losses:
+        is_marked = name in self.losses
+        if not is_unknown(is_marked) and is_marked:
             refuse("invalid-loss", f"a loss named '{name}' is marked already", "give each loss a name of its own")
         raw = loss.raw_tensor if not is_unknown(loss) and isinstance(loss, Tensor) else loss
         self.losses[name] = _Loss(raw, not as_error and scale != 0)
@@ -49,7 +50,7 @@ def get_run_ctx() -> RunCtx:
     return _current[0]
 
 
-def init_train_step_run_ctx(*, train_flag: bool, **options: Any) -> None:
+def init_train_step_run_ctx(*, train_flag: bool = False, **options: Any) -> None:
     _current[0] = RunCtx("train_step", train_flag)
 
 

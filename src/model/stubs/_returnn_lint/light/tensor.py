@@ -15,6 +15,7 @@ class _Partial:
 
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __floordiv__ = __truediv__ = _unknown
     __neg__ = __lt__ = __le__ = __gt__ = __ge__ = __rtruediv__ = __pow__ = __mod__ = _unknown
+    __and__ = __rand__ = __or__ = __ror__ = __invert__ = __abs__ = __rpow__ = __rmod__ = __rfloordiv__ = _unknown
 
 
 mark_class(_Partial, "sealed")
@@ -79,15 +80,24 @@ class Tensor(_Partial):
     def dims_set(self) -> Any:
         return set(self.dims)
 
-    def copy_template(self) -> Any:
-        return Tensor(self.name, self.dims, self.dtype, sparse_dim=self.sparse_dim)
+    def copy_template(self, name: Any = None, *, dtype: Any = None) -> Any:
+        return Tensor(name or self.name, self.dims, dtype or self.dtype, sparse_dim=self.sparse_dim)
+
+    __eq__ = __ne__ = _unknown
+    __hash__ = object.__hash__
 
 
 class TensorDict(_Partial):
-    def __init__(self) -> None:
+    def __init__(self, data: Any = None) -> None:
         self.data: dict[str, Any] = {}
+        if data is not None:
+            self.update(data)
 
     def update(self, data: Any, *, auto_convert: bool = False) -> None:
+        if isinstance(data, (list, tuple)):
+            data = {tensor.name: tensor for tensor in data}
+        elif isinstance(data, TensorDict):
+            data = data.data
         for key, value in data.items():
             self.data[key] = Tensor(**{"name": key, **value}) if isinstance(value, dict) else value
 
