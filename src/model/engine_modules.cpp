@@ -86,9 +86,14 @@ std::optional<Value> EngineModules::fromSource(const std::string& name) {
 
 const std::string& EngineModules::root() {
     // The config may yet add to `sys.path`, so a miss is not kept.
-    if (const auto package = root_.empty() ? in_.importer->locate("returnn") : std::nullopt;
-        package && in_.importer->files().isFile(*package + "/frontend/__init__.py"))
-        root_ = folderOf(*package);
+    const auto package = root_.empty() ? in_.importer->locate("returnn") : std::nullopt;
+    if (!package)
+        return root_;
+    // A whole checkout that is named `returnn` hands over to the package inside it.
+    for (const std::string& folder : {*package, *package + "/returnn"}) {
+        if (in_.importer->files().isFile(folder + "/frontend/__init__.py"))
+            root_ = folderOf(folder);
+    }
     return root_;
 }
 

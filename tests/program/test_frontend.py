@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support import ROOT, lint, report, write
+from support import ROOT, lint, report, rules, write
 
 RELEASES = (ROOT / "tests/frontend/releases.txt").read_text().split()
 (_, PRELUDE), *CASES = re.findall(
@@ -90,3 +90,9 @@ def test_plain_pytorch_may_wrap_its_inputs_again(release):
     rf.get_run_ctx()"""
     flags = path_of(release) if release else []
     assert report(write("a.config", PLAIN.replace("    rf.get_run_ctx()", wrapping)), *flags)["findings"] == []
+
+
+def test_a_whole_checkout_may_stand_among_the_recipes():
+    write("recipe/returnn/__init__.py", "")
+    Path("recipe/returnn/returnn").symlink_to(path_of(RELEASES[0])[1] / "returnn")
+    assert rules(ROOT / "samples/frontend/stale_time.config", "--python-path", "recipe") == ["shape-mismatch"]

@@ -36,7 +36,8 @@ class RunCtx:
     def mark_as_loss(self, loss: Any, name: str, *, scale: Any = 1.0, inv_norm_factor: Any = None) -> None:
         if self.stage != "train_step":
             refuse("invalid-loss", "mark_as_loss() works only in train_step")
-        if name in self.losses:
+        is_marked = name in self.losses
+        if not is_unknown(is_marked) and is_marked:
             refuse("invalid-loss", f"a loss named '{name}' is marked already", "give each loss a name of its own")
         self.losses[name] = Loss(loss, name, scale, inv_norm_factor)
         if not require_known(loss) or scale == 0:
