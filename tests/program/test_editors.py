@@ -54,7 +54,8 @@ def test_the_vs_code_extension_packages():
 
 NEOVIM_ON_A_MODEL = """
 local function hover()
-  local answers = vim.lsp.buf_request_sync(0, "textDocument/hover", vim.lsp.util.make_position_params(0, "utf-16"), 30000)
+  local place = vim.lsp.util.make_position_params(0, "utf-16")
+  local answers = vim.lsp.buf_request_sync(0, "textDocument/hover", place, 30000)
   return select(2, next(answers)).result.contents.value
 end
 assert(vim.wait(30000, function() return #(vim.lsp.get_clients or vim.lsp.get_active_clients)() > 0 end), "no server")
