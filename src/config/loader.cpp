@@ -48,6 +48,8 @@ Loader::Loader(SourceSet& sources, const Request& request, const FileSystem& fil
     in_.importer = &importer_;
     in_.isCancelled = request.isCancelled;
     frameworks_.mayBeMini = mayHaveCodeModel(sources[0].text());
+    if (frameworks_.mayBeMini)
+        frameworks_.packageAtStart = importer_.locate("returnn");
     if (overlay.prepare)
         overlay.prepare(*this);
     // The command line is applied twice, so that the config can read it and cannot override it.

@@ -119,7 +119,8 @@ Value Frameworks::returnnModule(const std::string& name) {
 }
 
 std::optional<Engine> Frameworks::engineOnPath() const {
-    return mayBeMini ? target_.engineOnPath() : std::nullopt;
+    // rnn.py imports its package before the config adds to the path, where a checkout of the other engine may lie.
+    return mayBeMini && in_.importer->locate("returnn") == packageAtStart ? target_.engineOnPath() : std::nullopt;
 }
 
 Engine Frameworks::engineFor(std::string_view module, std::string_view name) {

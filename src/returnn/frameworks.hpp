@@ -38,7 +38,8 @@ public:
     /// The config has imported what only MiniReturnn has.
     bool importsMini() const { return importsMini_; }
 
-    bool mayBeMini = false; ///< False for a config with a net dict.
+    bool mayBeMini = false;                    ///< False for a config with a net dict.
+    std::optional<std::string> packageAtStart; ///< Where `returnn` is found before the config runs.
 
 private:
     /// The engine whose list of modules and names decides about `module`, or about `name` in it.

@@ -64,5 +64,6 @@ def test_the_returnn_on_the_path_decides():
         write(f"full/returnn/{name}.py", "")
     assert faults(CONFIG, "--python-path", "mini") == []
     assert "load-error" in faults(CONFIG, "--python-path", "full")
+    assert faults(CONFIG.replace("#!rnn.py\n", "#!rnn.py\nimport sys\nsys.path.insert(0, 'full')\n")) == []
     assert faults(CONFIG + "import returnn.frontend\n", "--python-path", "mini") == ["load-error"]
     assert faults(CONFIG.replace("data, run_ctx", "extern_data"), "--python-path", "mini") == ["callback-signature"]
