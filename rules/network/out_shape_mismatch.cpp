@@ -22,6 +22,8 @@ void checkOutShapeMismatch(const NetworkView& view, Reporter& reporter) {
             if (clash.actual && !clash.actualSource.empty() && fault.clashes.size() == 1)
                 finding.help = "if the layer is right, declare " + clash.actualSource;
         }
+        if (finding.help.empty())
+            finding.help = "if the layer is right, declare the dims that are inferred";
         finding.message = "the out_shape of " + inQuotes(fault.layer->name) + " is wrong: " + listed(differences);
         finding.notes = {"declared: " + tensor::textOf(fault.dims), "inferred: " + fault.word};
     });

@@ -78,6 +78,10 @@ std::string usualHelp(const Fault& fault) {
     case Fault::Kind::Shape:
     case Fault::Kind::Loss:
         return "`returnn-lint shapes` shows at which layer the input gets this shape";
+    case Fault::Kind::Reuse:
+        return "only layers of the same class and sizes can share their parameters";
+    case Fault::Kind::UnknownLayer:
+        return "add a layer of that name, or name one that the net has";
     case Fault::Kind::Cycle:
         return "let one of these layers read an earlier one";
     case Fault::Kind::MissingOption:

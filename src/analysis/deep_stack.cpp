@@ -1,17 +1,26 @@
 #include "analysis/deep_stack.hpp"
 
 #include <pthread.h>
+#include <sys/resource.h>
 
+#include <algorithm>
+#include <bit>
 #include <exception>
 #include <stdexcept>
 
 namespace lint::analysis {
 namespace {
 
-/// Only the pages that are touched take memory.
-constexpr std::size_t stackSize = std::size_t{1} << 30;
-/// For systems that limit the address space.
 constexpr std::size_t smallestStack = std::size_t{1} << 25;
+
+/// Only the pages that are touched take memory. But clusters limit the address space, of which the heap needs most.
+std::size_t stackSize() {
+    constexpr rlim_t largest = rlim_t{1} << 30;
+    constexpr rlim_t share = 16;
+    rlimit space{RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &space);
+    return std::bit_floor(std::clamp<rlim_t>(space.rlim_cur / share, smallestStack, largest));
+}
 
 struct Job {
     const std::function<void()>& work;
@@ -45,7 +54,7 @@ bool isOnDeepStack() {
     std::size_t size = 0;
     pthread_attr_getstacksize(&attributes, &size);
     pthread_attr_destroy(&attributes);
-    return size == stackSize;
+    return size == stackSize();
 }
 
 } // namespace
@@ -54,7 +63,7 @@ void runOnDeepStack(const std::function<void()>& work) {
     if (isOnDeepStack())
         return work();
     Job job{work, nullptr};
-    for (std::size_t size = stackSize; !runWith(size, job); size /= 2) {
+    for (std::size_t size = stackSize(); !runWith(size, job); size /= 2) {
         if (size <= smallestStack)
             throw std::runtime_error("no thread could be started");
     }

@@ -174,3 +174,19 @@ def get_network(epoch, **_):
     assert [(each["rule"], each["epochs"]) for each in findings if each["severity"] != "note"] == [
         ("unknown-layer", [[300, 300]])
     ]
+
+
+@pytest.mark.skipif(
+    "RETURNN_LINT_SANITIZERS:STRING=\n" not in (PROGRAM.parent / "CMakeCache.txt").read_text(),
+    reason="sanitizers reserve terabytes",
+)
+def test_a_limit_on_the_address_space_as_clusters_set_it():
+    def limited(*paths):
+        return run(
+            "bash", "-c", 'ulimit -v 500000; exec returnn-lint check --no-cache -j2 "$@"', "-", *paths, status=None
+        )
+
+    assert limited(ROOT / "samples/valid").returncode == 0
+    hungry = limited(write("a.config", SOUND + "kept = [str(size) * 10**6 for size in range(1000)]\n"))
+    assert hungry.returncode == 1, hungry.stderr
+    assert "internal-error" in hungry.stdout or "limit-exceeded" in hungry.stdout

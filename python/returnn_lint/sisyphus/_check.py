@@ -98,9 +98,7 @@ def check_jobs(jobs: Iterable[Any], *, fail_on: Severity | None = None, argument
             except DraftError as problem:
                 unchecked.append((name_of(job), str(problem)))
         replies = _run(job_of, flags)
-        findings = _merged(
-            _job_finding(each, job_of, scratch) for reply in replies for each in reply["findings"]
-        )
+        findings = _merged(_job_finding(each, job_of, scratch) for reply in replies for each in reply["findings"])
     files = [file for reply in replies for file in reply["files"]]
     layers, checked = (sum(file[key] for file in files) for key in ("layers", "layers_checked"))
     counts = [_counted(sum(each.severity == kind for each in findings), kind) for kind in ("error", "warning", "note")]

@@ -12,7 +12,7 @@ from typing import Any
 _MARKER = re.compile(r"UNFINISHED_(\d+)_")
 
 
-def _subclasses(base: type) -> Iterator[type]:
+def _subclasses(base: type[object]) -> Iterator[type[object]]:
     for each in base.__subclasses__():
         yield each
         yield from _subclasses(each)

@@ -77,13 +77,14 @@ Dims splitParts(Context& c, const Dim& whole, const Parts& parts) {
     const auto rest =
         (parts.open.empty() ? whole.length() - parts.fixed : modulo(whole.length(), parts.fixed)).asConstant();
     if (whole.isStatic() && rest.value_or(0) != 0)
-        c.refuse(Fault::Kind::Shape, {.valueSpan = c["dims"].valueSpan},
-                 inQuotes(c.layer().name) + " splits " +
-                     (whole.isFeature() ? whole.text() + " features" : "an axis of size " + whole.text()) + " into " +
-                     c["dims"].value.brief() + ", which needs " + (parts.open.empty() ? "" : "a multiple of ") +
-                     parts.fixed.text(),
-                 parts.open.empty() ? "change the size of the source, or write -1 for the part that takes the rest"
-                                    : "change the size of the source, or the other parts");
+        c.refuse(
+            Fault::Kind::Shape, {.valueSpan = c["dims"].valueSpan},
+            inQuotes(c.layer().name) + " splits " +
+                (whole.isFeature() ? whole.length().text() + " features" : "an axis of size " + whole.length().text()) +
+                " into " + c["dims"].value.brief() + ", which needs " + (parts.open.empty() ? "" : "a multiple of ") +
+                parts.fixed.text(),
+            parts.open.empty() ? "change the size of the source, or write -1 for the part that takes the rest"
+                               : "change the size of the source, or the other parts");
     Dims dims;
     bool sizedBefore = false;
     for (std::size_t i = 0; i < parts.items.size(); ++i) {
