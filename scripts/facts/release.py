@@ -127,7 +127,9 @@ class Release:
             own = {parameter.name for parameter in cls.parameters}
             yield from (Fact("signatures", f"{cls.name}\t{taken}\t...") for taken in sorted(step.taken - own))
             is_open |= step.escapes
-            before = Forwarding(step.to_base, False, step.positional, before.given | step.given, before.filled | step.filled)
+            before = Forwarding(
+                step.to_base, False, step.positional, before.given | step.given, before.filled | step.filled
+            )
         lists = [[place.name for place in lineage[1:]], chain, withheld, filled]
         yield Fact(family, "\t".join([name, lineage[0].name, *map(" ".join, lists), "open" if is_open else "closed"]))
 
@@ -140,7 +142,11 @@ class Release:
         modules, classes = [LAYERS], {}
         for node in self.registry(LAYERS, function):
             if isinstance(node, ast.Import | ast.ImportFrom):
-                start = "." * node.level + (f"{node.module}." if node.module else "") if isinstance(node, ast.ImportFrom) else ""
+                start = (
+                    "." * node.level + (f"{node.module}." if node.module else "")
+                    if isinstance(node, ast.ImportFrom)
+                    else ""
+                )
                 modules += [self.absolute(LAYERS, start + alias.name) for alias in node.names]
             elif isinstance(node, ast.Dict):
                 for key, value in zip(node.keys, node.values, strict=True):
@@ -152,7 +158,9 @@ class Release:
         return classes
 
     def datasets(self) -> dict[str, list[Place]]:
-        lists = [node for node in self.registry("returnn.datasets.basic", "get_dataset_class") if isinstance(node, ast.List)]
+        lists = [
+            node for node in self.registry("returnn.datasets.basic", "get_dataset_class") if isinstance(node, ast.List)
+        ]
         classes: dict[str, list[Place]] = {}
         for name in (str(text_of(item)) for node in lists for item in node.elts):
             module = self.absolute("", name) if name in self.old_modules else f"returnn.datasets.{name}"

@@ -135,7 +135,9 @@ def read_globals(node: ast.AST, summary: Summary) -> None:
             read_globals(child, summary)
     elif not isinstance(node, ast.comprehension):
         if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign):
-            read_table(ast.unparse(node.targets[0] if isinstance(node, ast.Assign) else node.target), node.value, summary)
+            read_table(
+                ast.unparse(node.targets[0] if isinstance(node, ast.Assign) else node.target), node.value, summary
+            )
         for part in ast.iter_child_nodes(node):
             read_globals(part, summary)
 
@@ -147,7 +149,11 @@ def summarize_code(code: bytes) -> Summary:
         tree = ast.parse(code)
     summary = Summary(is_computed=re.search(rb"globals\(\)(\[[^\]]*\] = |\.update\()", code) is not None)
     read_globals(tree, summary)
-    lines = [at for at, line in enumerate(code.split(b"\n"), 1) if b"config" in line or b"cfg" in line or b"typed_dict" in line]
+    lines = [
+        at
+        for at, line in enumerate(code.split(b"\n"), 1)
+        if b"config" in line or b"cfg" in line or b"typed_dict" in line
+    ]
     for key, getter in option_reads(nodes_around(tree, lines)):
         if (name := key_pattern(key)) and re.search("[a-z]", name):
             summary.options.add((name, getter))

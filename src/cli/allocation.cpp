@@ -1,18 +1,41 @@
-// mimalloc's own `new` ends the program where memory runs out. These throw, so that only one config goes unchecked.
-#include <cstdlib>
+// Has mimalloc serve `new` and tree-sitter. Not every build of it replaces `malloc`, and its own `new` ends the program
+// where memory runs out. This one throws, so that only one config goes unchecked.
+#include <mimalloc.h>
+#include <tree_sitter/api.h>
+
 #include <new>
 
 void* operator new(std::size_t size) {
-    void* memory = std::malloc(size == 0 ? 1 : size);
+    void* memory = mi_malloc(size);
     if (memory == nullptr)
         throw std::bad_alloc();
     return memory;
 }
 
+void* operator new[](std::size_t size) {
+    return operator new(size);
+}
+
 void operator delete(void* memory) noexcept {
-    std::free(memory);
+    mi_free(memory);
 }
 
 void operator delete(void* memory, std::size_t /*size*/) noexcept {
-    std::free(memory);
+    mi_free(memory);
 }
+
+void operator delete[](void* memory) noexcept {
+    mi_free(memory);
+}
+
+void operator delete[](void* memory, std::size_t /*size*/) noexcept {
+    mi_free(memory);
+}
+
+namespace {
+
+[[gnu::constructor]] void serveTreeSitter() {
+    ts_set_allocator(mi_malloc, mi_calloc, mi_realloc, mi_free);
+}
+
+} // namespace

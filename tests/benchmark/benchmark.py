@@ -168,22 +168,21 @@ def editing(title, path, text, right, wrong, edits):
     document, before = {"uri": path.as_uri()}, text[: text.index(right)]
     start = {"line": before.count("\n"), "character": len(before.rpartition("\n")[2])}
     with subprocess.Popen([PROGRAM, "server"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
-        editor, times, memory = Editor(server), [], {}
+        editor, times, cpu, memory = Editor(server), [], [], {}
         editor.ask("initialize", {"capabilities": {}}, id=1)
         editor.ask("textDocument/didOpen", {"textDocument": {**document, "version": 0, "text": text}})
         for version in range(1, edits + 1):
             old, new = (right, wrong) if version % 2 else (wrong, right)
             change = {"range": {"start": start, "end": {**start, "character": start["character"] + len(old)}}}
             params = {"textDocument": {**document, "version": version}, "contentChanges": [{**change, "text": new}]}
-            began = time.perf_counter()
+            spent, began = editor.cpu(), time.perf_counter()
             found = editor.ask("textDocument/didChange", params)["params"]["diagnostics"]
             times.append((time.perf_counter() - began) * 1000)
+            cpu.append((editor.cpu() - spent) * 1000)
             assert any(each["severity"] == 1 for each in found) == (new == wrong), found
             memory[version] = editor.megabytes()
-    print(
-        f"  {title:34}{median(times):6.1f} ms median{quantiles(times, n=20)[-1]:7.1f} ms 95th percentile,"
-        f" {memory[10]:.0f} MB after 10 edits, {memory[edits]:.0f} MB after {edits}"
-    )
+    wall, cpu = (f"{median(each):6.1f} /{quantiles(each, n=20)[-1]:6.1f} ms" for each in (times, cpu))
+    print(f"  {title:34}{wall} wall{cpu} CPU, {memory[10]:.0f} MB after 10 edits, {memory[edits]:.0f} after {edits}")
 
 
 def overtaking(rounds=20):
@@ -208,12 +207,17 @@ def overtaking(rounds=20):
 
 
 def language_server():
-    print("The language server, from an edit to its diagnostics:")
+    print("The language server, from an edit to its diagnostics, median / 95th percentile:")
     text = thousand_lines()
     title = f"a config of {len(text.splitlines())} lines"
     editing(title, Path("/benchmark.config"), text, "'layer120'},", "'Layer120'},", edits=1000)
-    module = HERE.parents[1] / "samples/recipe/ctc_model.py"
-    editing("a model file", module, module.read_text(), "Linear(width, labels", "Linear(width + 1, labels", edits=200)
+    for config in ("ctc_returnn.config", "ctc_mini.config"):
+        with tempfile.TemporaryDirectory() as folder:
+            module = Path(shutil.copy(HERE.parents[1] / "samples/recipe/ctc_model.py", folder))
+            shutil.copy(HERE.parents[1] / "samples/valid" / config, folder)
+            Path(folder, "returnn-lint.toml").write_text(f'configs = ["{config}"]')
+            slip = "Linear(width, labels", "Linear(width + 1, labels"
+            editing(f"the model of {config}", module, module.read_text(), *slip, edits=100)
     overtaking()
 
 

@@ -57,3 +57,8 @@ class Editor:
 
     def megabytes(self):
         return int(Path(f"/proc/{self.server.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+    def cpu(self):
+        """The seconds that the server's threads have run, which other load on the machine hardly changes."""
+        threads = Path(f"/proc/{self.server.pid}/task").iterdir()
+        return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e9

@@ -36,7 +36,11 @@ def test_a_finding_names_the_module_the_config_and_the_cause():
     assert (Path(found["file"]).name, found["config"], found["layer"]) == (MODULE.name, "bad.config", "subsample")
     assert FAULTY_LINE in MODULE.read_text().splitlines()[found["line"] - 1]
     lines = Path("bad.config").read_text().splitlines()
-    marked = [lines[x["line"] - 1][x["column"] - 1 : x["end_column"] - 1] for x in found["labels"] if x["file"] == "bad.config"]
+    marked = [
+        lines[x["line"] - 1][x["column"] - 1 : x["end_column"] - 1]
+        for x in found["labels"]
+        if x["file"] == "bad.config"
+    ]
     assert {"40", "80"} <= set(marked)
 
 
@@ -131,7 +135,11 @@ def test_shapes_tells_of_a_mistyped_input():
 
 def test_the_graph_follows_the_data():
     text = lint("graph", "good.config", "--output-format", "mermaid").stdout
-    names = {line.split("[")[0].strip(" ("): line.split('"')[1].split("<br>")[0] for line in text.splitlines() if '["' in line}
+    names = {
+        line.split("[")[0].strip(" ("): line.split('"')[1].split("<br>")[0]
+        for line in text.splitlines()
+        if '["' in line
+    }
     edges = [(names[line.split()[0]], names[line.split()[-1]]) for line in text.splitlines() if "-->" in line]
     chain = ["data:data", "subsample", "norm", "attention", "0", "1", "2", "output"]
     assert edges == list(zip(chain, chain[1:], strict=False))

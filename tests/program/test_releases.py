@@ -124,7 +124,10 @@ def test_auto_takes_the_newest_release_that_fits():
 def test_the_fixes_of_an_upgrade_keep_the_network():
     text = SOUND.replace(
         '{"class": "linear", "from": "data",', '{"class": "conv", "filter_size": [3], "padding": "same",'
-    ).replace('"from": "hidden", "n_out": 10},', '"from": "norm", "n_out": 10},\n"norm": {"class": "batch_norm", "from": "hidden"},')
+    ).replace(
+        '"from": "hidden", "n_out": 10},',
+        '"from": "norm", "n_out": 10},\n"norm": {"class": "batch_norm", "from": "hidden"},',
+    )
     write("a.config", text)
     before = lint("shapes", "a.config").stdout
     assert "from behavior_version 0 to 12" in lint("check", "a.config", "--upgrade-to", "12", status=1).stdout
@@ -133,7 +136,9 @@ def test_the_fixes_of_an_upgrade_keep_the_network():
 
 
 def test_an_upgrade_is_not_hidden_by_the_installed_release():
-    package("lib", _setup_info_generated=f"version = '{OLD}'\n", tf__in__layers__in__basic=LAYERS.replace("ours", "fsa"))
+    package(
+        "lib", _setup_info_generated=f"version = '{OLD}'\n", tf__in__layers__in__basic=LAYERS.replace("ours", "fsa")
+    )
     returnn, findings = judged("--python-path", "lib", "--upgrade-to", "newest", text=SOUND.replace("softmax", "fsa"))
     assert returnn["upgraded_from"]["version"] == OLD
     assert [finding["rule"] for finding in findings if finding["severity"] == "error"] == ["unknown-layer-class"]
