@@ -16,7 +16,7 @@ constexpr std::size_t inFirstHandler = 3;
 
 /// An exception that a suspended generator is in the middle of.
 struct HeldException final : Object {
-    explicit HeldException(Thrown held) : thrown(std::move(held)) {}
+    explicit HeldException(Thrown held) : thrown(std::move(held)) {} // NOLINT(bugprone-throw-keyword-missing)
     std::string typeName() const override { return "exception"; }
     Thrown thrown;
 };
