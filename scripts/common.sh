@@ -56,9 +56,9 @@ run_cmake() {
 configure() {
     if grep -qsF "$conda_folder" "$1/CMakeCache.txt"; then
         use_conda && run_cmake "$@" && return
-    elif apt_install "${debian_packages[@]}"; then
-        run_cmake "$@" && return
     else
+        # Even with all packages, the system's compiler may be too old.
+        apt_install "${debian_packages[@]}" || true
         run_cmake "$@" && return
         rm -rf "$1/CMakeCache.txt" "$1/CMakeFiles"
         use_conda && run_cmake "$@" && return

@@ -94,9 +94,10 @@ void checkCallbackSignature(const ConfigView& view, Reporter& reporter) {
         return;
     constexpr std::string_view rate = "dynamic_learning_rate";
     if (isTorch(view))
-        check(view, reporter, rate,
-              keywordsFor(view, rate, "global_train_step epoch learning_rate", "epoch_continuous", gate::continuousEpoch),
-              "network");
+        check(
+            view, reporter, rate,
+            keywordsFor(view, rate, "global_train_step epoch learning_rate", "epoch_continuous", gate::continuousEpoch),
+            "network");
     else if (view.config.backend() == "tensorflow-net-dict")
         check(view, reporter, rate, "network global_train_step learning_rate", "epoch");
     if (isTorch(view) && !target.mayBeOutside(gate::epochHooks)) {

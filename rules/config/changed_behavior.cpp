@@ -21,7 +21,8 @@ struct Change {
 
 constexpr Change changes[]{
     {15, "accum_grad_multiple_step global_train_step",
-     "TensorFlow's step counter keeps its value within a step, which can shift gradient accumulation", "", "", Scope::TensorFlow},
+     "TensorFlow's step counter keeps its value within a step, which can shift gradient accumulation", "", "",
+     Scope::TensorFlow},
     {19, "Attention dot_attention Conformer Transformer", "attention dropout draws a mask for each query and head",
      "rf_att_dropout_broadcast", "True"},
     {20, "TransformerDecoder", "TransformerDecoder shares and scales its embedding, and applies dropout to it",
@@ -46,13 +47,18 @@ constexpr Change changes[]{
      "propagate_behavior_version_to_subprocs", "False", Scope::Any},
     {32, "Norm moments Conformer Transformer", "means and variances are computed in float32", "rf_moments_float32",
      "False"},
-    {33, "torch_distributed", "all workers agree on how much of the epoch is done", "sync_complete_frac", "", Scope::CodeModel},
+    {33, "torch_distributed", "all workers agree on how much of the epoch is done", "sync_complete_frac", "",
+     Scope::CodeModel},
     {34, "BatchNorm GroupNorm moments Conformer", "means and variances treat padded frames differently",
      "rf_moments_use_fixed_masking", "False"},
-    {35, "BucketOrdering", "bucketed batches report a progress that never goes back", "monotonic_data_keys", "", Scope::CodeModel},
-    {36, "batch_size_bound", "sequences that only fill up a batch are masked", "mask_padding_seqs", "", Scope::CodeModel},
-    {37, "num_workers", "the data loader's workers each read a share of the dataset", "shard_workers", "", Scope::CodeModel},
-    {38, "torch_distributed", "the workers are synchronised at the end of each epoch", "sync_at_epoch_end", "", Scope::CodeModel},
+    {35, "BucketOrdering", "bucketed batches report a progress that never goes back", "monotonic_data_keys", "",
+     Scope::CodeModel},
+    {36, "batch_size_bound", "sequences that only fill up a batch are masked", "mask_padding_seqs", "",
+     Scope::CodeModel},
+    {37, "num_workers", "the data loader's workers each read a share of the dataset", "shard_workers", "",
+     Scope::CodeModel},
+    {38, "torch_distributed", "the workers are synchronised at the end of each epoch", "sync_at_epoch_end", "",
+     Scope::CodeModel},
 };
 
 /// The first place outside a comment, in the config or else in its modules.
@@ -86,10 +92,9 @@ void offerOption(const ConfigView& view, const Change& change, Finding& finding)
 
 void checkChange(const ConfigView& view, Reporter& reporter, const Change& change) {
     const bool isOfFrontend = change.scope == Scope::Frontend;
-    const bool applies = change.scope == Scope::Any ||
-                         (change.scope == Scope::TensorFlow ? !isTorch(view) : view.config.modelIsCode());
-    if (!applies ||
-        (!change.keep.empty() && view.config.options().entry(change.option) != nullptr))
+    const bool applies =
+        change.scope == Scope::Any || (change.scope == Scope::TensorFlow ? !isTorch(view) : view.config.modelIsCode());
+    if (!applies || (!change.keep.empty() && view.config.options().entry(change.option) != nullptr))
         return;
     const bool usesFrontend = findWord(view.sources, "returnn.frontend rf.Module").valid();
     const Span sign = usesFrontend || !isOfFrontend ? findWord(view.sources, change.signs) : Span();
@@ -97,7 +102,9 @@ void checkChange(const ConfigView& view, Reporter& reporter, const Change& chang
     if (!sign.valid() && !(isOfFrontend && view.config.loader().importer().hasMissedAny()))
         return;
     const Entry* version = knownOption(view, "behavior_version");
-    const Span own = sign.file == 0 ? sign : version != nullptr ? version->keySpan.orElse(firstLine(view)) : firstLine(view);
+    const Span own = sign.file == 0       ? sign
+                     : version != nullptr ? version->keySpan.orElse(firstLine(view))
+                                          : firstLine(view);
     Finding& finding = reporter.add(sign.valid() ? Severity::Warning : Severity::Note, own,
                                     fmt::format("from behavior_version {} on, {}", change.version, change.what));
     if (!sign.valid())
@@ -113,9 +120,11 @@ void checkChange(const ConfigView& view, Reporter& reporter, const Change& chang
 void checkDroppedOptions(const ConfigView& view, Reporter& reporter, config::Release start) {
     for (const Entry* entry : unreadGlobals(view)) {
         const facts::GlobalOption* old = facts::findGlobalOption(entry->key.asStr(), {config::Engine::Returnn, start});
-        if (old != nullptr && entry->value.truth() != false && (old->hasReader("common") || old->hasReader(isTorch(view) ? "torch" : "tf")))
-            reporter.add(Severity::Note, entry->keySpan,
-                         fmt::format("RETURNN {} no longer reads '{}'", view.config.edition().release.version(), old->name));
+        if (old != nullptr && entry->value.truth() != false &&
+            (old->hasReader("common") || old->hasReader(isTorch(view) ? "torch" : "tf")))
+            reporter.add(
+                Severity::Note, entry->keySpan,
+                fmt::format("RETURNN {} no longer reads '{}'", view.config.edition().release.version(), old->name));
     }
 }
 

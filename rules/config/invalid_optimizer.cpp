@@ -58,7 +58,8 @@ void checkTensorFlow(const ConfigView& view, Reporter& reporter, const Entry& ty
     const std::vector<std::string_view> names(known.begin(), known.end());
     const std::string name = lowerCase(type.value.asStr());
     config::Target& target = view.config.target();
-    if (std::ranges::count(names, name) == 0 && (!target.mayBeIn(facts::gate::tensorFlow1) || closestWord(name, names)) &&
+    if (std::ranges::count(names, name) == 0 &&
+        (!target.mayBeIn(facts::gate::tensorFlow1) || closestWord(name, names)) &&
         target.lacks({facts::Subject::Kind::Optimizer, name}, type.valueSpan))
         reportClass(view, reporter, type, names);
 }

@@ -84,7 +84,8 @@ private:
             return changes;
         for (const facts::Parameter& old : before->parameters) {
             const facts::Parameter* now = after->parameter(old.name);
-            if (now != nullptr && old.hasPlainDefault() && now->hasPlainDefault() && old.defaultValue != now->defaultValue)
+            if (now != nullptr && old.hasPlainDefault() && now->hasPlainDefault() &&
+                old.defaultValue != now->defaultValue)
                 changes.push_back({0, name, {old.name, old.defaultValue, now->defaultValue}});
         }
         return changes;
@@ -111,7 +112,12 @@ private:
                 entries += fmt::format("{}\"{}\": {}", entries.empty() ? "" : ", ", change.option, change.before);
         }
         const int version = std::ranges::max(changes, {}, &VersionedChange::version).version;
-        const Span place = layer.options[holder == "batch_norm" ? holder : holder == "unit_opts" ? "unit" : holder == "loss_opts" ? "loss" : "class"].valueSpan;
+        const Span place = layer
+                               .options[holder == "batch_norm"  ? holder
+                                        : holder == "unit_opts" ? "unit"
+                                        : holder == "loss_opts" ? "loss"
+                                                                : "class"]
+                               .valueSpan;
         Finding& finding = addAt(reporter_, Severity::Warning, &layer, place,
                                  fmt::format("{} changes what this {} does by default: {}",
                                              version > 0 ? fmt::format("behavior_version {}", version) : "the release",
@@ -141,7 +147,8 @@ private:
         if (code == "True" || code == "{}")
             return Edit{span, "{" + entries + "}"};
         const bool isDisplay = code.starts_with("{\"") || code.starts_with("{'");
-        return isDisplay ? std::optional(Edit{{span.file, span.begin + 1, span.begin + 1}, entries + ", "}) : std::nullopt;
+        return isDisplay ? std::optional(Edit{{span.file, span.begin + 1, span.begin + 1}, entries + ", "})
+                         : std::nullopt;
     }
 
     const NetworkView& view_;

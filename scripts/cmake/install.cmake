@@ -13,7 +13,14 @@ if(SKBUILD)
         list(APPEND system_libraries "^libstdc" "^libgcc_s")
     endif()
     # The wheel carries every library that a bare system lacks.
-    set_target_properties(returnn-lint PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/returnn-lint")
+    set_target_properties(returnn-lint PROPERTIES
+        INSTALL_RPATH "$ORIGIN/../lib/returnn-lint" INSTALL_REMOVE_ENVIRONMENT_RPATH ON)
+    if(DEFINED ENV{CONDA_PREFIX})
+        # Conda's compiler adds this folder too, but behind an empty entry, at which CMake stops looking for libraries.
+        # It may hold another Z3 than the one that is linked.
+        cmake_path(GET Z3_LIBRARY PARENT_PATH z3_folder)
+        set_target_properties(returnn-lint PROPERTIES BUILD_RPATH "${z3_folder};$ENV{CONDA_PREFIX}/lib")
+    endif()
     install(RUNTIME_DEPENDENCY_SET libraries
         PRE_EXCLUDE_REGEXES ${system_libraries}
         POST_INCLUDE_REGEXES "/lib(z3|fmt|utf8proc|pcre2|mimalloc|tree-sitter)[^/]*$"

@@ -26,6 +26,8 @@ public:
 
     Model run() {
         std::unordered_map<std::string_view, const network::Declaration*> declared;
+        declared.reserve(network_.declarations.size());
+        model_.layers.reserve(network_.layers.size());
         for (const network::Declaration& each : network_.declarations)
             declared.emplace(each.name, &each);
         for (const Layer* layer : network_.layers) {
@@ -58,6 +60,7 @@ private:
     Shape shapeOf(const tensor::Tensor& tensor) const {
         Shape shape{
             .dims = std::vector<std::optional<DimInfo>>(), .dtype = tensor.dtype, .sparse = tensor.sparse.has_value()};
+        shape.dims->reserve(tensor.dims.size());
         // A dim that an unchecked layer may have sized is not known to be dynamic.
         for (const Dim& dim : tensor.dims)
             shape.dims->push_back((dim.isStatic() && !dim.size()) || !dim.isSized() ? std::nullopt
@@ -104,6 +107,7 @@ private:
         if (!definition.isDict())
             return;
         info.span = definition.asDict().origin();
+        info.options.reserve(definition.asDict().entries().size());
         for (const auto& entry : definition.asDict().entries()) {
             if (!entry.key.isStr())
                 continue;

@@ -48,9 +48,10 @@ std::string describe(const analysis::Judgement& judgement) {
     if (!judgement.upgradedFrom)
         return "by " + describe(goal.choice);
     const config::Footing& start = *judgement.upgradedFrom;
-    const std::string versions = start.behaviorVersion == goal.behaviorVersion
-                                     ? ""
-                                     : fmt::format(", from behavior_version {} to {}", start.behaviorVersion, goal.behaviorVersion);
+    const std::string versions =
+        start.behaviorVersion == goal.behaviorVersion
+            ? ""
+            : fmt::format(", from behavior_version {} to {}", start.behaviorVersion, goal.behaviorVersion);
     if (start.choice.release == goal.choice.release)
         return fmt::format("the upgrade within {}{}", describe(start.choice), versions);
     return fmt::format("the upgrade from {} to {}{}", describe(start.choice), goal.choice.release.version(), versions);

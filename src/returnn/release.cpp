@@ -28,7 +28,8 @@ std::optional<std::int64_t> numberOf(std::string_view digits, std::size_t fewest
 
 bool isDay(std::int64_t day) {
     using namespace std::chrono;
-    return (year(static_cast<int>(day / 10'000)) / static_cast<int>(day / 100 % 100) / static_cast<int>(day % 100)).ok();
+    return (year(static_cast<int>(day / 10'000)) / static_cast<int>(day / 100 % 100) / static_cast<int>(day % 100))
+        .ok();
 }
 
 /// The last release of "2020-11-30" or "2020-11", or before it.

@@ -105,7 +105,8 @@ bool SourceFacts::hasModule(std::string_view module) const {
     // A folder needs no __init__.py, but git leaves one behind that holds only a cache.
     const std::string folder = path.substr(0, path.rfind('/'));
     const auto isCode = [](const std::string& name) { return name.ends_with(".py"); };
-    return files_.isFile(path) || (path.ends_with("/__init__.py") && std::ranges::any_of(files_.list(folder, ""), isCode));
+    return files_.isFile(path) ||
+           (path.ends_with("/__init__.py") && std::ranges::any_of(files_.list(folder, ""), isCode));
 }
 
 int SourceFacts::latestBehaviorVersion() const {
