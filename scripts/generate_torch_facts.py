@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
-"""Add to src/torch/torch_facts.txt what the PyTorch has that this Python imports.
+"""Add to src/torch/torch_facts.txt what the PyTorch and torchaudio have that this Python imports.
 
 Each line holds a key, a tab, and names: an optimizer in lower case and its keyword arguments, or `@` with a module
 or class and its attributes. The linter calls a name that is not listed an error, so nothing is ever removed. Run this
 with each new release of PyTorch.
 """
 
+import ast
 import importlib
 import inspect
 import pkgutil
@@ -14,6 +15,21 @@ from pathlib import Path
 
 FACTS = Path(__file__).parent.parent / "src/torch/torch_facts.txt"
 MODULES = ["torch", "torch.nn", "torch.nn.functional", "torch.nn.init", "torch.nn.utils.rnn", "torch.optim"]
+LAYERS = ["torch.nn", "torchaudio.models", "torchaudio.transforms"]
+
+
+def attributes_of(layer: type, base: type) -> list[str]:
+    """What a class of modules has beyond `base`: its members, and whatever its methods assign to `self`."""
+    names = set(dir(layer)) - set(dir(base))
+    for each in layer.__mro__[: layer.__mro__.index(base)]:
+        for node in ast.walk(ast.parse(inspect.getsource(each))):
+            if (
+                isinstance(node, ast.Attribute)
+                and isinstance(node.ctx, ast.Store)
+                and ast.unparse(node.value) == "self"
+            ):
+                names.add(node.attr)
+    return [name for name in names if not name.startswith("__")]
 
 
 def installed_facts() -> dict[str, list[str]]:
@@ -28,6 +44,11 @@ def installed_facts() -> dict[str, list[str]]:
         facts[f"@{name}"] = [each for each in dir(module) + submodules if not each.startswith("_")]
     facts["@Tensor"] = [each for each in dir(torch.Tensor) if not each.startswith("__")]
     facts["@Module"] = [each for each in dir(torch.nn.Module()) if not each.startswith("__")]
+    for package in LAYERS:
+        for name, value in vars(importlib.import_module(package)).items():
+            is_layer = isinstance(value, type) and issubclass(value, torch.nn.Module)
+            if is_layer and (names := attributes_of(value, torch.nn.Module)):
+                facts[f"@Module.{name}"] = names
     return facts
 
 

@@ -16,7 +16,8 @@ std::vector<std::string_view> torchOptimizerParameters(std::string_view name);
 
 namespace lint::torch {
 
-/// The sorted names of `Tensor`, or of a module such as `torch.nn`. Empty for a module whose names are not listed.
+/// The sorted names of `Tensor`, `Module`, a layer such as `Module.LSTM`, or a module such as `torch.nn`. Empty for a
+/// module whose names are not listed.
 std::span<const std::string_view> namesIn(std::string_view owner);
 
 } // namespace lint::torch

@@ -2,6 +2,8 @@
 #include "python/stdlib/numpy.hpp"
 #include "torch/operations/common.hpp"
 
+#include <cmath>
+
 #include <algorithm>
 
 namespace lint::torch {
@@ -80,6 +82,22 @@ Value randomIntegers(Op& op) {
     op.require(low < high, badArgument, "draws from {} up to {}, which leaves no number", low, high);
     return op.create(
         {.shape = op.sizesFrom(given.back(), "size"), .dtype = DType::Int64, .device = op.library.defaultDevice});
+}
+
+/// Models take a rate for each of their blocks from it.
+Value linspace(Op& op) {
+    TensorInfo result = plain(op, {op.size(2)});
+    const Value start = op.any(0);
+    const Value end = op.any(1);
+    const auto isPlain = [](const Value& number) { return number.isNumber() && number.trace() == 0; };
+    if (isPlain(start) && isPlain(end) && result.last().isFixed() && !op.has(3)) {
+        const auto gaps = static_cast<double>(std::max<std::int64_t>(result.last().get() - 1, 1));
+        result.elements = tabulate(result.shape, [&](const Position& position) {
+            const double number = std::lerp(start.asFloat(), end.asFloat(), static_cast<double>(position[0]) / gaps);
+            return castElement(op.in, Value::ofFloat(number), result.dtype);
+        });
+    }
+    return op.create(std::move(result));
 }
 
 Value arange(Op& op) {
@@ -345,8 +363,7 @@ constexpr Operation operations[]{
          return op.create({.shape = {op.size(0)}, .dtype = DType::Int64, .device = op.library.defaultDevice});
      }},
     {"arange", "start? end? step? * dtype? device? requires_grad? layout? pin_memory?", arange},
-    {"linspace", "start end steps * dtype? device? requires_grad? layout? pin_memory?",
-     [](Op& op) { return op.create(plain(op, {op.size(2)})); }},
+    {"linspace", "start end steps * dtype? device? requires_grad? layout? pin_memory?", linspace},
     {"logspace", "start end steps base? * dtype? device? requires_grad? layout? pin_memory?",
      [](Op& op) { return op.create(plain(op, {op.size(2)})); }},
     {"eye", "n m? * dtype? device? requires_grad? layout? pin_memory?",

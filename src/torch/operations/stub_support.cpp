@@ -158,6 +158,11 @@ Value moduleAttribute(Op& op) {
         return python::plainAttribute(op.in, module, module.instance()->itsClass(), name).value_or(Value());
     if (std::ranges::binary_search(namesIn("Module"), name))
         return op.in.unmodelled(inQuotes("Module." + name));
+    // A stub has no place, and only the usual members of its real class.
+    for (const python::Class* type : module.instance()->itsClass().order()) {
+        if (!type->madeAt.valid() && std::ranges::binary_search(namesIn("Module." + type->name()), name))
+            return op.in.unmodelled(inQuotes(type->name() + "." + name));
+    }
     python::Raised raised{
         .type = "AttributeError",
         .message = fmt::format("the module {} has no attribute {}", inQuotes(module.typeName()), inQuotes(name)),
