@@ -106,13 +106,21 @@ Files filesOf(const analysis::Analysis& analysis) {
     return files;
 }
 
+bool isSound(const analysis::Judgement& judgement) {
+    const auto hasBasis = [](const config::Footing& each) {
+        return each.choice.basis <= config::ReleaseChoice::Basis::Source;
+    };
+    return judgement.engine <= config::Engine::Mini && hasBasis(judgement.footing) &&
+           hasBasis(judgement.upgradedFrom.value_or(judgement.footing));
+}
+
 bool isSound(const analysis::Analysis& analysis) {
     const SourceSet& sources = analysis.sources;
     const auto isInside = [&](Span span) {
         return span.file < sources.size() && span.begin <= span.end && span.end <= sources[span.file].text().size();
     };
     const auto isWhole = [](const Finding& each) { return each.span.valid() && each.severity <= Severity::Error; };
-    return sources.size() > 0 && std::ranges::all_of(analysis.findings, isWhole) &&
+    return sources.size() > 0 && isSound(analysis.judgement) && std::ranges::all_of(analysis.findings, isWhole) &&
            std::ranges::all_of(spansOf(analysis.findings), isInside);
 }
 

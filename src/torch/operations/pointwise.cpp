@@ -321,7 +321,8 @@ constexpr Operation operations[]{
          return op.make(combined(op, {op.loose(0), op.loose(1)}, DType::Bool));
      }},
     {"atan2 arctan2 xlogy xlog1py copysign ldexp", "input other", pairToFloating},
-    {"heaviside nextafter fmod logaddexp logaddexp2 hypot gcd lcm", "input other", promotedResult},
+    {"heaviside", "input values", promotedResult},
+    {"nextafter fmod logaddexp logaddexp2 hypot gcd lcm", "input other", promotedResult},
     {"addcmul addcdiv", "input tensor1 tensor2 * value?", promotedResult},
     {"lerp", "input end weight", interpolateLinearly},
     {"clamp clip", "input min? max?", clamp},

@@ -23,6 +23,7 @@ def grad(
     grad_outputs: Any = None,
     retain_graph: Any = None,
     create_graph: bool = False,
+    *more: Any,
     **options: Any,
 ) -> Any:
     inputs = [inputs] if isinstance(inputs, torch.Tensor) else inputs
