@@ -68,11 +68,14 @@ def main(path, lengths):
     config.typed_dict.setdefault("optimizer", {"class": "adamw"})
     log.initialize(verbosity=[1])
     dataset = make_dataset(config, json.loads(lengths))
-    if not IS_MINI:
+    if IS_MINI:
+        engine = Engine(config=config)
+        engine.init_train(train_data=dataset, dev_data=make_dataset(config, json.loads(lengths)))
+    else:
         # Its helper process would import PyTorch again.
         mock.patch("returnn.util.multi_proc_manager_with_watchdog.create_manager", lambda: multiprocessing).start()
-    engine = Engine(config=config)
-    (engine.init_train if IS_MINI else engine.init_train_from_config)(train_data=dataset)
+        engine = Engine(config=config)
+        engine.init_train_from_config(train_data=dataset)
     engine.train()
 
 
