@@ -6,7 +6,7 @@ namespace {
 
 /// An input of unknown rank counts as having channels and `count` further axes.
 TensorInfo spatialInput(Op& op, std::size_t count) {
-    const TensorInfo input = op.withLastAxes(op.loose(0), count + 1);
+    TensorInfo input = op.withLastAxes(op.loose(0), count + 1);
     op.requireRank(input, count + 1, count + 2);
     return input;
 }

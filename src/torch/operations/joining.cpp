@@ -7,7 +7,7 @@ namespace lint::torch {
 namespace {
 
 Tensors someTensors(Op& op) {
-    const Tensors inputs = op.tensors(0);
+    Tensors inputs = op.tensors(0);
     op.require(!inputs.empty(), badArgument, "gets no tensors");
     return inputs;
 }

@@ -5,14 +5,14 @@ namespace lint::torch {
 namespace {
 
 TensorInfo matrices(Op& op) {
-    const TensorInfo input = op.tensor(0);
+    TensorInfo input = op.tensor(0);
     op.requireRank(input, 2, SIZE_MAX);
     op.requireFloating(input, badDType);
     return input;
 }
 
 TensorInfo squareMatrices(Op& op) {
-    const TensorInfo input = matrices(op);
+    TensorInfo input = matrices(op);
     op.require(input.last() == input.last(2), badShape, "needs square matrices, but gets shape {}", input);
     return input;
 }

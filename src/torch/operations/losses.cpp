@@ -66,7 +66,7 @@ Value crossEntropy(Op& op) {
 
 /// Lengths come as a tensor or as a sequence of integers.
 TensorInfo checkedLengths(const Op& op, std::size_t index, const Size& batch) {
-    const TensorInfo lengths = op.any(index).isListOrTuple() ? tensorFromData(op, op.any(index)) : op.aside(index);
+    TensorInfo lengths = op.any(index).isListOrTuple() ? tensorFromData(op, op.any(index)) : op.aside(index);
     if (isFloating(lengths.dtype) || lengths.dtype == DType::Bool)
         op.fail(badDType, "needs integers as '{}', but gets {}", {op.parameter(index), dtypeDetail(lengths)});
     if (lengths.open == nullptr)
