@@ -57,9 +57,9 @@ std::span<const std::string_view> optimizerNames(Edition edition = {});
 
 /// A top-level option that RETURNN reads.
 struct GlobalOption {
-    std::string_view name;    ///< A `*` stands for a computed part, as in `batch_size_*`.
-    std::string getters; ///< The methods of `Config` that read it, separated by spaces.
-    std::string readers; ///< Likewise: `common`, `jax`, `tf`, `tools`, `torch`.
+    std::string_view name; ///< A `*` stands for a computed part, as in `batch_size_*`.
+    std::string getters;   ///< The methods of `Config` that read it, separated by spaces.
+    std::string readers;   ///< Likewise: `common`, `jax`, `tf`, `tools`, `torch`.
 
     bool hasGetter(std::string_view getter) const;
     bool hasReader(std::string_view reader) const;

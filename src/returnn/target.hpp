@@ -33,7 +33,8 @@ struct Miss {
     Span insertAt;
 };
 
-/// The RETURNN that will run one config. It notes what that refuses, so that findings can name the releases that differ.
+/// The RETURNN that will run one config. It notes what that refuses, so that findings can name the releases that
+/// differ.
 class Target {
 public:
     /// `locate` finds the package `returnn`. It is called at the first need, when the config may have set `sys.path`.
