@@ -155,9 +155,9 @@ template <typename Work>
 Trace Formulas::remembered(int operation, const Value& left, const Value& right, Work work) {
     const auto [answer, isNew] =
         answers_.try_emplace({operation, left.trace(), bitsOf(left), right.trace(), bitsOf(right)}, 0);
+    // What this takes in steps of the interpreter, which a loop without end must feel.
+    in_.charge(isNew ? 100 : 10);
     if (isNew) {
-        // A new formula takes as long as about a hundred steps, which a loop without end must feel.
-        in_.charge(100);
         in_.reserve(0, 16);
         const Formula a = operand(left);
         const Formula b = operand(right);
