@@ -39,6 +39,11 @@ def declared_inputs(config):
     return templates.data
 
 
+def ones(length, sizes, dtype):
+    """Without a length, it is one value for the sequence."""
+    return numpy.ones([] if length is None else [length, *sizes], dtype)
+
+
 def make_dataset(config, lengths):
     if IS_MINI:
         inputs = inputs_of_dataset(config.typed_value("train"))
@@ -48,13 +53,18 @@ def make_dataset(config, lengths):
         inputs = {key: (each.batch_shape[2:], each.dtype) for key, each in templates.items()}
         # The linter names one of the inputs that share a time axis.
         by_axis = {templates[key].dims[1]: each for key, each in lengths.items()}
-        lengths = {key: by_axis[each.dims[1]] for key, each in templates.items()}
+        count = len(next(iter(lengths.values())))
+        lengths = {key: by_axis[each.dims[1]] if each.ndim else [None] * count for key, each in templates.items()}
     sequences = [
-        {key: numpy.ones([length, *inputs[key][0]], inputs[key][1]) for key, length in zip(lengths, row, strict=True)}
+        {key: ones(length, *inputs[key]) for key, length in zip(lengths, row, strict=True)}
         for row in zip(*lengths.values(), strict=True)
     ]
     output_dim = {key: (sizes[-1] if sizes else 2, 1 + len(sizes)) for key, (sizes, _) in inputs.items()}
-    return StaticDataset(sequences, output_dim=output_dim, name="train")
+    # The constructor refuses a value without axes, which the engine takes.
+    with_axes = [{key: numpy.atleast_1d(each) for key, each in sequence.items()} for sequence in sequences]
+    dataset = StaticDataset(with_axes, output_dim=output_dim, name="train")
+    dataset.data = sequences
+    return dataset
 
 
 def main(path, lengths):
