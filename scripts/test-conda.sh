@@ -7,7 +7,7 @@ source "$(dirname "$0")/common.sh"
 need_conda
 run_cmake build-conda
 compile build-conda
-make_venv build-conda/venv tests/requirements.txt
+install_frontend_releases
 
 build-conda/tests/unit-tests
-RETURNN_LINT=build-conda/returnn-lint build-conda/venv/bin/pytest "$@"
+RETURNN_LINT=build-conda/returnn-lint build/venv/bin/pytest "$@"
