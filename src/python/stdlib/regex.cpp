@@ -98,7 +98,8 @@ Value matchPattern(Call& call) {
     const Owned<pcre2_match_context> context(pcre2_match_context_create(nullptr), pcre2_match_context_free);
     pcre2_set_match_limit(context.get(), mostMatchSteps);
     const std::vector<std::size_t> starts = characterStarts(text);
-    const std::size_t start = starts[static_cast<std::size_t>(std::clamp<std::int64_t>(call.integer(3), 0, std::ssize(starts) - 1))];
+    const std::size_t start =
+        starts[static_cast<std::size_t>(std::clamp<std::int64_t>(call.integer(3), 0, std::ssize(starts) - 1))];
     const int found = pcre2_match(code.get(), reinterpret_cast<PCRE2_SPTR>(text.data()), text.size(), start,
                                   mode == "after_empty" ? PCRE2_NOTEMPTY_ATSTART : 0, data.get(), context.get());
     if (found == PCRE2_ERROR_NOMATCH)
@@ -111,7 +112,8 @@ Value matchPattern(Call& call) {
     std::vector<Value> spans;
     for (std::size_t group = 0; group <= numberOf(*code, PCRE2_INFO_CAPTURECOUNT); ++group) {
         const auto bound = [&](std::size_t at) {
-            return Value::ofInt(bounds[at] == PCRE2_UNSET ? -1 : std::ranges::lower_bound(starts, bounds[at]) - starts.begin());
+            return Value::ofInt(
+                bounds[at] == PCRE2_UNSET ? -1 : std::ranges::lower_bound(starts, bounds[at]) - starts.begin());
         };
         spans.push_back(in.makeTuple({bound(2 * group), bound(2 * group + 1)}));
     }
