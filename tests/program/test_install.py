@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from support import BROKEN, PROGRAM, PYTHON, RASR, ROOT, SOUND, needs, run, write
 
+# Where ccache keeps its objects. Other tests get a cache folder of their own.
+USER_CACHE = os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache"))
 SHARED_FILES = [
     "share/doc/returnn-lint/LICENSE",
     "share/doc/returnn-lint/THIRD_PARTY_NOTICES.md",
@@ -43,6 +45,7 @@ def no_program(monkeypatch):
         monkeypatch.setenv(variable, re.search(rf"^CMAKE_{language}_COMPILER:\w+=(.*)", cache, re.MULTILINE)[1])
     monkeypatch.setenv("PATH", os.environ["PATH"].split(os.pathsep, 1)[1])
     monkeypatch.delenv("PYTHONPATH", raising=False)
+    monkeypatch.setenv("XDG_CACHE_HOME", USER_CACHE)
 
 
 def check_installation(prefix):

@@ -45,15 +45,10 @@ def _with_brackets(declared: Any, actual: Any) -> Any:
 
 
 def _detached(declared: Any, actual: Any) -> Explanation:
+    """There is no fix: the engine forgets before each step what a formula outside of the step has derived."""
     message = f"{text(declared)} is declared, but nothing connects it to the tensor's dim {text(actual)}"
-    source, name = source_of(actual), _variable(declared)
-    call = "" if source is None else source[2]
-    if name is None or "in_spatial_dim=" not in call or "out_spatial_dim" in call or not call.endswith(")"):
-        advice = "pass it as out_spatial_dim where the axis is made, or use rf.replace_dim()"
-        return Explanation("detached-dim", message, advice, made(declared, actual))
-    advice = f"pass out_spatial_dim={name} where the axis is made"
-    fix = (advice, actual, f"{call[:-1].rstrip().rstrip(',')}, out_spatial_dim={name})")
-    return Explanation("detached-dim", message, advice, made(declared, actual), fix)
+    advice = "use the dim that came with the tensor, or rf.replace_dim()"
+    return Explanation("detached-dim", message, advice, made(declared, actual))
 
 
 def _twin(declared: Any, actual: Any) -> Explanation:
@@ -88,6 +83,7 @@ def wrong_dims(what: str, tensor: Any, wanted: Any) -> Explanation | None:
         if (cause := _cause(lacking[0], actual)) is not None:
             return cause
         has = successor_text(actual, lacking[0]) if descends(actual, lacking[0]) else text(actual)
+        has = "another dim of that name" if has == text(lacking[0]) else has
         message = f"{what} has {text(lacking[0])}, but the tensor has {has}"
     elif lacking:
         message = f"{what} has {text(lacking[0])}, which the tensor of dims {shape(tensor)} lacks"
