@@ -57,6 +57,8 @@ bool mayBeProvided(const Value& object, Name name) {
         return false;
     if (object.object() == nullptr)
         return name == "__getformat__";
+    if (object.as<Super>() != nullptr)
+        return !closestWord(name.text(), {"__init__"});
     const Class* type = object.as<Class>() != nullptr ? object.as<Class>() : customClassOf(object);
     return type == nullptr || !type->madeAt.valid() || name == "__weakref__" || name == "__module__";
 }
