@@ -17,10 +17,7 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t s
     if (seed % 5 == 0)
         return LLVMFuzzerMutate(data, size, largest);
     const std::string text = lint::test::ConfigMutator(lint::test::textOf(data, size), seed).mutated();
-    if (text.size() > largest)
-        return size;
-    std::ranges::copy(text, data);
-    return text.size();
+    return lint::test::replaceInput(text, data, size, largest);
 }
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

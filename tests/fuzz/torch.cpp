@@ -60,10 +60,7 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t s
     std::string text(lint::test::textOf(data, size));
     for (unsigned round = 0; round <= seed % 48; ++round)
         text = mutator.mutated(text);
-    if (text.size() > largest)
-        return size;
-    std::ranges::copy(text, data);
-    return text.size();
+    return lint::test::replaceInput(text, data, size, largest);
 }
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
