@@ -84,8 +84,7 @@ private:
             reportWord(type.value, type.valueSpan, "there is no dataset class " + type.value.brief(), names);
     }
 
-    /// Many setups pin a MiniReturnn that still has it, and the fork has no releases by which to say so. Only a
-    /// job tells for certain which one runs.
+    /// Many setups pin a MiniReturnn that still has it, so only the source can tell.
     void reportRemovedFromMini(Span where) {
         Finding* finding = report(where, "MiniReturnn has had no MultiProcDataset since September 2023");
         if (finding == nullptr)
@@ -93,8 +92,6 @@ private:
         finding->help = "use the dataset inside it, and set num_workers_per_gpu";
         if (view_.config.target().engineOnPath() != config::Engine::Mini)
             finding->severity = Severity::Note;
-        else if (!view_.config.isOfJob())
-            finding->severity = Severity::Warning;
     }
 
     bool checkOptions(const python::Dict& options, const facts::Class& type) {

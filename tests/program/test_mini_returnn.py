@@ -48,17 +48,18 @@ def test_its_own_faults_are_found(old, new, rule):
     assert faults(CONFIG.replace(old, new).replace("import unread", "import transformers as unread")) == [rule]
 
 
-def test_a_removed_dataset_is_an_error_only_where_the_job_lacks_it(tmp_path):
+def test_a_removed_dataset_is_an_error_only_where_the_source_lacks_it(tmp_path):
     text = CONFIG.replace("StreamHDFDataset", "MultiProcDataset")
     for name in ["__init__", "config", "torch/context"]:
         write(f"mini/returnn/{name}.py", "")
     text = text.replace("import unread", "import transformers as unread")
     assert faults(text) == []
+    assert faults(text, "--python-path", "mini") == ["invalid-dataset"]
     write("job/output/returnn.config", text)
     write("job/work/rnn.sh", f"python3 {tmp_path}/mini/rnn.py returnn.config\n")
-    for config, severity in {"a.config": "warning", "job/output/returnn.config": "error"}.items():
+    for config in ("a.config", "job/output/returnn.config"):
         found = report(config, "--python-path", "mini", env={})["findings"]
-        assert [each["severity"] for each in found if each["rule"] == "invalid-dataset"] == [severity]
+        assert [each["severity"] for each in found if each["rule"] == "invalid-dataset"] == ["error"]
 
 
 def test_the_returnn_on_the_path_decides():
