@@ -4,7 +4,7 @@ from typing import Any
 
 import returnn.frontend as rf
 from _native import is_unknown
-from returnn.config import Config
+from returnn.config import get_global_config
 from returnn.tensor import Dim, Tensor
 
 import torch
@@ -44,7 +44,7 @@ def _is_plain(operand: Any) -> Any:
 def _holds_no_number(operand: Any) -> bool:
     if isinstance(operand, (tuple, list)):
         return any(not is_unknown(item) and isinstance(item, (Tensor, Dim)) for item in operand)
-    return isinstance(operand, (rf.Module, Config, dict))
+    return isinstance(operand, (rf.Module, dict)) or operand is get_global_config()
 
 
 def _refuse_operand(name: str, operand: Any) -> None:
@@ -129,11 +129,11 @@ def _method(name: str, original: Any, is_reflected: bool) -> Any:
         is_plain = _is_plain(other)
         if is_unknown(is_plain):
             return is_plain
+        if is_plain and _is_plain(self):
+            return _apply(name, other, self) if is_reflected else _apply(name, self, other)
         if name not in _COMPARISONS and _holds_no_number(other):
             _refuse_operand(name, other)
-        if not is_plain or not _is_plain(self):
-            return original(self, other)
-        return _apply(name, other, self) if is_reflected else _apply(name, self, other)
+        return original(self, other)
 
     return operator
 

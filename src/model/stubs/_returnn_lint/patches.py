@@ -96,7 +96,17 @@ def _types(module: Any) -> None:
     module.RawTensorTypes = RawTensorTypes
 
 
+def _product(factors: Any) -> Any:
+    """RETURNN's learns of an empty shape through an exception, which is slow here."""
+    total, is_first = 1, True
+    for factor in factors:
+        total = factor if is_first else total * factor
+        is_first = False
+    return total
+
+
 def _basic(module: Any) -> None:
+    module.prod = _product
     module.get_fwd_compat_kwargs = lambda: {"__fwd_compat_random_arg": None}
 
 

@@ -1,4 +1,5 @@
 # The package dm-tree, whose core is compiled.
+from collections import defaultdict
 from collections.abc import Mapping, MappingView, Sequence
 from typing import Any
 
@@ -21,18 +22,22 @@ def _is_mapping(structure: Any) -> bool:
     return isinstance(structure, dict) or (not isinstance(structure, (list, tuple)) and isinstance(structure, Mapping))
 
 
+def _has_fields(structure: Any) -> bool:
+    return isinstance(structure, tuple) and hasattr(structure, "_fields")
+
+
 def _children(structure: Any) -> Any:
     if _is_mapping(structure):
         return [(key, structure[key]) for key in sorted(structure)]
-    return list(zip(structure._fields, structure) if hasattr(structure, "_fields") else enumerate(structure))
+    return list(zip(structure._fields, structure) if _has_fields(structure) else enumerate(structure))
 
 
 def _like(structure: Any, values: list[Any]) -> Any:
     if not _is_mapping(structure):
-        return type(structure)(*values) if hasattr(structure, "_fields") else type(structure)(values)
+        return type(structure)(*values) if _has_fields(structure) else type(structure)(values)
     by_key = dict(zip(sorted(structure), values))
     entries = [(key, by_key[key]) for key in structure]
-    if hasattr(structure, "default_factory"):
+    if isinstance(structure, defaultdict):
         return type(structure)(structure.default_factory, entries)
     return type(structure)(entries)
 
@@ -58,9 +63,10 @@ def flatten(structure: Any) -> Any:
 
 
 def _compare_level(a: Any, b: Any, check_types: bool) -> None:
-    if is_nested(a) != is_nested(b):
+    nested = is_nested(a)
+    if nested != is_nested(b):
         raise ValueError(f"the structures differ: one has a '{type(a).__name__}', and one a '{type(b).__name__}'")
-    if not is_nested(a):
+    if not nested:
         return
     if check_types and type(a) is not type(b) and type(a) in (list, tuple, dict) and type(b) in (list, tuple, dict):
         raise TypeError(f"the structures differ: one has a '{type(a).__name__}', and one a '{type(b).__name__}'")
@@ -71,14 +77,18 @@ def _compare_level(a: Any, b: Any, check_types: bool) -> None:
 
 
 def _walk(func: Any, path: Any, guide: Any, structures: Any, check_types: bool, is_shallow: bool) -> Any:
-    for each in (guide, *structures):
-        if is_unknown(_doubt(each)) and (each is guide or is_nested(guide)):
+    if is_unknown(_doubt(guide)):
+        return _doubt(guide)
+    if not is_nested(guide):
+        for each in structures:
+            if not is_shallow and not is_unknown(each):
+                _compare_level(guide, each, check_types)
+        return func(path, *structures)
+    for each in structures:
+        if is_unknown(_doubt(each)):
             return _doubt(each)
     for each in structures:
-        if not is_unknown(each) and (is_nested(guide) or not is_shallow):
-            _compare_level(guide, each, check_types)
-    if not is_nested(guide):
-        return func(path, *structures)
+        _compare_level(guide, each, check_types)
     rows = zip(_children(guide), *[_children(each) for each in structures])
     return _like(
         guide,
