@@ -1,5 +1,7 @@
 #include "model/candidates.hpp"
 
+#include "solver/period.hpp"
+
 #include <algorithm>
 
 namespace lint::model {
@@ -99,10 +101,19 @@ std::optional<std::int64_t> breakNear(Line line, const Stream& stream) {
     return std::nullopt;
 }
 
-/// For what a few tries do not break. Z3 either proves it, or finds a length.
+/// For an equation that a few tries do not break. This either proves it, or finds a length.
 std::optional<std::int64_t> breakAnywhere(const Condition& condition, const Example& example, const std::string& symbol,
                                           solver::Solver& solver) {
-    if (condition.value.symbols().size() > 1)
+    constexpr unsigned mostQueries = 8;
+    Line line(condition, example, symbol);
+    if (const auto period = solver::periodOf(condition.value, symbol, line.start())) {
+        for (std::int64_t length = line.start(); length <= line.start() + period->length; ++length) {
+            if (!line.holdsAt(length))
+                return length;
+        }
+        return std::nullopt;
+    }
+    if (condition.value.symbols().size() > 1 || solver.queries() >= mostQueries)
         return std::nullopt;
     const auto start = Condition::atLeast(solver::Length::symbol(symbol), example.values()[symbol]);
     const solver::Answer answer = solver.query({opposite(condition), start});
@@ -170,7 +181,6 @@ std::vector<Example> reversals(const Example& example, const Decision& decision,
 
 std::vector<Example> oddLengths(const Trial& trial, std::span<const Stream> streams, solver::Solver& solver) {
     constexpr std::size_t mostOfOneKind = 2;
-    constexpr unsigned mostQueries = 8;
     std::vector<Example> found;
     for (const bool isRequired : {true, false}) {
         const std::size_t limit = found.size() + mostOfOneKind;
@@ -192,7 +202,7 @@ std::vector<Example> oddLengths(const Trial& trial, std::span<const Stream> stre
             if (isRequired && Line(condition, trial.example, symbol).upperEnd())
                 continue;
             auto length = breakNear({condition, trial.example, symbol}, *stream);
-            if (!length && isRequired && condition.relation == Relation::Zero && solver.queries() < mostQueries)
+            if (!length && isRequired && condition.relation == Relation::Zero)
                 length = breakAnywhere(condition, trial.example, symbol, solver);
             if (length)
                 found.push_back(withLength(trial.example, *stream, *length));

@@ -1,7 +1,7 @@
 #include "model/tensor_shortcuts.hpp"
 
+#include "python/object/native.hpp"
 #include "python/object/operations.hpp"
-#include "text/words.hpp"
 #include "torch/tensor.hpp"
 
 #include <algorithm>
@@ -13,33 +13,15 @@ using python::Arguments;
 using python::Name;
 using python::Value;
 
-constexpr std::int64_t absent = -1;
-constexpr std::int64_t modernVersion = 2;
-
-Value entryOf(const python::Dict* names, Name name) {
-    const python::Dict::Entry* entry = names != nullptr ? names->find(name) : nullptr;
-    return entry != nullptr ? entry->value : Value::unbound();
+bool isPlainNumber(const Value& value) {
+    return value.isNumber() && value.instance() == nullptr;
 }
 
-Value slotOf(const Value& object, Name name) {
-    return entryOf(&object.instance()->slots(), name);
-}
-
-/// What a dim keeps of its rarer properties. None where it has no such extras.
-Value extraOf(const Value& dim, Name name) {
-    static constexpr Name extraName = "_extra";
-    const Value extra = slotOf(dim, extraName);
-    if (extra.isNone() || extra.isUnbound() || extra.instance() == nullptr)
-        return extra;
-    return entryOf(extra.instance()->attributesIfAny(), name);
-}
-
-bool isSurelyOff(const Value& flag) {
-    return flag.isNone() || (flag.isBool() && flag.asInt() == 0);
-}
-
-bool isFixedInt(const Value& value) {
-    return value.isInt() && value.trace() == 0;
+/// Whether the very same dims are among the others.
+bool hasAll(const Value& dims, const Value& wanted) {
+    return std::ranges::all_of(wanted.items(), [&](const Value& dim) {
+        return std::ranges::count(dims.items(), dim.object(), &Value::object) > 0;
+    });
 }
 
 bool hasJust(const Arguments& given, std::size_t count) {
@@ -73,13 +55,8 @@ bool replaceText(Value& text, const Value& given) {
 } // namespace
 
 TensorShortcuts::TensorShortcuts(python::Interpreter& in, const python::Dict& parts)
-    : in_(in), dim_(entryOf(&parts, "Dim").as<python::Class>()), tensor_(entryOf(&parts, "Tensor").as<python::Class>()),
-      backend_(entryOf(&parts, "backend")), batchKind_(entryOf(&parts, "batch_kind")), torch_(entryOf(&parts, "torch")),
-      emptyTuple_(in.makeTuple({})) {
-    for (const std::string_view name :
-         split("_dims _raw_tensor _extra dtype sparse_dim _feature_dim_axis version name", ' '))
-        slotNames_.push_back(in.intern(name));
-}
+    : FrontendObjects(in, parts), backend_(entryOf(&parts, "backend")), torch_(entryOf(&parts, "torch")),
+      like_(entryOf(&parts, "like")), emptyTuple_(in.makeTuple({})) {}
 
 void TensorShortcuts::attach(std::string_view name, const Value& function) {
     using Method = Answer (TensorShortcuts::*)(const Arguments&) const;
@@ -99,131 +76,20 @@ void TensorShortcuts::attach(std::string_view name, const Value& function) {
         {"arranged_raw", &TensorShortcuts::arrangedRaw},
         {"backend", &TensorShortcuts::backend},
         {"dtype_name", &TensorShortcuts::dtypeName},
+        {"common_backend", &TensorShortcuts::commonBackend},
+        {"feature_dim", &TensorShortcuts::featureDim},
+        {"same_as", &TensorShortcuts::sameAs},
+        {"kind", &TensorShortcuts::kind},
+        {"derivation", &TensorShortcuts::derivation},
+        {"static_size", &TensorShortcuts::staticSize},
+        {"is_plain", &TensorShortcuts::isPlain},
+        {"apply", &TensorShortcuts::apply},
     };
     const auto* found = std::ranges::find(table, name, &std::pair<std::string_view, Method>::first);
     if (found == std::end(table))
         throw std::logic_error("there is no shortcut " + std::string(name));
     if (auto* target = function.as<python::Function>(); target != nullptr && dim_ != nullptr && tensor_ != nullptr)
         target->shortcut = std::bind_front(found->second, this);
-}
-
-bool TensorShortcuts::isDim(const Value& value) const {
-    return value.object() != nullptr && value.instance() != nullptr && &value.instance()->itsClass() == dim_;
-}
-
-bool TensorShortcuts::areDims(const Value& value) const {
-    return value.isListOrTuple() && value.instance() == nullptr &&
-           std::ranges::all_of(value.items(), [&](const Value& item) { return isDim(item); });
-}
-
-std::optional<Value> TensorShortcuts::baseOf(Value dim) const {
-    constexpr int longestChain = 8;
-    static constexpr Name sameAs = "same_as";
-    for (int link = 0; link < longestChain && isDim(dim); ++link) {
-        const Value next = extraOf(dim, sameAs);
-        if (next.isNone())
-            return dim;
-        dim = next;
-    }
-    return std::nullopt;
-}
-
-std::optional<bool> TensorShortcuts::areSame(const Value& one, const Value& other) const {
-    if (one.object() == other.object() && isDim(one))
-        return true;
-    const auto a = baseOf(one);
-    const auto b = baseOf(other);
-    if (!a || !b || a->object() == b->object())
-        return a && b ? std::optional(true) : std::nullopt;
-    static constexpr Name kind = "kind";
-    static constexpr Name generated = "auto_generated";
-    static constexpr Name derived = "derived_from_op";
-    static constexpr Name size = "size";
-    const auto mayBeBatch = [&](const Value& dim) {
-        const Value own = extraOf(dim, kind);
-        return own.isUnknown() || own.isIdentical(batchKind_);
-    };
-    const auto bothHave = [&](Name flag) { return !isSurelyOff(extraOf(*a, flag)) && !isSurelyOff(extraOf(*b, flag)); };
-    // Some releases take two results of the same arithmetic for one dim.
-    const bool mayMatch = (mayBeBatch(*a) && mayBeBatch(*b)) || bothHave(generated) ||
-                          (bothHave(derived) && slotOf(*a, size).isIdentical(slotOf(*b, size)));
-    return mayMatch ? std::nullopt : std::optional(false);
-}
-
-/// For each of the dims, the tensor's axis, or `absent`. Nothing unless that places every axis beyond doubt.
-std::optional<TensorShortcuts::Axes> TensorShortcuts::axesOf(const Value& tensor, std::span<const Value> dims) const {
-    const auto fields = fieldsOf(tensor);
-    if (!fields)
-        return std::nullopt;
-    Axes axes;
-    for (const Value& dim : dims) {
-        const auto axis = onlyAxisOf(fields->dims, dim);
-        if (!axis || (*axis != absent && std::ranges::count(axes, *axis) > 0))
-            return std::nullopt;
-        axes.push_back(*axis);
-    }
-    const bool hasAll = std::ssize(axes) - std::ranges::count(axes, absent) == std::ssize(fields->dims.items());
-    return hasAll ? std::optional(std::move(axes)) : std::nullopt;
-}
-
-std::optional<std::int64_t> TensorShortcuts::onlyAxisOf(const Value& dims, const Value& dim) const {
-    std::int64_t found = absent;
-    std::int64_t at = 0;
-    for (const Value& own : dims.items()) {
-        const auto isSame = areSame(own, dim);
-        if (!isSame || (*isSame && found != absent))
-            return std::nullopt;
-        found = *isSame ? at : found;
-        ++at;
-    }
-    return isDim(dim) ? std::optional(found) : std::nullopt;
-}
-
-std::optional<TensorShortcuts::Fields> TensorShortcuts::fieldsOf(const Value& tensor) const {
-    const python::Instance* instance = tensor.instance();
-    if (instance == nullptr || !instance->itsClass().derivesFrom(*tensor_))
-        return std::nullopt;
-    const auto slot = [&](std::size_t index) { return entryOf(&instance->slots(), slotNames_[index].text()); };
-    const Fields fields{slot(7), slot(0), slot(3), slot(4), slot(1), slot(5)};
-    const bool isUsual = fields.dims.kind() == Value::Kind::Tuple && slot(2).isNone() &&
-                         slot(6).isIdentical(Value::ofInt(modernVersion)) && fields.dtype.isStr() &&
-                         (fields.featureAxis.isNone() || fields.featureAxis.isInt());
-    return isUsual ? std::optional(fields) : std::nullopt;
-}
-
-/// Whether the raw tensor surely has the shape and dtype that the other fields declare.
-bool TensorShortcuts::fits(const Fields& fields) const {
-    const torch::TensorInfo* raw = torch::tensorIn(fields.raw);
-    const std::vector<Value>& dims = fields.dims.items();
-    if (raw == nullptr || raw->open != nullptr || raw->rank() != dims.size() || raw->dtype == torch::DType::Unknown)
-        return fields.raw.isNone();
-    static constexpr Name sizeName = "size";
-    const auto agree = [&](const Value& dim, const torch::Size& actual) {
-        const Value size = isDim(dim) ? slotOf(dim, sizeName) : Value::unbound();
-        return size.isNone() || (isFixedInt(size) && actual.isFixedAt(size.asInt()));
-    };
-    return torch::nameOf(raw->dtype) == fields.dtype.asStr() && std::ranges::equal(dims, raw->shape, agree);
-}
-
-void TensorShortcuts::store(const Value& tensor, const Fields& fields) const {
-    const std::array values{fields.dims,
-                            fields.raw,
-                            Value(),
-                            fields.dtype,
-                            fields.sparseDim,
-                            fields.featureAxis,
-                            Value::ofInt(modernVersion),
-                            fields.name};
-    python::Dict& slots = tensor.instance()->slots();
-    slots.reserve(values.size());
-    for (std::size_t at = 0; at < values.size(); ++at)
-        slots.set(in_, {slotNames_[at], values.at(at)});
-}
-
-Value TensorShortcuts::make(const Fields& fields) const {
-    const Value tensor = python::makeInstance(in_, *tensor_);
-    store(tensor, fields);
-    return tensor;
 }
 
 Value TensorShortcuts::callTorch(Name name, const Value& tensor, std::vector<Value> numbers) const {
@@ -311,8 +177,10 @@ TensorShortcuts::Answer TensorShortcuts::copyTemplate(const Arguments& given) co
 TensorShortcuts::Answer TensorShortcuts::resultLike(const Arguments& given) const {
     auto fields = hasJust(given, 3) ? fieldsOf(given.positional[0]) : std::nullopt;
     const torch::TensorInfo* raw = fields ? torch::tensorIn(given.positional[2]) : nullptr;
-    if (!fields || raw == nullptr || !fields->sparseDim.isNone())
+    if (!fields || raw == nullptr || !given.positional[1].isStr())
         return std::nullopt;
+    if (python::isOneOf(given.positional[1].asStr(), "eq ne lt le gt ge"))
+        fields->sparseDim = Value();
     fields->name = given.positional[1];
     fields->raw = given.positional[2];
     fields->dtype = in_.intern(torch::nameOf(raw->dtype));
@@ -345,10 +213,12 @@ TensorShortcuts::Answer TensorShortcuts::permutation(const Arguments& given) con
 
 /// `copy_compatible_to_dims_raw`.
 TensorShortcuts::Answer TensorShortcuts::arrangedRaw(const Arguments& given) const {
-    const auto axes = hasJust(given, 2) && areDims(given.positional[1])
-                          ? axesOf(given.positional[0], given.positional[1].items())
-                          : std::nullopt;
-    const Value raw = axes ? slotOf(given.positional[0], "_raw_tensor") : Value();
+    return hasJust(given, 2) ? arranged(given.positional[0], given.positional[1]) : std::nullopt;
+}
+
+TensorShortcuts::Answer TensorShortcuts::arranged(const Value& tensor, const Value& dims) const {
+    const auto axes = areDims(dims) ? axesOf(tensor, dims.items()) : std::nullopt;
+    const Value raw = axes ? slotOf(tensor, "_raw_tensor") : Value();
     const torch::TensorInfo* info = torch::tensorIn(raw);
     if (!axes || info == nullptr || info->open != nullptr ||
         std::ssize(info->shape) != std::ssize(*axes) - std::ranges::count(*axes, absent))
@@ -365,17 +235,89 @@ TensorShortcuts::Answer TensorShortcuts::arrangedRaw(const Arguments& given) con
     return addsAxes ? callTorch("reshape", moved, std::move(shape)) : moved;
 }
 
+bool TensorShortcuts::isHeldByTorch(const Value& tensor) const {
+    static constexpr Name raw = "_raw_tensor";
+    return tensor.instance() != nullptr && tensor.instance()->itsClass().derivesFrom(*tensor_) &&
+           slotOf(tensor, raw).as<torch::TensorObject>() != nullptr;
+}
+
 TensorShortcuts::Answer TensorShortcuts::backend(const Arguments& given) const {
-    const bool isObject = hasJust(given, 1) && given.positional[0].instance() != nullptr;
-    return isObject && slotOf(given.positional[0], "_raw_tensor").as<torch::TensorObject>() != nullptr
-               ? Answer(backend_)
-               : std::nullopt;
+    return hasJust(given, 1) && isHeldByTorch(given.positional[0]) ? Answer(backend_) : std::nullopt;
+}
+
+TensorShortcuts::Answer TensorShortcuts::commonBackend(const Arguments& given) const {
+    const auto isHeld = [&](const Value& operand) { return isHeldByTorch(operand); };
+    const auto isUsual = [&](const Value& operand) { return operand.isNumber() || isHeld(operand); };
+    const bool isTorch = given.keywords.empty() && std::ranges::any_of(given.positional, isHeld) &&
+                         std::ranges::all_of(given.positional, isUsual);
+    return isTorch ? Answer(backend_) : std::nullopt;
 }
 
 TensorShortcuts::Answer TensorShortcuts::dtypeName(const Arguments& given) const {
     const torch::TensorInfo* raw = hasJust(given, 1) ? torch::tensorIn(given.positional[0]) : nullptr;
     return raw != nullptr && raw->dtype != torch::DType::Unknown ? Answer(in_.intern(torch::nameOf(raw->dtype)))
                                                                  : std::nullopt;
+}
+
+TensorShortcuts::Answer TensorShortcuts::featureDim(const Arguments& given) const {
+    const auto fields = hasJust(given, 1) ? fieldsOf(given.positional[0]) : std::nullopt;
+    if (!fields || fields->featureAxis.isNone())
+        return fields ? Answer(Value()) : std::nullopt;
+    const auto axis = static_cast<std::size_t>(fields->featureAxis.asInt());
+    return axis < fields->dims.items().size() ? Answer(fields->dims.items()[axis]) : std::nullopt;
+}
+
+TensorShortcuts::Answer TensorShortcuts::extra(const Arguments& given, Name name) const {
+    const Value found =
+        hasJust(given, 1) && isDim(given.positional[0]) ? extraOf(given.positional[0], name) : Value::unbound();
+    return found.isUnbound() || found.isUnknown() ? std::nullopt : Answer(found);
+}
+
+TensorShortcuts::Answer TensorShortcuts::sameAs(const Arguments& given) const {
+    return extra(given, "same_as");
+}
+
+TensorShortcuts::Answer TensorShortcuts::kind(const Arguments& given) const {
+    return extra(given, "kind");
+}
+
+TensorShortcuts::Answer TensorShortcuts::derivation(const Arguments& given) const {
+    return extra(given, "derived_from_op");
+}
+
+/// `get_dim_value`, where releases differ in whether the capacity comes first.
+TensorShortcuts::Answer TensorShortcuts::staticSize(const Arguments& given) const {
+    if (!hasJust(given, 1) || !isDim(given.positional[0]))
+        return std::nullopt;
+    const Value size = slotOf(given.positional[0], "size");
+    const Value capacity = slotOf(given.positional[0], "capacity");
+    return size.isInt() && (capacity.isNone() || capacity.isIdentical(size)) ? Answer(size) : std::nullopt;
+}
+
+/// `_is_plain` of operators.py.
+TensorShortcuts::Answer TensorShortcuts::isPlain(const Arguments& given) const {
+    const bool isSure = hasJust(given, 1) && (isPlainNumber(given.positional[0]) || isHeldByTorch(given.positional[0]));
+    return isSure ? Answer(Value::ofBool(true)) : std::nullopt;
+}
+
+/// `_apply` of operators.py, where the left operand has all dims.
+TensorShortcuts::Answer TensorShortcuts::apply(const Arguments& given) const {
+    const auto values = bound<5>(given, 5, {"name", "a", "b", "order", "is_outer_meant"});
+    if (!values)
+        return std::nullopt;
+    const auto& [name, a, b, order, isOuterMeant] = *values;
+    const auto left = isHeldByTorch(a) ? fieldsOf(a) : std::nullopt;
+    if (!left || !name.isStr() || !order.isNone())
+        return std::nullopt;
+    Answer other;
+    if (isPlainNumber(b) && !name.asStr().starts_with("logical"))
+        other = b;
+    else if (const auto right = isHeldByTorch(b) ? fieldsOf(b) : std::nullopt; right && hasAll(left->dims, right->dims))
+        other = right->dims.items().empty() ? right->raw : arranged(b, left->dims);
+    if (!other)
+        return std::nullopt;
+    const Value raw = python::invoke(in_, python::attributeOf(in_, torch_, name.text()), {left->raw, *other});
+    return python::invoke(in_, like_, {a, name, raw});
 }
 
 } // namespace lint::model

@@ -33,12 +33,24 @@ Node* Arena::make(Kind kind, Span span, std::span<Node* const> children) {
     return &node;
 }
 
-const Text* Arena::intern(std::string_view text) {
-    if (const auto found = interned_.find(text); found != interned_.end())
-        return found->second;
-    const Text& added = texts_.emplace_back(std::string(text));
-    interned_.emplace(added.text, &added);
-    return &added;
+const Text*& Arena::slotFor(Name text) {
+    const std::size_t mask = interned_.size() - 1;
+    std::size_t slot = text.hash & mask;
+    while (interned_[slot] != nullptr && !text.matches(*interned_[slot]))
+        slot = (slot + 1) & mask;
+    return interned_[slot];
+}
+
+const Text* Arena::intern(Name text) {
+    if (2 * texts_.size() >= interned_.size()) {
+        interned_.assign(std::max<std::size_t>(256, 4 * interned_.size()), nullptr);
+        for (const Text& known : texts_)
+            slotFor(known) = &known;
+    }
+    const Text*& slot = slotFor(text);
+    if (slot == nullptr)
+        slot = &texts_.emplace_back(std::string(text));
+    return slot;
 }
 
 } // namespace lint::syntax

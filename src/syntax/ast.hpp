@@ -49,6 +49,14 @@ struct Name : std::string_view {
     std::size_t hash;
 };
 
+/// Lets a table with strings as its keys be searched by `Name`.
+struct NameHash {
+    using is_transparent = void; // NOLINT(readability-identifier-naming)
+    std::size_t operator()(Name name) const { return name.hash; }
+};
+template <typename T>
+using NameTable = std::unordered_map<std::string, T, NameHash, std::equal_to<>>;
+
 /// The comments list a node's children. Those marked `?` may be null.
 enum class Kind : std::uint8_t {
     // Expressions.
@@ -161,6 +169,7 @@ struct Node {
     bool isAsync : 1 = false;
     bool suspends : 1 = false;    ///< Is or holds a `yield` of the function that it stands in.
     bool isPostponed : 1 = false; ///< A Block that stands for a function's body, which `postponed` parses.
+    bool isSketch : 1 = false;    ///< A Function whose parameters are postponed too. Its defaults are plain constants.
     Span span;
     std::span<Node*> children;
     const Text* text = nullptr;
@@ -185,13 +194,15 @@ class Arena {
 public:
     Node* make(Kind kind, Span span, std::span<Node* const> children);
     Scope* makeScope() { return &scopes_.emplace_back(); }
-    const Text* intern(std::string_view text);
+    const Text* intern(Name text);
 
 private:
+    const Text*& slotFor(Name text);
+
     std::deque<Node> nodes_;
     std::deque<Scope> scopes_;
     std::deque<Text> texts_;
-    std::unordered_map<std::string_view, const Text*> interned_;
+    std::vector<const Text*> interned_; ///< By hash, and at most half full.
     std::deque<std::vector<Node*>> chunks_;
 };
 

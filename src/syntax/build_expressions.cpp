@@ -115,6 +115,10 @@ Node* Builder::name(const Concrete& node) {
     return result;
 }
 
+Concrete Builder::unparsedName(std::size_t begin, std::size_t end) {
+    return {"identifier", static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)};
+}
+
 /// The parser has seen a dotted name as one token. `dot` is the offset of its last dot.
 Node* Builder::dotted(const Concrete& node, std::uint32_t dot) {
     Concrete object = node;

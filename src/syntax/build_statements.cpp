@@ -24,6 +24,8 @@ Node* Builder::block(const Concrete& node) {
     Nodes nodes;
     nodes.reserve(node.children.size());
     for (const Concrete& statement : node.children) {
+        if (addSketches(nodes, statement.begin))
+            continue;
         const std::size_t lineEnd = statement.find(":") != nullptr || statement.type == "decorated_definition"
                                         ? std::string_view::npos
                                         : masked_.substr(0, statement.end).find('\n', statement.begin);
@@ -257,13 +259,38 @@ Node* Builder::definition(const Concrete& node) {
     return make(Kind::Define, node, nodes);
 }
 
+/// False where no run of them begins at the offset.
+bool Builder::addSketches(Nodes& statements, std::uint32_t begin) {
+    auto sketch = std::ranges::lower_bound(sketches_, begin, {}, &Sketch::begin);
+    if (sketch == sketches_.end() || sketch->begin != begin)
+        return false;
+    do
+        statements.push_back(sketched(*sketch));
+    while (++sketch != sketches_.end() && sketch->follows);
+    return true;
+}
+
+Node* Builder::sketched(const Sketch& sketch) {
+    const Code code = code_.slice(sketch.definition.begin, sketch.definition.end);
+    Node* function = arena_.make(Kind::Function, code.span, std::array{postponedBody(code.span, code)});
+    Nodes nodes{target(name(unparsedName(sketch.name.begin, sketch.name.end))), function};
+    function->text = nodes[0]->text;
+    function->isSketch = true;
+    for (const auto [begin, end] : sketch.decorators)
+        nodes.push_back(identifier(unparsedName(begin, end)));
+    return arena_.make(Kind::Define, code_.at(sketch.begin, sketch.definition.end), nodes);
+}
+
+Node* Builder::postponedBody(Span body, const Code& function) {
+    Node* result = arena_.make(Kind::Block, body, {});
+    result->isPostponed = true;
+    result->postponed = (*postpone_)(function, class_);
+    return result;
+}
+
 Node* Builder::functionBody(const Concrete& definition) {
-    if (postpone_ == nullptr)
-        return block(definition.last());
-    Node* body = make(Kind::Block, definition.last());
-    body->isPostponed = true;
-    body->postponed = (*postpone_)(code_.slice(definition.begin, definition.last().end), class_);
-    return body;
+    const Concrete& body = definition.last();
+    return postpone_ == nullptr ? block(body) : postponedBody(spanOf(body), code_.slice(definition.begin, body.end));
 }
 
 Node* Builder::parameter(const Concrete& node, Passing passing) {

@@ -86,7 +86,9 @@ std::size_t Builder::addField(Nodes& parts, std::size_t begin, const StringLiter
     const bool echoes = text[last] == '=';
     if (first >= last + (echoes ? 0 : 1))
         fail(code_.at(begin - 1, at + 1), "this field of an f-string has no expression");
-    Node* expression = buildExpression(arena_, code_.slice(first, last + (echoes ? 0 : 1)), depth_ + 1);
+    const std::size_t end = last + (echoes ? 0 : 1);
+    Node* expression = dottedNameEnd(text, first) == end ? identifier(unparsedName(first, end))
+                                                         : buildExpression(arena_, code_.slice(first, end), depth_ + 1);
     if (echoes)
         parts.push_back(textNode(Kind::Str, text.substr(begin, at - begin), code_.at(begin, at)));
     char conversion = echoes && text[at] == '}' ? 'r' : '\0';

@@ -7,13 +7,15 @@
 namespace lint::syntax {
 
 Node* Builder::buildModule(Arena& arena, const Code& code, Source source, const Postpone* postpone) {
-    std::string masked = scan(code, false, postpone != nullptr) + '\n';
+    std::vector<Sketch> sketches;
+    std::string masked = scan(code, false, postpone != nullptr ? &sketches : nullptr) + '\n';
     if (source == Source::Library)
         blankAnnotations(masked);
     const auto build = [&](const Shortened* shortened) {
         const ConcreteTree tree(masked, code, shortened);
         Builder builder(arena, code, masked, 0);
         builder.postpone_ = postpone;
+        builder.sketches_ = sketches;
         return builder.block(tree.root());
     };
     try {

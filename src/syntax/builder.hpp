@@ -2,6 +2,7 @@
 
 #include "syntax/concrete.hpp"
 #include "syntax/literals.hpp"
+#include "syntax/sketch.hpp"
 
 namespace lint::syntax {
 
@@ -41,6 +42,8 @@ private:
     const Text* nameText(const Concrete& node);
     Node* name(const Concrete& node);
     Node* identifier(const Concrete& node);
+    /// A name or dotted name that the parser has not seen.
+    static Concrete unparsedName(std::size_t begin, std::size_t end);
     Node* dotted(const Concrete& node, std::uint32_t dot);
     Node* constant(const Concrete& node);
     Node* number(const Concrete& node);
@@ -90,6 +93,9 @@ private:
     Node* withStatement(const Concrete& node);
     std::pair<Node*, Node*> valueAndAlias(const Concrete& node);
     Node* definition(const Concrete& node);
+    bool addSketches(Nodes& statements, std::uint32_t begin);
+    Node* sketched(const Sketch& sketch);
+    Node* postponedBody(Span body, const Code& function);
     Node* functionBody(const Concrete& definition);
     Node* function(const Concrete& node, const Concrete* parameters, Node* body, const Text* functionName);
     Node* parameter(const Concrete& node, Passing passing);
@@ -110,6 +116,7 @@ private:
     Node* alias_ = nullptr;
     std::vector<std::string_view> typeParameters_; ///< Of the definitions around the code.
     const Postpone* postpone_ = nullptr;
+    std::span<const Sketch> sketches_;
     const Text* class_ = nullptr; ///< The name of the innermost one around the code.
 };
 

@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t maxStringNesting = 150;  // CPython's, for f-strings.
 constexpr std::size_t maxDecimalDigits = 4300; // CPython's.
+constexpr ByteSet specialInString("\"'\\{\r\n");
 
 char peek(const Code& code, std::size_t offset) {
     return offset < code.text.size() ? code.text[offset] : '\0';
@@ -111,6 +112,20 @@ bool appendEscape(std::string& value, const Code& code, std::size_t& at, std::si
 
 } // namespace
 
+std::size_t dottedNameEnd(std::string_view text, std::size_t at) {
+    constexpr int mostParts = 6; // Each is a level of the tree that the limit on nesting does not see.
+    std::size_t end = at;
+    for (int parts = 0; parts < mostParts && (parts == 0 || text.substr(end).starts_with('.')); ++parts) {
+        const std::size_t begin = parts == 0 ? at : end + 1;
+        const std::size_t next = asciiNameBytes.skip(text, begin);
+        if (next == begin || isDigit(text[begin]) || isKeyword(text.substr(begin, next - begin)) ||
+            nameBytes.skip(text, next) > next)
+            break;
+        end = next;
+    }
+    return end;
+}
+
 std::optional<char32_t> decodeUtf8(std::string_view text, std::size_t& at) {
     const auto lead = static_cast<unsigned char>(text[at++]);
     if (lead < 0x80)
@@ -174,7 +189,7 @@ std::optional<StringLiteral> stringAt(const Code& code, std::size_t offset, std:
         else if (c == '{' && literal.isFormatted)
             at = peek(code, at + 1) == '{' ? at + 2 : fieldEnd(code, at + 1, quote, depth + 1);
         else
-            ++at;
+            at = specialInString.find(code.text, at + 1);
     }
     literal.contentEnd = at;
     literal.end = at + quotes.size();
@@ -205,6 +220,12 @@ std::size_t fieldExpressionEnd(const Code& code, std::size_t offset, std::size_t
 
 bool appendUnescaped(std::string& value, const Code& code, std::size_t begin, std::size_t end,
                      const StringLiteral& literal) {
+    const std::string_view written = code.text.substr(begin, end - begin);
+    if (!literal.isBytes && written.find('\\') == std::string_view::npos &&
+        written.find('\r') == std::string_view::npos) {
+        value += written;
+        return true;
+    }
     bool isKnown = true;
     for (std::size_t at = begin; at < end;) {
         const char c = code.text[at++];

@@ -2,6 +2,8 @@
 
 #include "syntax/parse.hpp"
 
+#include <array>
+
 /// Strings and numbers as CPython reads them. What is malformed throws `SyntaxError`.
 namespace lint::syntax {
 
@@ -9,10 +11,40 @@ inline bool isDigit(char c) {
     return c >= '0' && c <= '9';
 }
 
+/// For the loops that see every byte of a file. The searches of `std::string_view` make a call for each.
+class ByteSet {
+public:
+    /// `hasHigh` adds all bytes beyond ASCII.
+    consteval explicit ByteSet(std::string_view members, bool hasHigh = false) {
+        for (std::size_t byte = 0; byte < has_.size(); ++byte)
+            has_.at(byte) = byte < 0x80 ? members.find(static_cast<char>(byte)) != std::string_view::npos : hasHigh;
+    }
+    bool has(char c) const { return has_[static_cast<unsigned char>(c)]; }
+    /// The first offset from `at` on whose byte is a member, or else the end.
+    std::size_t find(std::string_view text, std::size_t at) const { return pass(text, at, false); }
+    /// The first whose byte is none.
+    std::size_t skip(std::string_view text, std::size_t at) const { return pass(text, at, true); }
+
+private:
+    std::size_t pass(std::string_view text, std::size_t at, bool members) const {
+        while (at < text.size() && has(text[at]) == members)
+            ++at;
+        return at;
+    }
+    std::array<bool, 256> has_{};
+};
+
+inline constexpr ByteSet nameBytes("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_", true);
+inline constexpr ByteSet asciiNameBytes("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+inline constexpr ByteSet blanks(" \t");
+inline constexpr ByteSet lineEnds("\r\n");
+
 inline bool isNameByte(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || isDigit(c) ||
-           static_cast<unsigned char>(c) >= 0x80;
+    return nameBytes.has(c);
 }
+
+/// Where a name such as `a.b.c` ends that has only ASCII letters, no keyword, and few parts. `at` where none begins.
+std::size_t dottedNameEnd(std::string_view text, std::size_t at);
 
 /// Reads one character and steps past it. Nothing for a malformed one.
 std::optional<char32_t> decodeUtf8(std::string_view text, std::size_t& at);

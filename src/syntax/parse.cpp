@@ -62,13 +62,21 @@ Module parseExpression(Arena& arena, const Code& code) {
 }
 
 bool isKeyword(std::string_view word) {
-    static constexpr std::array<std::string_view, 35> keywords{
-        "False", "None",     "True",  "and",    "as",   "assert", "async",  "await",    "break",
-        "class", "continue", "def",   "del",    "elif", "else",   "except", "finally",  "for",
-        "from",  "global",   "if",    "import", "in",   "is",     "lambda", "nonlocal", "not",
-        "or",    "pass",     "raise", "return", "try",  "while",  "with",   "yield"};
-    const auto isIt = [&](std::string_view keyword) { return keyword[0] == word[0] && keyword == word; };
-    return word.size() > 1 && word.size() < 9 && std::ranges::any_of(keywords, isIt);
+    const auto isOneOf = [word](auto... keywords) { return ((word == std::string_view(keywords)) || ...); };
+    switch (word.size()) {
+    case 2:
+        return isOneOf("as", "if", "in", "is", "or");
+    case 3:
+        return isOneOf("and", "def", "del", "for", "not", "try");
+    case 4:
+        return isOneOf("None", "True", "elif", "else", "from", "pass", "with");
+    case 5:
+        return isOneOf("False", "async", "await", "break", "class", "raise", "while", "yield");
+    case 6:
+        return isOneOf("assert", "except", "global", "import", "lambda", "return");
+    default:
+        return isOneOf("continue", "finally", "nonlocal");
+    }
 }
 
 } // namespace lint::syntax

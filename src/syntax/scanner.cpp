@@ -16,8 +16,10 @@ constexpr std::size_t maxIndents = 100; // CPython's.
 /// tree-sitter takes some 200 bytes for each.
 constexpr std::size_t maxTokens = 4'000'000;
 
-bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::find(words.begin(), words.end(), word) != words.end();
+/// As a template, it compares with constants.
+template <typename... Words>
+bool isOneOf(std::string_view word, const Words&... words) {
+    return ((word == std::string_view(words, sizeof words - 1)) || ...);
 }
 
 /// Spaces, quotes and symbols that come in by pasting. The grammar judges the rarer ones.
@@ -29,46 +31,11 @@ bool isNoLetter(char32_t c) {
            c == 0xFEFF;
 }
 
-/// Where the string ends whose first quote stands at the offset.
-std::size_t stringEnd(const Code& code, std::size_t quote) {
-    std::size_t prefix = quote;
-    while (prefix > 0 && isNameByte(code.text[prefix - 1]))
-        --prefix;
-    const auto literal = stringAt(code, prefix);
-    return literal ? literal->end : stringAt(code, quote).value_or(StringLiteral{.end = quote + 1}).end;
-}
-
-/// Where the last token of a block ends. It begins at the offset, and is indented by so many bytes.
-std::size_t blockEnd(const Code& code, std::size_t at, std::size_t indent) {
-    const std::string_view text = code.text;
-    std::size_t end = at + 1;
-    for (int brackets = 0; at < text.size();) {
-        const char c = text[at];
-        if (c == '\n') {
-            const std::size_t next = std::min(text.find_first_not_of(" \t", at + 1), text.size());
-            const bool isBlank = next == text.size() || text[next] == '\n' || text[next] == '\r' || text[next] == '#';
-            if (brackets == 0 && !isBlank && next - at - 1 < indent)
-                break;
-            at = next;
-        } else if (c == '#') {
-            at = std::min(text.find('\n', at), text.size());
-        } else if (c == '\\') {
-            at += text.substr(at + 1).starts_with("\r\n") ? 3 : 2;
-        } else if (c <= ' ' && c >= 0) {
-            ++at;
-        } else {
-            brackets += c == '(' || c == '[' || c == '{' ? 1 : c == ')' || c == ']' || c == '}' ? -1 : 0;
-            end = at = c == '"' || c == '\'' ? stringEnd(code, at) : at + 1;
-        }
-    }
-    return end;
-}
-
 class Scanner {
 public:
-    Scanner(const Code& code, bool isExpression, bool skipsBodies)
+    Scanner(const Code& code, bool isExpression, std::vector<Sketch>* sketches)
         : code_(code), text_(code.text), masked_(code.text), brackets_(code), isExpression_(isExpression),
-          skipsBodies_(skipsBodies) {}
+          sketches_(sketches) {}
 
     std::string run() {
         checkEncoding();
@@ -125,11 +92,11 @@ private:
     void step() {
         const char c = text_[at_];
         if (c == ' ' || c == '\t' || c == '\f')
-            ++at_;
+            at_ = blanks.skip(text_, at_ + 1);
         else if (c == '\n' || c == '\r')
             lineEnd();
         else if (c == '#')
-            blankUpTo(std::min(text_.find_first_of("\r\n", at_), text_.size()));
+            blankUpTo(lineEnds.find(text_, at_));
         else if (c == '\\')
             continuation();
         else
@@ -198,16 +165,18 @@ private:
         const std::string_view head = textOf(first_);
         const std::string_view tail = textOf(last_);
         wantsBlock_ = tail == ":";
-        skipsBlock_ = skipsBodies_ && wantsBlock_ && head == "def";
+        skipsBlock_ = sketches_ != nullptr && wantsBlock_ && head == "def";
+        followsDecorator_ = head == "@";
+        sketchIndent_.reset();
         if (head == "match" && !wantsBlock_)
             masked_[first_.begin] = '_';
         if (!hasColon_ &&
-            isOneOf(head, {"if", "elif", "else", "while", "for", "def", "class", "try", "except", "finally", "with"}))
+            isOneOf(head, "if", "elif", "else", "while", "for", "def", "class", "try", "except", "finally", "with"))
             complain(fmt::format("this '{}' line lacks its ':'", head), last_.begin, last_.end);
         const bool mayEnd =
             last_.role == Role::Keyword
-                ? isOneOf(tail, {"pass", "break", "continue", "return", "raise", "yield"})
-                : last_.role != Role::Operator || isOneOf(tail, {":", ",", ";", "."}) || (tail == "*" && !wasInfix_);
+                ? isOneOf(tail, "pass", "break", "continue", "return", "raise", "yield")
+                : last_.role != Role::Operator || isOneOf(tail, ":", ",", ";", ".") || (tail == "*" && !wasInfix_);
         if (!mayEnd)
             complain(fmt::format("the line ends after {}", inQuotes(tail)), last_.begin, last_.end,
                      "put an expression of several lines in brackets");
@@ -228,6 +197,8 @@ private:
             startsLine_ = false;
             if (std::exchange(skipsBlock_, false))
                 return skipBlock(indent);
+            if (sketches_ != nullptr && first_.role == Role::Nothing && !followsDecorator_ && skipSketch(indent))
+                return;
         }
         if (first_.role == Role::Nothing)
             last_ = {};
@@ -254,6 +225,17 @@ private:
         at_ = end;
     }
 
+    bool skipSketch(Indent indent) {
+        auto sketch = sketchAt(code_, at_, indent.narrow);
+        if (!sketch)
+            return false;
+        sketch->follows = std::exchange(sketchIndent_, indent.narrow) == indent.narrow;
+        blankUpTo(sketch->definition.end);
+        masked_[sketch->begin] = sketch->follows ? ' ' : '_';
+        sketches_->push_back(std::move(*sketch));
+        return true;
+    }
+
     Role read() {
         const char c = text_[at_];
         if (const auto literal = stringAt(code_, at_)) {
@@ -269,6 +251,7 @@ private:
 
     Role readWord() {
         const std::size_t begin = at_;
+        at_ = asciiNameBytes.skip(text_, at_);
         while (isNameByte(peek(at_))) {
             const std::size_t start = at_;
             const char32_t c = decodeUtf8(text_, at_).value_or(0);
@@ -278,13 +261,13 @@ private:
                                   code_.at(start, at_)};
         }
         const std::string_view word = text_.substr(begin, at_ - begin);
-        if (isOneOf(word, {"print", "exec", "type"}) || (word == "match" && first_.role != Role::Nothing))
+        if (isOneOf(word, "print", "exec", "type") || (word == "match" && first_.role != Role::Nothing))
             masked_[begin] = '_';
-        if (!isKeyword(word) || isOneOf(word, {"None", "True", "False"}))
+        if (!isKeyword(word) || isOneOf(word, "None", "True", "False"))
             return Role::Name;
         if (word == "except") // The grammar knows `except*` only as one token.
             joinStar();
-        const std::size_t next = text_.find_first_not_of(" \t", at_);
+        const std::size_t next = blanks.skip(text_, at_);
         if (peek(next) == '=' && peek(next + 1) != '=')
             complain(fmt::format("'{}' is a keyword of Python, and cannot be a name", word), begin, at_,
                      brackets_.depth() > 0 ? fmt::format("write **{{\"{}\": ...}}, or use a dict literal", word) : "");
@@ -292,7 +275,7 @@ private:
     }
 
     void joinStar() {
-        const std::size_t next = text_.find_first_not_of(" \t", at_);
+        const std::size_t next = blanks.skip(text_, at_);
         if (peek(next) == '*')
             std::swap(masked_[at_], masked_[next]);
     }
@@ -310,7 +293,7 @@ private:
                 fmt::format("the character U+{:04X} is not allowed outside strings and comments", static_cast<int>(c)),
                 begin, at_);
         } else if (c == '=' && brackets_.depth() == 1 && brackets_.innermost() == '[' && !hasColon_ &&
-                   isOneOf(textOf(first_), {"def", "class", "async"})) {
+                   isOneOf(textOf(first_), "def", "class", "async")) {
             if (peek(at_) != '=' && std::string_view("=<>!:").find(text_[begin - 1]) == std::string_view::npos)
                 masked_[begin] = '|'; // The grammar knows no default of a type parameter.
         } else if (c == ':') {
@@ -326,8 +309,8 @@ private:
     /// Outside calls and displays the grammar unpacks names only. It takes a minus in front of anything.
     void maskStar(std::size_t begin) {
         const bool isPrefix =
-            last_.role == Role::Nothing || isOneOf(textOf(last_), {"=", ",", ";", ":", "[", "in", "return", "yield"});
-        const std::size_t next = text_.find_first_not_of(" \t", at_);
+            last_.role == Role::Nothing || isOneOf(textOf(last_), "=", ",", ";", ":", "[", "in", "return", "yield");
+        const std::size_t next = blanks.skip(text_, at_);
         const bool beforeName = isNameByte(peek(next)) && !isDigit(peek(next)) && !stringAt(code_, next);
         const bool isTarget = last_.role == Role::Nothing && peek(next) == '(';
         if (isPrefix && !isTarget && peek(next) != ',' && brackets_.innermost() != '(' &&
@@ -346,7 +329,7 @@ private:
             complain("this comma follows no value", token.begin, token.end, "remove it");
         const bool startsOperand = word == "{" || (isOperand(token) && token.role != Role::Closer);
         if (!isOperand(last_) || !startsOperand || (token.role == Role::String && last_.role == Role::String) ||
-            before == "type" || (last_.begin == first_.begin && isOneOf(before, {"match", "case"})))
+            before == "type" || (last_.begin == first_.begin && isOneOf(before, "match", "case")))
             return;
         if (before == "print" || before == "exec")
             complain(fmt::format("'{}' needs brackets in Python 3", before), last_.begin, last_.end,
@@ -373,7 +356,9 @@ private:
     std::string masked_;
     Brackets brackets_;
     bool isExpression_;
-    bool skipsBodies_;
+    std::vector<Sketch>* sketches_;
+    std::optional<std::size_t> sketchIndent_; ///< Set where the last statement is a sketch.
+    bool followsDecorator_ = false;
     bool skipsBlock_ = false;
     std::size_t at_ = 0;
     std::size_t tokens_ = 0;
@@ -390,8 +375,8 @@ private:
 
 } // namespace
 
-std::string scan(const Code& code, bool isExpression, bool skipsBodies) {
-    return Scanner(code, isExpression, skipsBodies).run();
+std::string scan(const Code& code, bool isExpression, std::vector<Sketch>* sketches) {
+    return Scanner(code, isExpression, sketches).run();
 }
 
 } // namespace lint::syntax

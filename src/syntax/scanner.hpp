@@ -1,6 +1,6 @@
 #pragma once
 
-#include "syntax/parse.hpp"
+#include "syntax/sketch.hpp"
 
 namespace lint::syntax {
 
@@ -10,7 +10,7 @@ namespace lint::syntax {
 /// Returns the text for tree-sitter, with every token at its old offset and nothing left that the grammar gets
 /// wrong: a logical line is one line without comments, and strings and misread soft keywords are plain names.
 /// A bare expression is scanned as if it stood in brackets.
-/// With `skipsBodies`, the body of a function becomes one name.
-std::string scan(const Code& code, bool isExpression, bool skipsBodies = false);
+/// With `sketches`, which it fills, a run of such functions becomes one name, and so does the body of any other.
+std::string scan(const Code& code, bool isExpression, std::vector<Sketch>* sketches = nullptr);
 
 } // namespace lint::syntax

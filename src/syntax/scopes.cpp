@@ -16,9 +16,15 @@ struct Region {
     Region* parent = nullptr;
     std::unordered_map<const Text*, std::uint32_t> slots;
     std::unordered_map<const Text*, Kind> declared; ///< Global or Nonlocal.
+    std::vector<const Text*> latest; ///< Mentions that are not yet in the set, which only a declaration needs.
     std::unordered_set<const Text*> mentioned;
     std::size_t loops = 0;
 
+    bool hasMentioned(const Text* name) {
+        mentioned.insert(latest.begin(), latest.end());
+        latest.clear();
+        return mentioned.contains(name);
+    }
     bool is(Kind kind) const { return owner != nullptr && owner->kind == kind; }
     bool hasSlots() const { return is(Kind::Function) || is(Kind::Comprehension); }
     std::optional<Kind> declaration(const Text* name) const {
@@ -81,7 +87,7 @@ private:
     void mention(Node& name, Region& home) {
         if (name.binding.stores)
             bind(home, name.text);
-        home.mentioned.insert(name.text);
+        home.latest.push_back(name.text);
         mentions_.push_back({&name, region_, function_, guards_ > 0});
     }
 
@@ -171,7 +177,7 @@ private:
             fail(node, "'nonlocal' can stand only in a function");
         for (Node* name : node.children) {
             mangle(*name);
-            if (region_->mentioned.contains(name->text))
+            if (region_->hasMentioned(name->text))
                 fail(*name, fmt::format("{} is used before it is declared {}", inQuotes(name->text->text), word));
             if (region_->declared.emplace(name->text, node.kind).first->second != node.kind)
                 fail(*name, fmt::format("{} cannot be both global and nonlocal", inQuotes(name->text->text)));

@@ -69,8 +69,9 @@ void Shortened::addLine(std::size_t begin, std::size_t end) {
 
 std::size_t Shortened::wordEnd(std::size_t at) const {
     const bool isNumber = at < masked_.size() && isDigit(masked_[at]);
-    while (at < masked_.size() && (isNameByte(masked_[at]) || (isNumber && masked_[at] == '.')))
-        ++at;
+    at = nameBytes.skip(masked_, at);
+    while (isNumber && at < masked_.size() && masked_[at] == '.')
+        at = nameBytes.skip(masked_, at + 1);
     return at;
 }
 
@@ -90,7 +91,7 @@ bool Shortened::isPlainName(std::size_t begin, std::size_t end) const {
     if (word.empty() || !isNameByte(word[0]) || isDigit(word[0]))
         return false;
     return !isKeyword(word) && word != "match" && word != "case" && word != "type" && word != "__future__" &&
-           std::ranges::all_of(word, [](unsigned char c) { return c < 0x80; });
+           (!isNameByte(written_[end - 1]) || asciiNameBytes.skip(word, 0) == word.size());
 }
 
 void Shortened::add(char letter, std::size_t begin, std::size_t end) {
@@ -107,7 +108,7 @@ void blankAnnotations(std::string& masked) {
     for (std::size_t begin = 0; begin < masked.size();) {
         const std::size_t end = std::min(masked.find('\n', begin), masked.size());
         const std::string_view line = std::string_view(masked).substr(begin, end - begin);
-        const std::string_view code = line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
+        const std::string_view code = line.substr(blanks.skip(line, 0));
         // A lambda and a type parameter have colons of their own.
         if (code.starts_with("def ") && code.find('(') < code.find('[') && !has(code, "lambda"))
             blankSignature(std::span(masked).subspan(begin, line.size()));

@@ -1,6 +1,7 @@
 // The normal form and the Z3 encoding, held against plain integer arithmetic on seeded random formulas.
 #include "catch.hpp"
 #include "solver/formula.hpp"
+#include "solver/period.hpp"
 #include "solver/solver.hpp"
 
 #include <algorithm>
@@ -85,6 +86,24 @@ TEST_CASE("the normal form has the value of the formula") {
         REQUIRE(sample.formula.evaluate(generator.values) == sample.value);
     }
     CHECK(known > 2700);
+}
+
+TEST_CASE("a formula repeats itself in the period that it is said to have") {
+    int repeating = 0;
+    for (unsigned seed = 0; seed < 3000; ++seed) {
+        const Length formula = Generator(seed).next(3).formula;
+        const std::int64_t start = 1 + seed % 9;
+        const auto period = periodOf(formula, "t", start);
+        if (!period)
+            continue;
+        repeating += period->length > 1 ? 1 : 0;
+        INFO("seed " << seed << ": " << formula.text());
+        for (std::int64_t at = start; at < start + 60; ++at)
+            REQUIRE(formula.evaluate({{"t", at + period->length}}) == (formula + period->rise).evaluate({{"t", at}}));
+    }
+    CHECK(repeating > 200);
+    CHECK(!periodOf(maximum(t(), 100), "t", 1));
+    CHECK(!periodOf(t() * t(), "t", 1));
 }
 
 TEST_CASE("a formula that counts as rising never falls") {

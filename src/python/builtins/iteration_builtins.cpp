@@ -124,7 +124,7 @@ Value next(Call& call) {
 Value enumerate(Call& call) {
     const Value source = iteratorOf(call.in, call.any(0));
     const Value start = call.any(1).isUnknown() ? call.any(1) : Value::ofInt(call.has(1) ? call.integer(1) : 0);
-    return makeIterator(call.in, {source}, [source, start](Interpreter& in, std::int64_t done) {
+    return makeTupleIterator(call.in, {source}, [source, start](Interpreter& in, std::int64_t done) {
         const Step step = advance(in, source);
         return step.isItem()
                    ? Step::item(in.makeTuple({binary(in, Operator::Add, start, Value::ofInt(done)), step.value}))
@@ -162,7 +162,7 @@ Step advanceAll(Interpreter& in, const std::vector<Value>& iterators, bool isStr
 
 Value zip(Call& call) {
     const std::vector<Value> iterators = iteratorsOf(call);
-    return makeIterator(call.in, iterators, [iterators, isStrict = call.flag(0)](Interpreter& in, std::int64_t) {
+    return makeTupleIterator(call.in, iterators, [iterators, isStrict = call.flag(0)](Interpreter& in, std::int64_t) {
         return advanceAll(in, iterators, isStrict);
     });
 }

@@ -85,7 +85,12 @@ Value Frame::call(const Node& node) {
     if (callee.kind != Kind::Attribute) {
         const Value function = eval(callee);
         addArguments(arguments, node.from(1));
-        return invoke(in_, function, arguments);
+        const Value result = invoke(in_, function, arguments);
+        static constexpr Name isinstance = "isinstance";
+        if (node.children.back()->kind == Kind::Tuple && result.isBool() && !arguments.open &&
+            in_.builtin(isinstance).value_or(Value()).isIdentical(function))
+            in_.discard(arguments.positional.back());
+        return result;
     }
     const Value object = operand(callee, &operandOf(callee));
     bool takesObject = false;

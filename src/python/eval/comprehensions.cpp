@@ -73,7 +73,7 @@ void Frame::runClauses(std::span<Node* const> clauses, const Value* iterable, Fu
         const Value source = iterable != nullptr ? *iterable : eval(loop.iterable);
         in_.now.span = loop.iterable.span;
         gap = forEach(in_, source, [&](const Value& item) {
-            assign(loop.target, item, loop.iterable.span);
+            assignItem(loop.target, item, source, loop.iterable.span);
             inner();
             return true;
         });
@@ -113,7 +113,7 @@ Step Frame::nextOf(const Node& node, std::vector<Value>& iterators) {
             iterators.pop_back();
             continue;
         }
-        assign(loop.target, step.value, loop.iterable.span);
+        assignItem(loop.target, step.value, iterators.back(), loop.iterable.span);
         Value truth = Value::ofBool(true);
         for (++at; at < parts.clauses.size() && parts.clauses[at]->kind != Kind::ForClause && truth.truth() == true;
              ++at)
@@ -132,7 +132,7 @@ Value Frame::comprehension(const Node& node) {
     const syntax::Comprehension parts(node);
     const Value first = operand(node, &syntax::ForClause(*parts.clauses.front()).iterable);
     const auto display = node.opAs<Display>();
-    std::optional<Variables> onStack;
+    std::optional<BorrowedVariables> onStack;
     const std::size_t count = node.scope->locals.size();
     Variables& variables = display == Display::Generator || node.scope->isCaptured
                                ? in_.makeVariables(count, variables_)

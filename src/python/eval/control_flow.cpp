@@ -179,7 +179,7 @@ Frame::Flow Frame::forLoop(const Node& node) {
         source = iteratorOf(in_, source);
     const Scoped counting(rounds_, std::size_t{0});
     const auto roundWith = [&](const Value& item) {
-        assign(loop.target, item, loop.iterable.span);
+        assignItem(loop.target, item, source, loop.iterable.span);
         return round(loop.body);
     };
     return joining(Flow::Next, parked_.size(), [&] {

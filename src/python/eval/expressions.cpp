@@ -27,11 +27,15 @@ Value Frame::evalInFull(const Node& node) {
         return Value::ofBool(node.integer != 0, node.span);
     case Kind::None:
         return Value().at(node.span);
+    case Kind::Name: {
+        const Value value = load(node);
+        return value.origin().valid() ? value : value.at(node.span);
+    }
     default:
         break;
     }
     const Interpreter::Level level(in_, Interpreter::Level::Of::Code);
-    const Value result = node.kind == Kind::Name ? load(node) : dispatch(node);
+    const Value result = dispatch(node);
     return result.origin().valid() ? result : result.at(node.span);
 }
 
@@ -287,15 +291,21 @@ Value Frame::logical(const Node& node) {
 
 Value Frame::negation(const Node& node) {
     const Value truth = truthOf(in_, operand(node, &operandOf(node)));
+    if (truth.isBool() && truth.trace() == 0)
+        return Value::ofBool(truth.asInt() == 0);
     return truth.isUnknown() ? truth : compare(in_, syntax::Comparison::Equal, truth, Value::ofBool(false));
 }
 
 Value Frame::comparison(const Node& node, std::size_t index, const Value& left) {
     const Interpreter::Level level(in_, Interpreter::Level::Of::Code);
     const Value right = operand(node, &operandOf(node[index]));
-    const Value result = compare(in_, node[index].opAs<syntax::Comparison>(), left, right).at(node.span);
-    if (index + 1 == node.children.size())
+    const auto op = node[index].opAs<syntax::Comparison>();
+    const Value result = compare(in_, op, left, right).at(node.span);
+    if (index + 1 == node.children.size()) {
+        if ((op == syntax::Comparison::In || op == syntax::Comparison::NotIn) && result.isBool())
+            discard(operandOf(node[index]), right);
         return result;
+    }
     const Value truth = test(result);
     const auto rest = [&] { return comparison(node, index + 1, right); };
     if (!truth.isUnknown())
@@ -310,6 +320,11 @@ Value Frame::conditional(const Node& node) {
         return eval(truth.asInt() != 0 ? choice.then : choice.otherwise);
     return choose(
         truth.whyUnknown(), [&] { return eval(choice.then); }, [&] { return eval(choice.otherwise); });
+}
+
+void Frame::discard(const Node& node, const Value& value) {
+    if (node.kind == Kind::Tuple || node.kind == Kind::List)
+        in_.discard(value);
 }
 
 Value Frame::closure(const Node& node) {

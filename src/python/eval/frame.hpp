@@ -12,15 +12,15 @@ struct ClassCell;
 struct Resumption;
 
 /// The slots of one call or comprehension.
-class Variables final : public Sequence {
+class Variables : public Sequence {
 public:
-    Variables(Interpreter& in, std::size_t count, Variables* outer) : Sequence(in.borrow()), in_(in), outer_(outer) {
-        items_.resize(count, Value::unbound());
+    Variables(Interpreter& in, std::vector<Value> room, std::size_t count, Variables* outer)
+        : Sequence(std::move(room)), outer_(outer) {
+        items_.reserve(count);
+        for (; count > 0; --count)
+            items_.push_back(Value::unbound());
         in.adoptAge(*this);
     }
-    Variables(const Variables&) = delete;
-    Variables& operator=(const Variables&) = delete;
-    ~Variables() override { in_.giveBack(std::move(items_)); }
 
     Variables* outer() const { return outer_; }
     void set(Interpreter& in, std::size_t slot, const Value& value) {
@@ -29,8 +29,20 @@ public:
     }
 
 private:
-    Interpreter& in_;
     Variables* outer_;
+};
+
+/// Those that nothing can refer to once the call is over.
+class BorrowedVariables final : public Variables {
+public:
+    BorrowedVariables(Interpreter& in, std::size_t count, Variables* outer)
+        : Variables(in, in.borrow(), count, outer), in_(in) {}
+    BorrowedVariables(const BorrowedVariables&) = delete;
+    BorrowedVariables& operator=(const BorrowedVariables&) = delete;
+    ~BorrowedVariables() override { in_.giveBack(std::move(items_)); }
+
+private:
+    Interpreter& in_;
 };
 
 /// Runs the code of one module, class body or call.
@@ -107,6 +119,8 @@ private:
     Value comparison(const Node& node, std::size_t index, const Value& left);
     Value conditional(const Node& node);
     Value closure(const Node& node);
+    /// For a value that was only looked at. A tuple or list that the node has made takes no room afterwards.
+    void discard(const Node& node, const Value& value);
 
     // calls.cpp
     Value call(const Node& node);
@@ -142,6 +156,8 @@ private:
     void assignObserved(const Node& node);
     Flow block(const Node* node);
     void assign(const Node& target, const Value& value, Span valueSpan);
+    /// For the target of a loop over `source`.
+    void assignItem(const Node& target, const Value& item, const Value& source, Span sourceSpan);
     void unpack(const Node& target, const Value& value, Span valueSpan);
     void store(const Node& name, const Value& value, Span valueSpan);
     void unbind(const Node& name);

@@ -12,6 +12,8 @@
 namespace lint::python {
 namespace {
 
+constexpr std::size_t valuesInSequence = (sizeof(Sequence) + sizeof(Value) - 1) / sizeof(Value);
+
 class HostFunction final : public Object {
 public:
     HostFunction(std::string name, NativeFunction function) : name_(std::move(name)), function_(std::move(function)) {}
@@ -79,12 +81,20 @@ Value Interpreter::makeBytes(std::string bytes) {
     return Value::ofText(makeStr(std::move(bytes)).text(), now.span, Value::Kind::Bytes);
 }
 
-Value Interpreter::intern(std::string_view text) {
+Value Interpreter::intern(Name text) {
     return Value::ofText(*arena_.intern(text), now.span);
 }
 
+void Interpreter::discard(const Value& temporary) {
+    auto& sequences = heap_->sequences;
+    if (sequences.empty() || temporary.sequence() != &sequences.back())
+        return;
+    bytes_ -= (sequences.back().items().size() + valuesInSequence) * sizeof(Value);
+    sequences.pop_back();
+}
+
 Value Interpreter::makeSequence(Value::Kind kind, std::vector<Value> items, Span origin) {
-    reserve(items.size(), items.size() + sizeof(Sequence) / sizeof(Value));
+    reserve(items.size(), items.size() + valuesInSequence);
     Sequence& sequence = heap_->sequences.emplace_back(std::move(items));
     adoptAge(sequence);
     return Value::ofSequence(kind, sequence, origin.orElse(now.span));
@@ -107,7 +117,8 @@ Value Interpreter::makeSet(const std::vector<Value>& items, Span origin) {
 
 Value Interpreter::makeDict(std::vector<Dict::Entry> entries, Span origin) {
     allocate(sizeof(Dict));
-    Dict& dict = heap_->dicts.emplace_back(origin.orElse(placeInFile()), keepCalls());
+    // Only the findings about net dicts show the calls that made one.
+    Dict& dict = heap_->dicts.emplace_back(origin.orElse(placeInFile()), observer == nullptr ? keepCalls() : nullptr);
     adoptAge(dict);
     dict.reserve(entries.size());
     for (const Dict::Entry& entry : entries)
@@ -146,7 +157,7 @@ Value Interpreter::adopt(std::unique_ptr<Object> object, Span origin) {
 
 Variables& Interpreter::makeVariables(std::size_t count, Variables* outer) {
     allocate(sizeof(Variables) + count * sizeof(Value));
-    return heap_->variables.emplace_back(*this, count, outer);
+    return heap_->variables.emplace_back(*this, std::vector<Value>(), count, outer);
 }
 
 Interpreter::InCall::InCall(Interpreter& interpreter, std::string_view function)

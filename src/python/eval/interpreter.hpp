@@ -132,7 +132,9 @@ public:
         return adopt(std::make_unique<T>(std::forward<Parts>(parts)...));
     }
     /// A string that takes no further memory when it is asked for again.
-    Value intern(std::string_view text);
+    Value intern(Name text);
+    /// Takes back the room of a tuple or list that nothing refers to, if no other has been made since.
+    void discard(const Value& temporary);
     /// An unknown value from harmless code. `what` completes "it depends on ...".
     Value unknown(Unknown::Cause cause, std::string what);
     Value unmodelled(std::string_view what);
@@ -290,7 +292,7 @@ private:
     void pause();
 
     syntax::Arena arena_;
-    std::vector<std::vector<Value>> spare_; ///< Before the heap, whose variables give their room back.
+    std::vector<std::vector<Value>> spare_;
     std::unique_ptr<Heap> heap_;
     std::array<Class*, static_cast<std::size_t>(Type::Count)> types_{};
     std::vector<CachedMember> members_;

@@ -234,6 +234,12 @@ void Frame::assign(const Node& target, const Value& value, Span valueSpan) {
         setAttribute(in_, object, *target.text, value);
 }
 
+void Frame::assignItem(const Node& target, const Value& item, const Value& source, Span sourceSpan) {
+    assign(target, item, sourceSpan);
+    if (target.kind == Kind::Tuple && item.kind() == Value::Kind::Tuple && makesTuples(source))
+        in_.discard(item);
+}
+
 void Frame::unpack(const Node& target, const Value& value, Span valueSpan) {
     in_.now.span = target.span;
     const auto& names = target.children;
@@ -247,8 +253,9 @@ void Frame::unpack(const Node& target, const Value& value, Span valueSpan) {
             assign(name->kind == Kind::Starred ? operandOf(*name) : *name, all, valueSpan);
         return;
     }
-    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a target may be an item of the list.
-    const std::vector<Value> items = all.items();
+    // A target may be an item of the list.
+    const std::vector<Value> copy = all.kind() == Value::Kind::List ? all.items() : std::vector<Value>();
+    const std::vector<Value>& items = all.kind() == Value::Kind::List ? copy : all.items();
     const std::size_t fixed = names.size() - (star != names.end() ? 1 : 0);
     if (items.size() < fixed || (items.size() > fixed && star == names.end()))
         in_.raise({.type = "ValueError",

@@ -41,7 +41,7 @@ std::optional<Value> Module::attribute(Interpreter& in, Name name, Span) {
         return Value::ofDict(members_);
     if (name.starts_with("__") && (name != "__version__" || !provider_))
         return name == "__name__" ? in.intern(name_) : in.unmodelled(fmt::format("{}.{}", name_, name.text()));
-    if (const auto found = provided_.find(name.text()); found != provided_.end())
+    if (const auto found = provided_.find(name); found != provided_.end())
         return found->second.at(in.now.span);
     if (const auto made = provider_ ? provider_(in, name) : std::nullopt)
         return provided_.emplace(name, *made).first->second;

@@ -39,7 +39,7 @@ private:
     Dict& members_;
     Provider provider_;
     std::span<const std::string_view> listed_;
-    std::map<std::string, Value, std::less<>> provided_;
+    syntax::NameTable<Value> provided_;
 };
 
 /// A file of Python that has been parsed.
@@ -110,7 +110,7 @@ private:
     Search search_;
     Frameworks frameworks_;
     Value searchPath_;
-    std::map<std::string, Value, std::less<>> modules_;
+    syntax::NameTable<Value> modules_;
     std::deque<ParsedFile> parsed_;
     std::map<const Dict*, std::pair<std::string_view, ParsedFile>> libraries_; ///< The text and tree of each module.
     /// Where each missing module was last looked for. `get_network` may ask for it in every epoch.

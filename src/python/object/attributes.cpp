@@ -7,6 +7,7 @@
 #include "python/object/native.hpp"
 #include "text/words.hpp"
 
+#include <algorithm>
 #include <fmt/core.h>
 
 namespace lint::python {
@@ -29,6 +30,30 @@ std::optional<Value> slotValue(const Value& object, const Slot& slot) {
     return slots.open() != nullptr ? std::optional(Value::ofUnknown(*slots.open())) : std::nullopt;
 }
 
+/// The usual case, in which no code runs: an entry or slot of an ordinary object, or a property that returns one.
+const Value* storedAttribute(const Value& object, Name name, bool followsProperty = true) {
+    const Object* candidate = object.object();
+    if (candidate == nullptr || &typeid(*candidate) != &typeid(Instance))
+        return nullptr;
+    const auto& instance = static_cast<const Instance&>(*candidate);
+    const Class& type = instance.itsClass();
+    if (!type.hasPlainLookUp())
+        return nullptr;
+    const Value member = type.member(name);
+    if (const auto* property = member.as<Property>()) {
+        const auto* getter = property->getter.as<Function>();
+        const bool isPlain = followsProperty && getter != nullptr && getter->returnedAttribute() != nullptr &&
+                             property->itsClass().native() != nullptr;
+        return isPlain ? storedAttribute(object, *getter->returnedAttribute(), false) : nullptr;
+    }
+    const Dict::Entry* entry = nullptr;
+    if (const auto* slot = member.as<Slot>())
+        entry = instance.slots().find(slot->name.text());
+    else if (member.object() == nullptr && member.instance() == nullptr && instance.attributesIfAny() != nullptr)
+        entry = instance.attributesIfAny()->find(name);
+    return entry != nullptr ? &entry->value : nullptr;
+}
+
 void addNames(const Dict* names, std::vector<std::string>& candidates) {
     for (std::size_t at = 0; names != nullptr && at < names->entries().size(); ++at) {
         if (const Value& key = names->entries()[at].key; key.isStr() && !key.asStr().starts_with("__"))
@@ -49,6 +74,15 @@ std::vector<std::string> attributeNames(Interpreter& in, const Value& object) {
         addNames(&type->members(), names);
     in.charge(names.size());
     return names;
+}
+
+/// Of a class, or of what `super()` gives.
+bool isLeftOutByStub(const Value& object, Name name) {
+    const auto* super = object.as<Super>();
+    const Class* type = super != nullptr ? &super->searched() : object.as<Class>();
+    return type != nullptr && std::ranges::any_of(type->order(), [&](const Class* base) {
+               return base->leavesOut != nullptr && base->leavesOut(*type, name);
+           });
 }
 
 /// Python gives its own classes, and those that our stubs stand for, more special attributes than we model.
@@ -214,7 +248,7 @@ std::optional<Value> lookUpAttribute(Interpreter& in, const Value& object, Class
         return plainAttribute(in, object, type, name);
     static constexpr Name getAttribute = "__getattribute__";
     static constexpr Name getMissing = "__getattr__";
-    const bool hasOwnLookUp = type.member(getAttribute).as<NativeMethod>() == nullptr;
+    const bool hasOwnLookUp = !type.hasPlainLookUp();
     const auto first = [&] {
         return hasOwnLookUp ? callSpecial(in, object, getAttribute, {in.intern(name)})
                             : plainAttribute(in, object, type, name);
@@ -261,9 +295,11 @@ std::optional<Value> findAttribute(Interpreter& in, const Value& object, Name na
 }
 
 Value attributeOf(Interpreter& in, const Value& object, Name name) {
+    if (const Value* stored = storedAttribute(object, name))
+        return *stored;
     if (const auto result = findAttribute(in, object, name))
         return *result;
-    if (!mayBeProvided(object, name))
+    if (!mayBeProvided(object, name) && !isLeftOutByStub(object, name))
         raiseNoAttribute(in, object, name);
     ++in.doubts;
     return aliasOf(in, in.unmodelled("the attribute " + inQuotes(name)).whyUnknown(), {object});
@@ -276,9 +312,8 @@ Value methodOf(Interpreter& in, const Value& object, Name name, bool& takesObjec
         const Class& type = *classOf(in, object);
         const Value member = type.member(name);
         const Dict* attributes = instance != nullptr ? instance->attributesIfAny() : nullptr;
-        static constexpr Name getAttribute = "__getattribute__";
         takesObject = isPlainMethod(member) && (attributes == nullptr || attributes->find(name) == nullptr) &&
-                      (type.native() != nullptr || type.member(getAttribute).as<NativeMethod>() != nullptr);
+                      type.hasPlainLookUp();
         if (takesObject)
             return member;
     }

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <fmt/core.h>
+#include <utility>
 
 namespace lint::python {
 namespace {
@@ -209,7 +210,7 @@ Value Class::ownMember(Name name) const {
         return entry->value;
     if (!native_ || !native_->provide)
         return Value::unbound();
-    if (const auto found = provided_.find(name.text()); found != provided_.end())
+    if (const auto found = provided_.find(name); found != provided_.end())
         return found->second;
     const Value made = native_->provide(in_, const_cast<Class&>(*this), name).value_or(Value::unbound()).at({});
     provided_.emplace(name, made);
@@ -224,6 +225,27 @@ Value Class::memberAfter(const Class* after, Name name) const {
         after = type == after ? nullptr : after;
     }
     return Value::unbound();
+}
+
+void Class::renewLookUp() const {
+    static constexpr Name getAttribute = "__getattribute__";
+    hasPlainLookUp_ = native_ || member(getAttribute).as<NativeMethod>() != nullptr;
+    lookUpVersion_ = in_.classVersion();
+}
+
+std::optional<bool> Class::askAboutInstance(const Value& value, const Class* actual) {
+    static constexpr Name hook = "__instancecheck__";
+    if (!itsClass().judgesByClass || actual == nullptr || value.isUnknown())
+        return askMetaclass(in_, self(), hook, value);
+    if (std::exchange(verdictsVersion_, in_.classVersion()) != in_.classVersion())
+        verdicts_.clear();
+    if (const auto known = verdicts_.find(actual); known != verdicts_.end())
+        return known->second;
+    const std::size_t doubts = in_.doubts;
+    const auto verdict = askMetaclass(in_, self(), hook, value);
+    if (verdict && in_.doubts == doubts)
+        verdicts_.emplace(actual, *verdict);
+    return verdict;
 }
 
 Value Class::overriding(Name name) const {
@@ -348,10 +370,10 @@ bool isInstance(Interpreter& in, const Value& value, const Value& types) {
     const Class* actual = classOf(in, value);
     if (actual == nullptr)
         known(value);
-    if (const auto* wanted = known(types).as<Class>()) {
+    if (auto* wanted = known(types).as<Class>()) {
         if (actual == wanted)
             return true;
-        if (const auto verdict = askMetaclass(in, types, "__instancecheck__", value))
+        if (const auto verdict = wanted->askAboutInstance(value, actual))
             return *verdict;
         return actual != nullptr ? actual->derivesFrom(*wanted) : wanted == &in.type(Type::Object);
     }

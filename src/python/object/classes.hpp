@@ -94,6 +94,14 @@ public:
         }
         return cached.value;
     }
+    /// Whether no code has given it a `__getattribute__`.
+    bool hasPlainLookUp() const {
+        if (lookUpVersion_ != in_.classVersion())
+            renewLookUp();
+        return hasPlainLookUp_;
+    }
+    /// What its metaclass says of an instance of `actual`. Nothing where that has no `__instancecheck__`.
+    std::optional<bool> askAboutInstance(const Value& value, const Class* actual);
     /// The search starts behind `after`.
     Value memberAfter(const Class* after, Name name) const;
     /// Like `member`, but unbound too where it is that of `object`.
@@ -110,6 +118,10 @@ public:
     bool keepsChanges = false;
     /// The observer is told of the calls of its instances.
     bool isWatched = false;
+    /// A metaclass whose `__instancecheck__` depends on classes alone, so its verdicts hold until one changes.
+    bool judgesByClass = false;
+    /// Of a base of stubs: whether the real class behind one of them has a member that the stub leaves out.
+    bool (*leavesOut)(const Class& type, Name name) = nullptr;
 
     std::string repr() const override { return "<class " + name_ + ">"; }
     bool isCallable() const override { return true; }
@@ -125,6 +137,7 @@ public:
 
 private:
     Value ownMember(Name name) const;
+    void renewLookUp() const;
     void orderBases();
     void chooseLayout();
 
@@ -133,7 +146,11 @@ private:
     std::vector<Class*> order_;
     Dict& members_;
     std::optional<NativeClass> native_;
-    mutable std::map<std::string, Value, std::less<>> provided_;
+    mutable syntax::NameTable<Value> provided_;
+    mutable std::size_t lookUpVersion_ = 0;
+    mutable bool hasPlainLookUp_ = false;
+    std::map<const Class*, bool> verdicts_; ///< Whether it takes the instances of a class for its own.
+    std::size_t verdictsVersion_ = 0;
     Class* layout_ = this;
     bool hasDict_ = true;
 };

@@ -44,6 +44,8 @@ class Super final : public Object {
 public:
     Super(Class& after, Value self, Class& type) : after_(after), self_(self), type_(type) {}
 
+    const Class& searched() const { return type_; }
+
     Class* type(Interpreter& in) const override { return &in.type(Type::Super); }
     std::string typeName() const override { return "super"; }
     std::optional<Value> attribute(Interpreter& in, Name name, Span where) override;

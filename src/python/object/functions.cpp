@@ -178,6 +178,27 @@ const syntax::Text* returnedAttributeOf(const syntax::Node& function) {
     return isOfSelf ? value->text : nullptr;
 }
 
+/// The default of a parameter of a sketch.
+Value plainDefault(const syntax::Node* written) {
+    using syntax::Kind;
+    if (written == nullptr)
+        return Value::unbound();
+    const bool isNegated = written->kind == Kind::Unary;
+    const syntax::Node& constant = isNegated ? syntax::operandOf(*written) : *written;
+    switch (constant.kind) {
+    case Kind::Int:
+        return Value::ofInt(isNegated ? -constant.integer : constant.integer, written->span);
+    case Kind::Float:
+        return Value::ofFloat(isNegated ? -constant.real : constant.real, written->span);
+    case Kind::Bool:
+        return Value::ofBool(constant.integer != 0, written->span);
+    case Kind::Str:
+        return Value::ofText(*constant.text, written->span);
+    default:
+        return Value().at(written->span);
+    }
+}
+
 /// An unknown function may be a known one, or a wrapper of one.
 void abandonAliases(Interpreter& in, const Value& unknown) {
     std::vector<Value> pending{unknown};
@@ -215,11 +236,15 @@ const syntax::Node& Function::parseWhole() const {
     const syntax::Node* parsed = body.isPostponed ? body.postponed->function() : nullptr;
     whole_ = parsed != nullptr ? parsed : &node_;
     returnedAttribute_ = parsed != nullptr && !parsed->isAsync ? returnedAttributeOf(*parsed) : nullptr;
+    for (const syntax::Node* parameter : whole_->from(node_.isSketch ? 1 : whole_->children.size()))
+        defaults_.push_back(plainDefault(syntax::Parameter(*parameter).defaultValue));
     return *whole_;
 }
 
 void Function::checkCall(Interpreter& in, const Arguments& arguments) const {
-    Variables variables(in, node_.scope->locals.size(), closure_);
+    if (node().isSketch)
+        return;
+    BorrowedVariables variables(in, node().scope->locals.size(), closure_);
     Binder(in, *this, variables).bind(arguments);
 }
 
@@ -264,7 +289,7 @@ Value Function::run(Interpreter& in, const Arguments& arguments) {
     if (syntax::bodyOf(whole()).isPostponed)
         return in.unmodelled("a library's function that cannot be parsed");
     const syntax::Scope& scope = *whole().scope;
-    std::optional<Variables> onStack;
+    std::optional<BorrowedVariables> onStack;
     Variables& variables = scope.isCaptured || scope.isGenerator ? in.makeVariables(scope.locals.size(), closure_)
                                                                  : onStack.emplace(in, scope.locals.size(), closure_);
     Binder(in, *this, variables).bind(arguments);
@@ -285,8 +310,8 @@ Dict& Function::attributes(Interpreter& in) {
 Value Function::defaultsOf(Interpreter& in, bool areKeywordOnly) const {
     std::vector<Dict::Entry> named;
     std::vector<Value> values;
-    for (std::size_t slot = 0; slot < defaults_.size(); ++slot) {
-        const syntax::Parameter parameter(*node_.from(1)[slot]);
+    for (std::size_t slot = 0; slot < defaults().size(); ++slot) {
+        const syntax::Parameter parameter(*node().from(1)[slot]);
         if (defaults_[slot].isUnbound() || (parameter.passing == Passing::KeywordOnly) != areKeywordOnly)
             continue;
         named.push_back({Value::ofText(parameter.name), defaults_[slot]});
@@ -313,7 +338,7 @@ std::optional<Value> Function::attribute(Interpreter& in, Name name, Span where)
 
 void Function::setAttribute(Interpreter& in, Name name, const Value& value, Span) {
     if (name == "__defaults__" || name == "__kwdefaults__")
-        std::ranges::fill(defaults_, in.unmodelled("defaults that are replaced"));
+        defaults_.assign(defaults().size(), in.unmodelled("defaults that are replaced"));
     if (value.isUnbound() ? !attributes(in).erase(in, in.intern(name)) : name == "__globals__" || name == "__closure__")
         in.raise("AttributeError", fmt::format("the attribute {} of a function cannot be changed", inQuotes(name)));
     if (!value.isUnbound())

@@ -15,14 +15,17 @@ public:
         : node_(node), globals_(globals), closure_(closure), defaults_(std::move(defaults)), age_(in.age()) {}
 
     /// Its body may be postponed.
-    const syntax::Node& node() const { return node_; }
+    const syntax::Node& node() const { return node_.isSketch ? whole() : node_; }
     /// With its body and all its variables, unless that body has a syntax error.
     const syntax::Node& whole() const { return whole_ != nullptr ? *whole_ : parseWhole(); }
     const std::string& name() const { return node_.text->text; }
     Dict& globals() const { return globals_; }
     Variables* closure() const { return closure_; }
     /// One for each parameter, unbound where it has no default.
-    const std::vector<Value>& defaults() const { return defaults_; }
+    const std::vector<Value>& defaults() const {
+        node();
+        return defaults_;
+    }
     /// The present values of the outer variables that it uses.
     std::map<std::string, Value> captured() const;
     /// The class in whose body it stands, for `super()`.
@@ -30,6 +33,8 @@ public:
     /// Answers the usual calls of a hot function without running it, and gives nothing for any other.
     std::function<std::optional<Value>(const Arguments&)> shortcut;
 
+    /// The name in a library's `def f(self): return self.name`, once that has been called.
+    const syntax::Text* returnedAttribute() const { return shortcut ? nullptr : returnedAttribute_; }
     /// Raises the TypeError that a call with these arguments would, and runs nothing.
     void checkCall(Interpreter& in, const Arguments& arguments) const;
 
@@ -50,10 +55,10 @@ private:
 
     const syntax::Node& node_;
     mutable const syntax::Node* whole_ = nullptr;
-    mutable const syntax::Text* returnedAttribute_ = nullptr; ///< Of a library's `return self.name`.
+    mutable const syntax::Text* returnedAttribute_ = nullptr;
     Dict& globals_;
     Variables* closure_;
-    std::vector<Value> defaults_;
+    mutable std::vector<Value> defaults_; ///< Those of a sketch come with its parameters.
     std::uint32_t age_;
     Dict* attributes_ = nullptr;
     int doubtfulCalls_ = 0; ///< Those under way that depend on an unknown condition.

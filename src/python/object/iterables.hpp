@@ -88,6 +88,11 @@ public:
 
 /// An iterator whose only state is the number of items that it has given. `sources` are what they come from.
 Value makeIterator(Interpreter& in, std::vector<Value> sources, std::function<Step(Interpreter&, std::int64_t)> step);
+/// Like `makeIterator`, where each item is a new tuple that `step` does not keep.
+Value makeTupleIterator(Interpreter& in, std::vector<Value> sources,
+                        std::function<Step(Interpreter&, std::int64_t)> step);
+/// Whether a loop over it gets tuples that nothing else refers to.
+bool makesTuples(const Value& iterable);
 /// An iterator over items that have been worked out already.
 Value iteratorOver(Interpreter& in, std::vector<Value> items);
 /// `iter(iterable)`.

@@ -44,6 +44,8 @@ public:
 
     std::vector<Value> parts() const override { return sources_; }
 
+    bool makesTuples = false;
+
 private:
     static constexpr std::int64_t ended = -1;
     std::vector<Value> sources_;
@@ -153,6 +155,19 @@ bool orderSet(std::vector<Value>& members) {
 Value makeIterator(Interpreter& in, std::vector<Value> sources, std::function<Step(Interpreter&, std::int64_t)> step) {
     in.reserve(0, sources.size());
     return in.make<CountingIterator>(in, std::move(sources), std::move(step));
+}
+
+Value makeTupleIterator(Interpreter& in, std::vector<Value> sources,
+                        std::function<Step(Interpreter&, std::int64_t)> step) {
+    const Value iterator = makeIterator(in, std::move(sources), std::move(step));
+    iterator.as<CountingIterator>()->makesTuples = true;
+    return iterator;
+}
+
+bool makesTuples(const Value& iterable) {
+    if (const auto* view = iterable.as<DictView>())
+        return view->part() == DictView::Part::Items;
+    return iterable.as<CountingIterator>() != nullptr && iterable.as<CountingIterator>()->makesTuples;
 }
 
 Value iteratorOver(Interpreter& in, std::vector<Value> items) {

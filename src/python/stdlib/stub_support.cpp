@@ -52,6 +52,12 @@ Value seal(Call& call) {
     return call[0];
 }
 
+Value judgeByClass(Call& call) {
+    if (auto* type = call[0].as<Class>())
+        type->judgesByClass = true;
+    return call[0];
+}
+
 /// The built-in classes that have no name among the builtins.
 Value hiddenType(Call& call) {
     for (std::size_t at = 0; at < static_cast<std::size_t>(Type::Count); ++at) {
@@ -70,6 +76,7 @@ constexpr Native functions[]{
     {"is_open", "mapping /",
      [](Call& call) { return Value::ofBool(!call.any(0).isDict() || call[0].asDict().open() != nullptr); }},
     {"seal", "cls /", seal},
+    {"judge_by_class", "metaclass /", judgeByClass},
     {"hidden_type", "name /", hiddenType},
     {"generic_alias", "origin index /", [](Call& call) { return makeGenericAlias(call.in, call.any(0), call.any(1)); }},
     {"match", "pattern flags text start mode /", matchPattern},

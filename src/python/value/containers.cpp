@@ -73,63 +73,80 @@ std::size_t hashOf(const Value& key) {
     return boundedHash(key, 256) & syntax::hashBits;
 }
 
+HashIndex::Table& HashIndex::table() {
+    if (table_ == nullptr)
+        table_ = std::make_unique<Table>();
+    return *table_;
+}
+
 void HashIndex::clear() {
-    hashes_.clear();
-    slots_.clear();
-    indexed_ = 0;
+    if (table_ != nullptr)
+        *table_ = {};
 }
 
 void HashIndex::erase(std::size_t position) {
-    if (position < hashes_.size())
-        hashes_.erase(hashes_.begin() + static_cast<std::ptrdiff_t>(position));
-    slots_.clear();
-    indexed_ = 0;
+    if (table_ == nullptr)
+        return;
+    if (auto& hashes = table_->hashes; position < hashes.size())
+        hashes.erase(hashes.begin() + static_cast<std::ptrdiff_t>(position));
+    table_->slots.clear();
+    table_->indexed = 0;
+}
+
+void HashIndex::swap(HashIndex& other) {
+    if (table_ != nullptr || other.table_ != nullptr)
+        std::swap(table(), other.table());
 }
 
 // `__hash__` and `__eq__` may change the container, so no position or reference is trusted after they have run.
 
 template <typename Keys>
-void HashIndex::catchUp(const Keys& keys) {
-    while (hashes_.size() < keys.size()) {
-        const std::size_t at = hashes_.size();
+void HashIndex::Table::catchUp(const Keys& keys) {
+    while (hashes.size() < keys.size()) {
+        const std::size_t at = hashes.size();
         // Unknown members of a set equal nothing, and must not crowd into one slot.
         const std::size_t hash = keyOf(keys[at]).isUnknown() ? at * 0x9E3779B9U : hashOf(Value(keyOf(keys[at])));
-        if (hashes_.size() == at && at < keys.size())
-            hashes_.push_back(hash);
+        if (hashes.size() == at && at < keys.size())
+            hashes.push_back(hash);
     }
-    if (hashes_.size() <= searchedUpTo)
+    if (hashes.size() <= searchedUpTo)
         return;
-    if (slots_.size() < 2 * hashes_.size()) {
-        slots_.assign(std::bit_ceil(4 * hashes_.size()), 0);
-        indexed_ = 0;
+    if (slots.size() < 2 * hashes.size()) {
+        slots.assign(std::bit_ceil(4 * hashes.size()), 0);
+        indexed = 0;
     }
-    const std::size_t mask = slots_.size() - 1;
-    for (; indexed_ < hashes_.size(); ++indexed_) {
-        std::size_t slot = hashes_[indexed_] & mask;
-        while (slots_[slot] != 0)
+    const std::size_t mask = slots.size() - 1;
+    for (; indexed < hashes.size(); ++indexed) {
+        std::size_t slot = hashes[indexed] & mask;
+        while (slots[slot] != 0)
             slot = (slot + 1) & mask;
-        slots_[slot] = static_cast<std::uint32_t>(indexed_ + 1);
+        slots[slot] = static_cast<std::uint32_t>(indexed + 1);
     }
 }
 
 template <typename Keys, typename IsSame>
 std::optional<std::size_t> HashIndex::probe(std::size_t hash, const Keys& keys, IsSame isSame) {
-    if (indexed_ != keys.size())
-        catchUp(keys);
+    if (keys.empty())
+        return std::nullopt;
+    Table& own = table();
+    if (own.indexed != keys.size())
+        own.catchUp(keys);
+    const auto& hashes = own.hashes;
+    const auto& slots = own.slots;
     const auto fits = [&](std::size_t at) {
-        return at < hashes_.size() && hashes_[at] == hash && isSame(keyOf(keys[at])) && at < keys.size();
+        return at < hashes.size() && hashes[at] == hash && isSame(keyOf(keys[at])) && at < keys.size();
     };
-    if (slots_.empty()) {
-        for (std::size_t at = 0; at < hashes_.size(); ++at) {
+    if (slots.empty()) {
+        for (std::size_t at = 0; at < hashes.size(); ++at) {
             if (fits(at))
                 return at;
         }
         return std::nullopt;
     }
-    const std::size_t count = slots_.size();
-    for (std::size_t slot = hash & (count - 1); slots_.size() == count && slots_[slot] != 0;
+    const std::size_t count = slots.size();
+    for (std::size_t slot = hash & (count - 1); slots.size() == count && slots[slot] != 0;
          slot = (slot + 1) & (count - 1)) {
-        if (const std::size_t at = slots_[slot] - 1; fits(at))
+        if (const std::size_t at = slots[slot] - 1; fits(at))
             return at;
     }
     return std::nullopt;
@@ -332,7 +349,7 @@ std::unique_ptr<Mutable> Dict::snapshot(Interpreter& interpreter) const {
 void Dict::swapContent(Mutable& other) {
     auto& theirs = static_cast<Dict&>(other);
     entries_.swap(theirs.entries_);
-    std::swap(index_, theirs.index_);
+    index_.swap(theirs.index_);
     std::swap(open_, theirs.open_);
     hasPlainKeys_ = theirs.hasPlainKeys_ = hasPlainKeys_ && theirs.hasPlainKeys_;
 }

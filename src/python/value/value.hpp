@@ -174,9 +174,13 @@ private:
     };
 };
 
-/// Finds positions by hash, for dicts and sets that are too long to search.
+/// Finds positions by hash, for dicts and sets that are too long to search. Most containers never need its table.
 class HashIndex {
 public:
+    HashIndex() = default;
+    HashIndex(const HashIndex& other) : table_(other.table_ ? std::make_unique<Table>(*other.table_) : nullptr) {}
+    HashIndex& operator=(const HashIndex&) = delete;
+
     void clear();
     void erase(std::size_t position);
     /// The position whose key is `key`. It may run `__hash__` and `__eq__`, and throw `NotKnown`.
@@ -184,14 +188,21 @@ public:
     std::optional<std::size_t> find(const Value& key, const Keys& keys);
     template <typename Keys, typename IsSame>
     std::optional<std::size_t> probe(std::size_t hash, const Keys& keys, IsSame isSame);
+    void swap(HashIndex& other);
 
 private:
-    template <typename Keys>
-    void catchUp(const Keys& keys);
+    struct Table {
+        std::vector<std::size_t> hashes;  ///< Of the first keys.
+        std::vector<std::uint32_t> slots; ///< A position plus one.
+        std::size_t indexed = 0;
 
-    std::vector<std::size_t> hashes_;  ///< Of the first keys.
-    std::vector<std::uint32_t> slots_; ///< A position plus one.
-    std::size_t indexed_ = 0;
+        template <typename Keys>
+        void catchUp(const Keys& keys);
+    };
+    /// Once made it stays in its place, since code that runs during a search may change the container.
+    Table& table();
+
+    std::unique_ptr<Table> table_;
 };
 
 /// The items of a tuple, list or set.

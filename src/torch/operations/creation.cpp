@@ -385,7 +385,7 @@ constexpr Operation operations[]{
     {"stubs.legacy_tensor", "dtype / *rest size? device?",
      [](Op& op) { return op.create(fromSizesOrData(op, op.dtypeOr(DType::Unknown))); }},
     {"stubs.make_subclass", "cls data require_grad? ...", makeSubclass},
-    {"torch.normal", "mean std? size? * generator? dtype? device? requires_grad?", normal},
+    {"torch.normal", "mean std? size? * generator? dtype? device? requires_grad? layout? pin_memory?", normal},
     {"bernoulli poisson", "input p? * generator?", bernoulli},
     {"Tensor.uniform_ Tensor.normal_ Tensor.random_ Tensor.bernoulli_ Tensor.exponential_ Tensor.log_normal_",
      "input *rest **", overwrite},

@@ -318,12 +318,12 @@ Value trace(Op& op) {
 
 constexpr Operation operations[]{
     {"matmul linalg.matmul", "input other", matmul},
-    {"mm", "input mat2", multiplyExactly<2, 2>},
-    {"bmm", "input mat2", multiplyExactly<3, 3>},
+    {"mm", "input mat2 ...", multiplyExactly<2, 2>},
+    {"bmm", "input mat2 ...", multiplyExactly<3, 3>},
     {"mv", "input vec", multiplyExactly<2, 1>},
     {"dot", "input tensor", multiplyExactly<1, 1>},
-    {"addmm", "input mat1 mat2 * beta? alpha?", multiplyExactly<2, 2, 1>},
-    {"baddbmm", "input batch1 batch2 * beta? alpha?", multiplyExactly<3, 3, 1>},
+    {"addmm", "input mat1 mat2 * beta? alpha? ...", multiplyExactly<2, 2, 1>},
+    {"baddbmm", "input batch1 batch2 * beta? alpha? ...", multiplyExactly<3, 3, 1>},
     {"outer ger", "input vec2", outer},
     {"inner", "input other", inner},
     {"tensordot", "a b dims?", tensorDot},

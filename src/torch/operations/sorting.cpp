@@ -110,7 +110,7 @@ constexpr Operation operations[]{
     {"searchsorted", "sorted_sequence input * out_int32? right? side? sorter? ...", searchSorted},
     {"bucketize", "input boundaries * out_int32? right?", searchSorted},
     {"bincount", "input weights? minlength?", countBins},
-    {"isin", "elements test_elements * assume_unique? invert?",
+    {"isin", "elements test_elements * assume_unique? invert? ...",
      [](Op& op) { return op.make(Op::ranked(op.operand(0)).shape, DType::Bool); }},
 };
 

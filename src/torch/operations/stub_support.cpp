@@ -138,6 +138,24 @@ Value callModule(Op& op) {
     return op.library.onModuleCall ? op.library.onModuleCall(module, arguments, forward) : forward();
 }
 
+/// A stub has no place, and only the usual members of its real class. This finds the class that has one of the others.
+std::optional<std::string> realOwnerOf(const python::Class& module, std::string_view name) {
+    if (std::ranges::binary_search(namesIn("Module"), name))
+        return "Module";
+    for (const python::Class* type : module.order()) {
+        if (!type->madeAt.valid() && std::ranges::binary_search(namesIn("Module." + type->name()), name))
+            return type->name();
+    }
+    return std::nullopt;
+}
+
+Value markModuleClass(Op& op) {
+    op[0].as<python::Class>()->leavesOut = [](const python::Class& type, python::Name name) {
+        return realOwnerOf(type, name).has_value();
+    };
+    return op[0];
+}
+
 /// `Module.__getattr__`.
 Value moduleAttribute(Op& op) {
     const Value module = op[0];
@@ -156,13 +174,8 @@ Value moduleAttribute(Op& op) {
     // Python also comes here where a property has failed. Its own error says more.
     if (!module.instance()->itsClass().member(name).isUnbound())
         return python::plainAttribute(op.in, module, module.instance()->itsClass(), name).value_or(Value());
-    if (std::ranges::binary_search(namesIn("Module"), name))
-        return op.in.unmodelled(inQuotes("Module." + name));
-    // A stub has no place, and only the usual members of its real class.
-    for (const python::Class* type : module.instance()->itsClass().order()) {
-        if (!type->madeAt.valid() && std::ranges::binary_search(namesIn("Module." + type->name()), name))
-            return op.in.unmodelled(inQuotes(type->name() + "." + name));
-    }
+    if (const auto owner = realOwnerOf(module.instance()->itsClass(), name))
+        return op.in.unmodelled(inQuotes(*owner + "." + name));
     python::Raised raised{
         .type = "AttributeError",
         .message = fmt::format("the module {} has no attribute {}", inQuotes(module.typeName()), inQuotes(name)),
@@ -263,6 +276,7 @@ constexpr Operation operations[]{
     {"stubs.forget", "tensor", forget},
     {"stubs.call_module", "module / *args **", callModule},
     {"stubs.module_attribute", "module name", moduleAttribute},
+    {"stubs.mark_module_class", "cls", markModuleClass},
     {"stubs.is_opaque", "value", isOpaque},
     {"stubs.set_grad_mode", "mode", setGradMode},
     {"stubs.note_autocast", "", noteAutocast},

@@ -1,9 +1,10 @@
 # Names the functions of RETURNN that tensor_shortcuts.cpp speeds up.
+from returnn.frontend import _utils
 from returnn.tensor import Dim, Tensor
 from returnn.torch.frontend import TorchBackend
 
 import torch
-from _returnn_lint.operators import _like
+from _returnn_lint.operators import _apply, _is_plain, _like
 from _returnn_lint.support import speed_up
 
 _OF_DIM = {
@@ -14,6 +15,7 @@ _OF_DIM = {
     "_ne_simple": "not_equal",
     "__hash__": "hash",
     "is_batch_dim": "is_batch",
+    "get_dim_value": "static_size",
 }
 _OF_TENSOR = {
     "__init__": "construct",
@@ -33,7 +35,14 @@ def install() -> None:
         ("rank", Tensor.batch_ndim.fget),
         ("backend", Tensor._raw_backend.fget),
         ("dtype_name", TorchBackend.get_dtype_name_raw),
+        ("feature_dim", Tensor.feature_dim.fget),
+        ("same_as", Dim.same_as.fget),
+        ("kind", Dim.kind.fget),
+        ("derivation", Dim.derived_from_op.fget),
+        ("common_backend", _utils.get_backend_from_tensors),
         ("result_like", _like),
+        ("is_plain", _is_plain),
+        ("apply", _apply),
     ]
     parts = {"Dim": Dim, "Tensor": Tensor, "backend": TorchBackend, "batch_kind": Dim.Types.Batch, "torch": torch}
-    speed_up(parts, functions)
+    speed_up({**parts, "like": _like}, functions)

@@ -1,6 +1,6 @@
 from typing import Any
 
-from _native import hidden_type, is_unknown
+from _native import hidden_type, is_unknown, judge_by_class
 
 
 def abstractmethod(function: Any) -> Any:
@@ -35,6 +35,7 @@ def update_abstractmethods(cls: Any) -> Any:
     return cls
 
 
+@judge_by_class
 class ABCMeta(type):
     __abstractmethods__: frozenset[str]
     _abc_registry: tuple[type, ...]

@@ -86,6 +86,9 @@ class Sequential(_Modules):
 
     __rmul__ = __mul__
 
+    def extend(self, sequential: Any) -> Any:
+        return super().extend(sequential)
+
     def forward(self, input: Any) -> Any:
         for module in self:
             input = module(input)
@@ -138,7 +141,7 @@ class _Named(Module):
     def pop(self, key: str) -> Any:
         return self._entries().pop(key)
 
-    def update(self, parts: Any) -> None:
+    def _add_all(self, parts: Any) -> None:
         for key, part in parts.items() if hasattr(parts, "items") else parts:
             self[key] = part
 
@@ -154,6 +157,9 @@ class ModuleDict(_Named):
 
     def __setitem__(self, key: str, module: Any) -> None:
         self.add_module(key, module)
+
+    def update(self, modules: Any) -> None:
+        self._add_all(modules)
 
 
 def _as_parameter(value: Any) -> Any:
@@ -173,6 +179,9 @@ class ParameterDict(_Named):
     def __setitem__(self, key: str, value: Any) -> None:
         self._keys[key] = None
         setattr(self, key, _as_parameter(value))
+
+    def update(self, parameters: Any) -> None:
+        self._add_all(parameters)
 
     def get(self, key: str, default: Any = None) -> Any:
         return self._entries().get(key, default)

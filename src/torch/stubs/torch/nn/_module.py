@@ -3,7 +3,7 @@ from collections import OrderedDict
 from typing import Any
 
 from _native import is_unknown, unknown
-from torch._stubs import call_module, expect_argument, forget, is_opaque, module_attribute, note_mode
+from torch._stubs import call_module, expect_argument, forget, is_opaque, mark_module_class, module_attribute, note_mode
 from torch.nn.parameter import Buffer, Parameter
 
 import torch
@@ -81,6 +81,7 @@ def _with_unknown_rest(items: Any, modules: Any) -> Any:
         yield from unknown("the parts of a module that is not followed")
 
 
+@mark_module_class
 class Module:
     def __init__(self) -> None:
         self.__dict__.update(

@@ -47,6 +47,27 @@ class PackedSequence(namedtuple("PackedSequence_", ["data", "batch_sizes", "sort
     def half(self) -> Any:
         return self.to(torch.float16)
 
+    def long(self) -> Any:
+        return self.to(torch.int64)
+
+    def int(self) -> Any:
+        return self.to(torch.int32)
+
+    def short(self) -> Any:
+        return self.to(torch.int16)
+
+    def char(self) -> Any:
+        return self.to(torch.int8)
+
+    def byte(self) -> Any:
+        return self.to(torch.uint8)
+
+    def pin_memory(self) -> Any:
+        return self
+
+    def is_pinned(self) -> Any:
+        return self.data.is_pinned()
+
     @property
     def is_cuda(self) -> Any:
         return self.data.is_cuda
