@@ -70,6 +70,7 @@ backend, optimizer, extern_data = "torch", {{"class": "adam"}}, {{"data": {{"dim
 def get_model(**_):
     from sisyphus.tools import results
     assert results() != {expected!r}
+    return torch.nn.Linear(4, 4)
 def train_step(**_):
     pass
 """

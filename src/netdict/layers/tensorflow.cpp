@@ -91,20 +91,22 @@ public:
 
     Value expand() const {
         const auto at = indexOf(argument(1, "axis"), 1);
-        std::optional<Shape> shape = at ? first_.shape : std::nullopt;
-        if (at)
-            shape->insert(shape->begin() + static_cast<std::ptrdiff_t>(*at), 1);
+        if (!at)
+            return make(first_.dtype, std::nullopt);
+        Shape shape = *first_.shape;
+        shape.insert(shape.begin() + static_cast<std::ptrdiff_t>(*at), 1);
         return make(first_.dtype, shape);
     }
 
     Value squeeze() const {
         const auto at = indexOf(argument(1, "axis"), 0);
-        std::optional<Shape> shape = at ? first_.shape : std::nullopt;
-        if (at && (*shape)[*at] > 1)
+        if (!at)
+            return make(first_.dtype, std::nullopt);
+        Shape shape = *first_.shape;
+        if (shape[*at] > 1)
             python_.raise("ValueError", "squeeze() cannot remove the axis " + std::to_string(*at) + " of " +
-                                            shapeText(*shape) + ", whose size is not 1");
-        if (at)
-            shape->erase(shape->begin() + static_cast<std::ptrdiff_t>(*at));
+                                            shapeText(shape) + ", whose size is not 1");
+        shape.erase(shape.begin() + static_cast<std::ptrdiff_t>(*at));
         return make(first_.dtype, shape);
     }
 
