@@ -117,6 +117,30 @@ std::optional<std::int64_t> FrontendObjects::onlyAxisOf(const Value& dims, const
     return isDim(dim) ? std::optional(found) : std::nullopt;
 }
 
+std::optional<std::int64_t> FrontendObjects::batchAxisOf(const Value& dims) const {
+    static constexpr Name kindName = "kind";
+    std::int64_t found = absent;
+    std::int64_t at = 0;
+    for (const Value& dim : dims.items()) {
+        const Value kind = isDim(dim) ? extraOf(dim, kindName) : Value::unbound();
+        if (kind.isUnknown() || kind.isUnbound() || (kind.isIdentical(batchKind_) && found != absent))
+            return std::nullopt;
+        found = kind.isIdentical(batchKind_) ? at : found;
+        ++at;
+    }
+    return found;
+}
+
+/// Whether the dim is static, or has the tensor of its lengths.
+bool FrontendObjects::hasSizes(const Value& dim) const {
+    const Value lengths = slotOf(dim, "dyn_size_ext");
+    if (lengths.isNone())
+        return slotOf(dim, "size").isInt();
+    const auto fields = extraOf(dim, "batch").isNone() ? fieldsOf(lengths) : std::nullopt;
+    return fields && torch::tensorIn(fields->raw) != nullptr &&
+           (fields->dtype.asStr() == "int32" || fields->dtype.asStr() == "int64");
+}
+
 std::optional<FrontendObjects::Fields> FrontendObjects::fieldsOf(const Value& tensor) const {
     const python::Instance* instance = tensor.instance();
     if (instance == nullptr || !instance->itsClass().derivesFrom(*tensor_))

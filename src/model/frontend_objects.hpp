@@ -35,6 +35,8 @@ protected:
     std::optional<bool> areSame(const Value& one, const Value& other) const;
     std::optional<Axes> axesOf(const Value& tensor, std::span<const Value> dims) const;
     std::optional<std::int64_t> onlyAxisOf(const Value& dims, const Value& dim) const;
+    std::optional<std::int64_t> batchAxisOf(const Value& dims) const;
+    bool hasSizes(const Value& dim) const;
     std::optional<Fields> fieldsOf(const Value& tensor) const;
     bool fits(const Fields& fields) const;
     void store(const Value& tensor, const Fields& fields) const;

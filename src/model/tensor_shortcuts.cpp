@@ -1,6 +1,6 @@
 #include "model/tensor_shortcuts.hpp"
 
-#include "python/object/native.hpp"
+#include "model/shortcut_arguments.hpp"
 #include "python/object/operations.hpp"
 #include "torch/tensor.hpp"
 
@@ -9,40 +9,11 @@
 namespace lint::model {
 namespace {
 
-using python::Arguments;
 using python::Name;
 using python::Value;
 
-bool isPlainNumber(const Value& value) {
-    return value.isNumber() && value.instance() == nullptr;
-}
-
-/// Whether the very same dims are among the others.
-bool hasAll(const Value& dims, const Value& wanted) {
-    return std::ranges::all_of(wanted.items(), [&](const Value& dim) {
-        return std::ranges::count(dims.items(), dim.object(), &Value::object) > 0;
-    });
-}
-
-bool hasJust(const Arguments& given, std::size_t count) {
-    return given.positional.size() == count && given.keywords.empty();
-}
-
-/// The arguments in the order of these parameters, with None for those not given.
-template <std::size_t Count>
-std::optional<std::array<Value, Count>> bound(const Arguments& given, std::size_t mostPositional,
-                                              const std::array<std::string_view, Count>& parameters) {
-    if (given.positional.empty() || given.positional.size() > mostPositional)
-        return std::nullopt;
-    std::array<Value, Count> values;
-    std::ranges::copy(given.positional, values.begin());
-    for (const Arguments::Keyword& keyword : given.keywords) {
-        const auto at = static_cast<std::size_t>(std::ranges::find(parameters, keyword.name) - parameters.begin());
-        if (at == Count || at < given.positional.size())
-            return std::nullopt;
-        values.at(at) = keyword.value;
-    }
-    return values;
+bool isAxisOf(const Value& dims, const Value& axis) {
+    return axis.isInt() && axis.trace() == 0 && axis.asInt() >= 0 && axis.asInt() < std::ssize(dims.items());
 }
 
 /// For `copy` and `copy_template`, where None keeps the text.
@@ -56,7 +27,8 @@ bool replaceText(Value& text, const Value& given) {
 
 TensorShortcuts::TensorShortcuts(python::Interpreter& in, const python::Dict& parts)
     : FrontendObjects(in, parts), backend_(entryOf(&parts, "backend")), torch_(entryOf(&parts, "torch")),
-      like_(entryOf(&parts, "like")), emptyTuple_(in.makeTuple({})) {}
+      like_(entryOf(&parts, "like")), cpuName_(entryOf(&parts, "cpu")), gpuName_(entryOf(&parts, "cuda")),
+      emptyTuple_(in.makeTuple({})) {}
 
 void TensorShortcuts::attach(std::string_view name, const Value& function) {
     using Method = Answer (TensorShortcuts::*)(const Arguments&) const;
@@ -84,6 +56,12 @@ void TensorShortcuts::attach(std::string_view name, const Value& function) {
         {"static_size", &TensorShortcuts::staticSize},
         {"is_plain", &TensorShortcuts::isPlain},
         {"apply", &TensorShortcuts::apply},
+        {"common_template", &TensorShortcuts::commonTemplate},
+        {"feature_axis", &TensorShortcuts::featureAxis},
+        {"batch_axis", &TensorShortcuts::batchAxis},
+        {"device", &TensorShortcuts::device},
+        {"transposed", &TensorShortcuts::transposed},
+        {"check", &TensorShortcuts::check},
     };
     const auto* found = std::ranges::find(table, name, &std::pair<std::string_view, Method>::first);
     if (found == std::end(table))
@@ -96,48 +74,21 @@ Value TensorShortcuts::callTorch(Name name, const Value& tensor, std::vector<Val
     return python::invoke(in_, python::attributeOf(in_, torch_, name), {tensor, in_.makeTuple(std::move(numbers))});
 }
 
-TensorShortcuts::Answer TensorShortcuts::equal(const Arguments& given) const {
-    const auto isSame = hasJust(given, 2) ? areSame(given.positional[0], given.positional[1]) : std::nullopt;
-    return isSame ? Answer(Value::ofBool(*isSame)) : std::nullopt;
-}
-
-TensorShortcuts::Answer TensorShortcuts::notEqual(const Arguments& given) const {
-    const Answer isSame = equal(given);
-    return isSame ? Answer(Value::ofBool(isSame->asInt() == 0)) : std::nullopt;
-}
-
-TensorShortcuts::Answer TensorShortcuts::hash(const Arguments& given) const {
-    const auto base = hasJust(given, 1) ? baseOf(given.positional[0]) : std::nullopt;
-    if (!base || extraOf(*base, "kind").isUnknown() || !isSurelyOff(extraOf(*base, "auto_generated")))
-        return std::nullopt;
-    const auto call = [&](Name builtin, const Value& value) {
-        return python::invoke(in_, in_.builtin(builtin).value(), {value});
-    };
-    return call("hash", extraOf(*base, "kind").isIdentical(batchKind_) ? emptyTuple_ : call("id", *base));
-}
-
-TensorShortcuts::Answer TensorShortcuts::isBatch(const Arguments& given) const {
-    if (!hasJust(given, 1) || !isDim(given.positional[0]))
-        return std::nullopt;
-    const Value kind = extraOf(given.positional[0], "kind");
-    return kind.isUnknown() || kind.isUnbound() ? std::nullopt : Answer(Value::ofBool(kind.isIdentical(batchKind_)));
-}
-
 TensorShortcuts::Answer TensorShortcuts::construct(const Arguments& given) const {
-    const auto values =
-        bound<7>(given, 4, {"self", "name", "dims", "dtype", "sparse_dim", "raw_tensor", "feature_dim"});
+    const auto values = bound<8>(
+        given, 4, {"self", "name", "dims", "dtype", "sparse_dim", "raw_tensor", "feature_dim", "feature_dim_axis"});
     if (!values)
         return std::nullopt;
-    const auto& [self, name, dims, dtype, sparseDim, raw, featureDim] = *values;
+    const auto& [self, name, dims, dtype, sparseDim, raw, featureDim, featureAxis] = *values;
     if (self.instance() == nullptr || !areDims(dims) || !dtype.isStr())
         return std::nullopt;
-    Fields fields{name, dims, dtype, sparseDim, raw};
-    if (!featureDim.isNone()) {
-        const std::int64_t axis = onlyAxisOf(dims, featureDim).value_or(absent);
-        if (axis == absent || !sparseDim.isNone())
-            return std::nullopt;
-        fields.featureAxis = Value::ofInt(axis);
-    }
+    Fields fields{name, dims, dtype, sparseDim, raw, featureAxis};
+    if (!featureDim.isNone() && featureAxis.isNone())
+        fields.featureAxis = Value::ofInt(onlyAxisOf(dims, featureDim).value_or(absent));
+    else if (!featureDim.isNone())
+        return std::nullopt;
+    if (!fields.featureAxis.isNone() && (!isAxisOf(dims, fields.featureAxis) || !sparseDim.isNone()))
+        return std::nullopt;
     // A subclass may have a setter of its own.
     if (!raw.isNone() && (&self.instance()->itsClass() != tensor_ || !fits(fields)))
         return std::nullopt;
@@ -171,20 +122,6 @@ TensorShortcuts::Answer TensorShortcuts::copyTemplate(const Arguments& given) co
         return std::nullopt;
     fields->raw = Value();
     return make(*fields);
-}
-
-/// `_like` of operators.py.
-TensorShortcuts::Answer TensorShortcuts::resultLike(const Arguments& given) const {
-    auto fields = hasJust(given, 3) ? fieldsOf(given.positional[0]) : std::nullopt;
-    const torch::TensorInfo* raw = fields ? torch::tensorIn(given.positional[2]) : nullptr;
-    if (!fields || raw == nullptr || !given.positional[1].isStr())
-        return std::nullopt;
-    if (python::isOneOf(given.positional[1].asStr(), "eq ne lt le gt ge"))
-        fields->sparseDim = Value();
-    fields->name = given.positional[1];
-    fields->raw = given.positional[2];
-    fields->dtype = in_.intern(torch::nameOf(raw->dtype));
-    return fits(*fields) ? Answer(make(*fields)) : std::nullopt;
 }
 
 TensorShortcuts::Answer TensorShortcuts::rank(const Arguments& given) const {
@@ -245,14 +182,6 @@ TensorShortcuts::Answer TensorShortcuts::backend(const Arguments& given) const {
     return hasJust(given, 1) && isHeldByTorch(given.positional[0]) ? Answer(backend_) : std::nullopt;
 }
 
-TensorShortcuts::Answer TensorShortcuts::commonBackend(const Arguments& given) const {
-    const auto isHeld = [&](const Value& operand) { return isHeldByTorch(operand); };
-    const auto isUsual = [&](const Value& operand) { return operand.isNumber() || isHeld(operand); };
-    const bool isTorch = given.keywords.empty() && std::ranges::any_of(given.positional, isHeld) &&
-                         std::ranges::all_of(given.positional, isUsual);
-    return isTorch ? Answer(backend_) : std::nullopt;
-}
-
 TensorShortcuts::Answer TensorShortcuts::dtypeName(const Arguments& given) const {
     const torch::TensorInfo* raw = hasJust(given, 1) ? torch::tensorIn(given.positional[0]) : nullptr;
     return raw != nullptr && raw->dtype != torch::DType::Unknown ? Answer(in_.intern(torch::nameOf(raw->dtype)))
@@ -263,61 +192,65 @@ TensorShortcuts::Answer TensorShortcuts::featureDim(const Arguments& given) cons
     const auto fields = hasJust(given, 1) ? fieldsOf(given.positional[0]) : std::nullopt;
     if (!fields || fields->featureAxis.isNone())
         return fields ? Answer(Value()) : std::nullopt;
-    const auto axis = static_cast<std::size_t>(fields->featureAxis.asInt());
-    return axis < fields->dims.items().size() ? Answer(fields->dims.items()[axis]) : std::nullopt;
-}
-
-TensorShortcuts::Answer TensorShortcuts::extra(const Arguments& given, Name name) const {
-    const Value found =
-        hasJust(given, 1) && isDim(given.positional[0]) ? extraOf(given.positional[0], name) : Value::unbound();
-    return found.isUnbound() || found.isUnknown() ? std::nullopt : Answer(found);
-}
-
-TensorShortcuts::Answer TensorShortcuts::sameAs(const Arguments& given) const {
-    return extra(given, "same_as");
-}
-
-TensorShortcuts::Answer TensorShortcuts::kind(const Arguments& given) const {
-    return extra(given, "kind");
-}
-
-TensorShortcuts::Answer TensorShortcuts::derivation(const Arguments& given) const {
-    return extra(given, "derived_from_op");
-}
-
-/// `get_dim_value`, where releases differ in whether the capacity comes first.
-TensorShortcuts::Answer TensorShortcuts::staticSize(const Arguments& given) const {
-    if (!hasJust(given, 1) || !isDim(given.positional[0]))
+    if (!isAxisOf(fields->dims, fields->featureAxis))
         return std::nullopt;
-    const Value size = slotOf(given.positional[0], "size");
-    const Value capacity = slotOf(given.positional[0], "capacity");
-    return size.isInt() && (capacity.isNone() || capacity.isIdentical(size)) ? Answer(size) : std::nullopt;
+    return fields->dims.items()[static_cast<std::size_t>(fields->featureAxis.asInt())];
 }
 
-/// `_is_plain` of operators.py.
-TensorShortcuts::Answer TensorShortcuts::isPlain(const Arguments& given) const {
-    const bool isSure = hasJust(given, 1) && (isPlainNumber(given.positional[0]) || isHeldByTorch(given.positional[0]));
-    return isSure ? Answer(Value::ofBool(true)) : std::nullopt;
+TensorShortcuts::Answer TensorShortcuts::featureAxis(const Arguments& given) const {
+    const auto fields = hasJust(given, 1) ? fieldsOf(given.positional[0]) : std::nullopt;
+    return fields ? Answer(fields->featureAxis) : std::nullopt;
 }
 
-/// `_apply` of operators.py, where the left operand has all dims.
-TensorShortcuts::Answer TensorShortcuts::apply(const Arguments& given) const {
-    const auto values = bound<5>(given, 5, {"name", "a", "b", "order", "is_outer_meant"});
-    if (!values)
+TensorShortcuts::Answer TensorShortcuts::batchAxis(const Arguments& given) const {
+    const auto fields = hasJust(given, 1) ? fieldsOf(given.positional[0]) : std::nullopt;
+    const auto axis = fields ? batchAxisOf(fields->dims) : std::nullopt;
+    return axis ? Answer(*axis == absent ? Value() : Value::ofInt(*axis)) : std::nullopt;
+}
+
+TensorShortcuts::Answer TensorShortcuts::device(const Arguments& given) const {
+    if (!hasJust(given, 1) || !isHeldByTorch(given.positional[0]))
         return std::nullopt;
-    const auto& [name, a, b, order, isOuterMeant] = *values;
-    const auto left = isHeldByTorch(a) ? fieldsOf(a) : std::nullopt;
-    if (!left || !name.isStr() || !order.isNone())
+    const torch::Device device = torch::tensorIn(slotOf(given.positional[0], "_raw_tensor"))->device;
+    return device == torch::Device::Unknown ? std::nullopt : Answer(device == torch::Device::Cpu ? cpuName_ : gpuName_);
+}
+
+/// `copy_transpose`, by the numbers of the axes.
+TensorShortcuts::Answer TensorShortcuts::transposed(const Arguments& given) const {
+    auto fields =
+        hasJust(given, 2) && given.positional[1].isListOrTuple() ? fieldsOf(given.positional[0]) : std::nullopt;
+    if (!fields || !fits(*fields) || given.positional[1].items().size() != fields->dims.items().size())
         return std::nullopt;
-    Answer other;
-    if (isPlainNumber(b) && !name.asStr().starts_with("logical"))
-        other = b;
-    else if (const auto right = isHeldByTorch(b) ? fieldsOf(b) : std::nullopt; right && hasAll(left->dims, right->dims))
-        other = right->dims.items().empty() ? right->raw : arranged(b, left->dims);
-    if (!other)
+    const std::vector<Value>& order = given.positional[1].items();
+    const Value oldFeatureAxis = fields->featureAxis;
+    std::vector<Value> dims;
+    for (const Value& axis : order) {
+        const auto isIt = [&](const Value& other) { return other.isIdentical(axis); };
+        if (!isAxisOf(fields->dims, axis) || std::ranges::count_if(order, isIt) > 1)
+            return std::nullopt;
+        if (isIt(oldFeatureAxis))
+            fields->featureAxis = Value::ofCount(dims.size());
+        dims.push_back(fields->dims.items()[static_cast<std::size_t>(axis.asInt())]);
+    }
+    if (!fields->raw.isNone() && !std::ranges::is_sorted(order, {}, &Value::asInt))
+        fields->raw = callTorch("permute", fields->raw, order);
+    fields->dims = in_.makeTuple(std::move(dims));
+    return fits(*fields) ? Answer(make(*fields)) : std::nullopt;
+}
+
+/// `sanity_check`.
+TensorShortcuts::Answer TensorShortcuts::check(const Arguments& given) const {
+    const auto fields = hasJust(given, 1) ? fieldsOf(given.positional[0]) : std::nullopt;
+    const auto batch = fields ? batchAxisOf(fields->dims) : std::nullopt;
+    if (!fields || !batch || !fits(*fields))
         return std::nullopt;
-    const Value raw = python::invoke(in_, python::attributeOf(in_, torch_, name.text()), {left->raw, *other});
-    return python::invoke(in_, like_, {a, name, raw});
+    const Value feature = fields->featureAxis;
+    if (!feature.isNone() &&
+        (!isAxisOf(fields->dims, feature) || feature.asInt() == *batch || !fields->sparseDim.isNone()))
+        return std::nullopt;
+    std::int64_t axis = 0;
+    const auto isInOrder = [&](const Value& dim) { return axis++ == *batch || hasSizes(dim); };
+    return std::ranges::all_of(fields->dims.items(), isInOrder) ? Answer(Value()) : std::nullopt;
 }
 
 } // namespace lint::model

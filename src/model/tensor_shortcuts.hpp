@@ -11,8 +11,8 @@ class TensorShortcuts : FrontendObjects {
 public:
     using Value = python::Value;
 
-    /// `parts` has the classes `Dim` and `Tensor`, the `backend` of torch, the `batch_kind` of dims, `torch`, and
-    /// `like` of operators.py.
+    /// `parts` has the classes `Dim` and `Tensor`, the `backend` of torch, the `batch_kind` of dims, `torch`,
+    /// `like` of operators.py, and RETURNN's names of the devices `cpu` and `cuda`.
     TensorShortcuts(python::Interpreter& in, const python::Dict& parts);
 
     /// `name` is a key of the table in tensor_shortcuts.cpp. What is no plain function stays as it is.
@@ -24,36 +24,49 @@ private:
 
     Value callTorch(python::Name name, const Value& tensor, std::vector<Value> numbers) const;
     Answer arranged(const Value& tensor, const Value& dims) const;
-    Answer extra(const Arguments& given, python::Name name) const;
     bool isHeldByTorch(const Value& tensor) const;
 
+    // dim_shortcuts.cpp
+    Answer extra(const Arguments& given, python::Name name) const;
     Answer equal(const Arguments& given) const;
     Answer notEqual(const Arguments& given) const;
     Answer hash(const Arguments& given) const;
     Answer isBatch(const Arguments& given) const;
+    Answer sameAs(const Arguments& given) const;
+    Answer kind(const Arguments& given) const;
+    Answer derivation(const Arguments& given) const;
+    Answer staticSize(const Arguments& given) const;
+
+    // tensor_shortcuts.cpp
     Answer construct(const Arguments& given) const;
     Answer assignRaw(const Arguments& given) const;
     Answer copy(const Arguments& given) const;
     Answer copyTemplate(const Arguments& given) const;
-    Answer resultLike(const Arguments& given) const;
     Answer rank(const Arguments& given) const;
     Answer axis(const Arguments& given) const;
     Answer permutation(const Arguments& given) const;
     Answer arrangedRaw(const Arguments& given) const;
     Answer backend(const Arguments& given) const;
     Answer dtypeName(const Arguments& given) const;
-    Answer commonBackend(const Arguments& given) const;
     Answer featureDim(const Arguments& given) const;
-    Answer sameAs(const Arguments& given) const;
-    Answer kind(const Arguments& given) const;
-    Answer derivation(const Arguments& given) const;
-    Answer staticSize(const Arguments& given) const;
+    Answer featureAxis(const Arguments& given) const;
+    Answer batchAxis(const Arguments& given) const;
+    Answer device(const Arguments& given) const;
+    Answer transposed(const Arguments& given) const;
+    Answer check(const Arguments& given) const;
+
+    // operator_shortcuts.cpp
+    Answer commonBackend(const Arguments& given) const;
+    Answer resultLike(const Arguments& given) const;
     Answer isPlain(const Arguments& given) const;
     Answer apply(const Arguments& given) const;
+    Answer commonTemplate(const Arguments& given) const;
 
     Value backend_;
     Value torch_;
     Value like_;
+    Value cpuName_;
+    Value gpuName_;
     Value emptyTuple_;
 };
 

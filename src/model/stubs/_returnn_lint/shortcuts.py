@@ -1,4 +1,6 @@
 # Names the functions of RETURNN that tensor_shortcuts.cpp speeds up.
+from types import SimpleNamespace
+
 from returnn.frontend import _utils
 from returnn.tensor import Dim, Tensor
 from returnn.torch.frontend import TorchBackend
@@ -24,7 +26,14 @@ _OF_TENSOR = {
     "get_axis_from_description": "axis",
     "get_out_permutation_to_dims": "permutation",
     "copy_compatible_to_dims_raw": "arranged_raw",
+    "copy_transpose": "transposed",
+    "sanity_check": "check",
 }
+
+
+def _name_of(device: str) -> str:
+    """Releases differ in whether it has an index."""
+    return TorchBackend.get_device(SimpleNamespace(raw_tensor=torch.empty((), device=device)))
 
 
 def install() -> None:
@@ -36,6 +45,10 @@ def install() -> None:
         ("backend", Tensor._raw_backend.fget),
         ("dtype_name", TorchBackend.get_dtype_name_raw),
         ("feature_dim", Tensor.feature_dim.fget),
+        ("feature_axis", Tensor.feature_dim_axis.fget),
+        ("batch_axis", Tensor.batch_dim_axis.fget),
+        ("device", Tensor.device.fget),
+        ("common_template", Tensor.get_common_data.__func__),
         ("same_as", Dim.same_as.fget),
         ("kind", Dim.kind.fget),
         ("derivation", Dim.derived_from_op.fget),
@@ -45,4 +58,4 @@ def install() -> None:
         ("apply", _apply),
     ]
     parts = {"Dim": Dim, "Tensor": Tensor, "backend": TorchBackend, "batch_kind": Dim.Types.Batch, "torch": torch}
-    speed_up({**parts, "like": _like}, functions)
+    speed_up({**parts, "like": _like, "cpu": _name_of("cpu"), "cuda": _name_of("cuda")}, functions)

@@ -6,16 +6,13 @@ from typing import Any
 from _native import is_open, is_unknown, unknown
 
 MAP_TO_NONE = object()
+_NESTED = (list, tuple, dict, Mapping, Sequence, MappingView)
 
 
 def is_nested(structure: Any) -> Any:
     if is_unknown(structure):
         return structure
-    if isinstance(structure, (list, tuple, dict)):
-        return True
-    if structure is None or isinstance(structure, (str, bytes, int, float)):
-        return False
-    return isinstance(structure, (Mapping, Sequence, MappingView))
+    return isinstance(structure, _NESTED) and not isinstance(structure, (str, bytes))
 
 
 def _is_mapping(structure: Any) -> bool:
@@ -44,9 +41,8 @@ def _like(structure: Any, values: list[Any]) -> Any:
 
 def _doubt(structure: Any) -> Any:
     """An unknown value if it is not known whether or how this is nested, or else None."""
-    nested = is_nested(structure)
-    if is_unknown(nested):
-        return nested
+    if is_unknown(structure):
+        return structure
     return unknown("a dict with unknown keys") if isinstance(structure, dict) and is_open(structure) else None
 
 
@@ -62,12 +58,14 @@ def flatten(structure: Any) -> Any:
     return [leaf for _, leaf in flatten_with_path(structure)]
 
 
+def _refuse_nesting(a: Any, b: Any) -> None:
+    raise ValueError(f"the structures differ: one has a '{type(a).__name__}', and one a '{type(b).__name__}'")
+
+
 def _compare_level(a: Any, b: Any, check_types: bool) -> None:
-    nested = is_nested(a)
-    if nested != is_nested(b):
-        raise ValueError(f"the structures differ: one has a '{type(a).__name__}', and one a '{type(b).__name__}'")
-    if not nested:
-        return
+    """The first one is nested."""
+    if not is_nested(b):
+        _refuse_nesting(a, b)
     if check_types and type(a) is not type(b) and type(a) in (list, tuple, dict) and type(b) in (list, tuple, dict):
         raise TypeError(f"the structures differ: one has a '{type(a).__name__}', and one a '{type(b).__name__}'")
     if _is_mapping(a) and _is_mapping(b) and sorted(a) != sorted(b):
@@ -77,19 +75,22 @@ def _compare_level(a: Any, b: Any, check_types: bool) -> None:
 
 
 def _walk(func: Any, path: Any, guide: Any, structures: Any, check_types: bool, is_shallow: bool) -> Any:
-    if is_unknown(_doubt(guide)):
-        return _doubt(guide)
-    if not is_nested(guide):
-        for each in structures:
-            if not is_shallow and not is_unknown(each):
-                _compare_level(guide, each, check_types)
+    nested = is_nested(guide)
+    if is_unknown(nested):
+        return nested
+    if not nested:
+        for each in () if is_shallow else structures:
+            if not is_unknown(each) and each is not guide and is_nested(each):
+                _refuse_nesting(guide, each)
         return func(path, *structures)
-    for each in structures:
+    for each in (guide, *structures):
         if is_unknown(_doubt(each)):
             return _doubt(each)
+    children = _children(guide)
     for each in structures:
-        _compare_level(guide, each, check_types)
-    rows = zip(_children(guide), *[_children(each) for each in structures])
+        if each is not guide:
+            _compare_level(guide, each, check_types)
+    rows = zip(children, *[children if each is guide else _children(each) for each in structures])
     return _like(
         guide,
         [
