@@ -75,14 +75,17 @@ Value TensorShortcuts::callTorch(Name name, const Value& tensor, std::vector<Val
 }
 
 TensorShortcuts::Answer TensorShortcuts::construct(const Arguments& given) const {
-    const auto values = bound<8>(
-        given, 4, {"self", "name", "dims", "dtype", "sparse_dim", "raw_tensor", "feature_dim", "feature_dim_axis"});
+    const auto values = bound<9>(given, 4,
+                                 {"self", "name", "dims", "dtype", "sparse_dim", "raw_tensor", "placeholder",
+                                  "feature_dim", "feature_dim_axis"});
     if (!values)
         return std::nullopt;
-    const auto& [self, name, dims, dtype, sparseDim, raw, featureDim, featureAxis] = *values;
-    if (self.instance() == nullptr || !areDims(dims) || !dtype.isStr())
+    const auto& [self, name, dims, dtype, sparseDim, raw, placeholder, featureDim, featureAxis] = *values;
+    // The older name of the raw tensor brings a check with it, even where it is None.
+    const bool isChecked = std::ranges::count(given.keywords, "placeholder", &Arguments::Keyword::name) > 0;
+    if (self.instance() == nullptr || !areDims(dims) || !dtype.isStr() || (isChecked && !raw.isNone()))
         return std::nullopt;
-    Fields fields{name, dims, dtype, sparseDim, raw, featureAxis};
+    Fields fields{name, dims, dtype, sparseDim, isChecked ? placeholder : raw, featureAxis};
     if (!featureDim.isNone() && featureAxis.isNone())
         fields.featureAxis = Value::ofInt(onlyAxisOf(dims, featureDim).value_or(absent));
     else if (!featureDim.isNone())
@@ -90,7 +93,9 @@ TensorShortcuts::Answer TensorShortcuts::construct(const Arguments& given) const
     if (!fields.featureAxis.isNone() && (!isAxisOf(dims, fields.featureAxis) || !sparseDim.isNone()))
         return std::nullopt;
     // A subclass may have a setter of its own.
-    if (!raw.isNone() && (&self.instance()->itsClass() != tensor_ || !fits(fields)))
+    if (!fields.raw.isNone() && (&self.instance()->itsClass() != tensor_ || !fits(fields)))
+        return std::nullopt;
+    if (isChecked && !isSane(fields))
         return std::nullopt;
     fields.dims = dims.kind() == Value::Kind::Tuple ? dims : in_.makeTuple(dims.items());
     store(self, fields);
@@ -241,16 +246,20 @@ TensorShortcuts::Answer TensorShortcuts::transposed(const Arguments& given) cons
 /// `sanity_check`.
 TensorShortcuts::Answer TensorShortcuts::check(const Arguments& given) const {
     const auto fields = hasJust(given, 1) ? fieldsOf(given.positional[0]) : std::nullopt;
-    const auto batch = fields ? batchAxisOf(fields->dims) : std::nullopt;
-    if (!fields || !batch || !fits(*fields))
-        return std::nullopt;
-    const Value feature = fields->featureAxis;
+    return fields && isSane(*fields) ? Answer(Value()) : std::nullopt;
+}
+
+bool TensorShortcuts::isSane(const Fields& fields) const {
+    const auto batch = batchAxisOf(fields.dims);
+    const Value feature = fields.featureAxis;
+    if (!batch || !fits(fields))
+        return false;
     if (!feature.isNone() &&
-        (!isAxisOf(fields->dims, feature) || feature.asInt() == *batch || !fields->sparseDim.isNone()))
-        return std::nullopt;
+        (!isAxisOf(fields.dims, feature) || feature.asInt() == *batch || !fields.sparseDim.isNone()))
+        return false;
     std::int64_t axis = 0;
-    const auto isInOrder = [&](const Value& dim) { return axis++ == *batch || hasSizes(dim); };
-    return std::ranges::all_of(fields->dims.items(), isInOrder) ? Answer(Value()) : std::nullopt;
+    return std::ranges::all_of(fields.dims.items(),
+                               [&](const Value& dim) { return axis++ == *batch || hasSizes(dim); });
 }
 
 } // namespace lint::model

@@ -24,6 +24,7 @@ private:
 
     Value callTorch(python::Name name, const Value& tensor, std::vector<Value> numbers) const;
     Answer arranged(const Value& tensor, const Value& dims) const;
+    bool isSane(const Fields& fields) const;
     bool isHeldByTorch(const Value& tensor) const;
 
     // dim_shortcuts.cpp

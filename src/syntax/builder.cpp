@@ -1,18 +1,19 @@
 #include "syntax/builder.hpp"
 
+#include "syntax/pieces.hpp"
 #include "syntax/scanner.hpp"
 #include "syntax/shortened.hpp"
 #include "text/words.hpp"
 
 namespace lint::syntax {
 
-Node* Builder::buildModule(Arena& arena, const Code& code, Source source, const Postpone* postpone) {
+Node* Builder::buildModule(Arena& arena, const Code& code, Source source, const Postpone* postpone,
+                           PieceCache* pieces) {
     std::vector<Sketch> sketches;
     std::string masked = scan(code, false, postpone != nullptr ? &sketches : nullptr) + '\n';
     if (source == Source::Library)
         blankAnnotations(masked);
-    const auto build = [&](const Shortened* shortened) {
-        const ConcreteTree tree(masked, code, shortened);
+    const auto build = [&](const ConcreteTree& tree) {
         Builder builder(arena, code, masked, 0);
         builder.postpone_ = postpone;
         builder.sketches_ = sketches;
@@ -20,9 +21,9 @@ Node* Builder::buildModule(Arena& arena, const Code& code, Source source, const 
     };
     try {
         const Shortened shortened(masked, code.text);
-        return build(&shortened);
+        return build(pieces != nullptr ? parseInPieces(shortened, *pieces) : ConcreteTree(masked, code, &shortened));
     } catch (const SyntaxError&) {
-        return build(nullptr); // For the message.
+        return build(ConcreteTree(masked, code)); // For the message.
     }
 }
 

@@ -12,7 +12,8 @@ public:
     /// A library is taken to be valid, so its annotations go unread.
     enum class Source : std::uint8_t { User, Library };
 
-    static Node* buildModule(Arena& arena, const Code& code, Source source, const Postpone* postpone = nullptr);
+    static Node* buildModule(Arena& arena, const Code& code, Source source, const Postpone* postpone = nullptr,
+                             PieceCache* pieces = nullptr);
     /// `depth` counts the f-strings around the code.
     static Node* buildExpression(Arena& arena, const Code& code, std::size_t depth);
 

@@ -91,8 +91,6 @@ SyntaxError describe(TSNode fault, std::string_view masked, const Code& code) {
     return {fmt::format("invalid syntax at {}", inQuotes(code.text.substr(begin, end - begin))), code.at(begin, end)};
 }
 
-} // namespace
-
 class Copier {
 public:
     Copier(ConcreteTree& tree, TSNode root, const Code& code, const Shortened* shortened)
@@ -120,20 +118,12 @@ public:
                 pending_.push_back(child);
         } while (cursor_.next());
         cursor_.up();
-        result.children = keep(std::span(pending_).subspan(first));
+        result.children = tree_.keep(std::span(pending_).subspan(first));
         pending_.resize(first);
         return result;
     }
 
 private:
-    std::span<const Concrete> keep(std::span<const Concrete> children) {
-        auto& chunks = tree_.chunks_;
-        if (chunks.empty() || chunks.back().capacity() - chunks.back().size() < children.size())
-            chunks.emplace_back().reserve(std::max<std::size_t>(256, children.size()));
-        chunks.back().insert(chunks.back().end(), children.begin(), children.end());
-        return std::span(chunks.back()).last(children.size());
-    }
-
     ConcreteTree& tree_;
     Cursor cursor_;
     const Code& code_;
@@ -141,6 +131,8 @@ private:
     std::span<const std::string_view> names_ = symbolNames();
     std::vector<Concrete> pending_;
 };
+
+} // namespace
 
 const Concrete& Concrete::operator[](std::size_t index) const {
     static constexpr Concrete absent;
@@ -160,6 +152,18 @@ ConcreteTree::ConcreteTree(std::string_view masked, const Code& code, const Shor
         throw shortened == nullptr ? describe(firstFault(root), masked, code)
                                    : SyntaxError{"invalid syntax", code.span};
     root_ = Copier(*this, root, code, shortened).copy(0);
+}
+
+std::span<const Concrete> ConcreteTree::keep(std::span<const Concrete> children) {
+    if (children.empty())
+        return {};
+    if (chunks_.empty() || chunks_.back().capacity() - chunks_.back().size() < children.size()) {
+        // Most trees are small.
+        const std::size_t room = std::min<std::size_t>(16 * (chunks_.size() + 1), 512);
+        chunks_.emplace_back().reserve(std::max(room, children.size()));
+    }
+    chunks_.back().insert(chunks_.back().end(), children.begin(), children.end());
+    return std::span(chunks_.back()).last(children.size());
 }
 
 std::span<const std::string_view> symbolNames() {

@@ -28,10 +28,16 @@ public:
     ConcreteTree(std::string_view masked, const Code& code, const Shortened* shortened = nullptr);
     const Concrete& root() const { return root_; }
 
+    /// For putting one together.
+    ConcreteTree() = default;
+    ConcreteTree(ConcreteTree&&) = default;
+    /// A copy that lasts as long as the tree.
+    std::span<const Concrete> keep(std::span<const Concrete> children);
+    void setRoot(const Concrete& root) { root_ = root; }
+
 private:
-    friend class Copier;
     Concrete root_;
-    std::deque<std::vector<Concrete>> chunks_;
+    std::vector<std::vector<Concrete>> chunks_;
 };
 
 /// The names of the grammar's node types, by symbol.

@@ -33,8 +33,8 @@ Span Code::at(std::size_t begin, std::size_t end) const {
     return {span.file, offset(begin), offset(end)};
 }
 
-Module parseModule(Arena& arena, const Code& code) {
-    return parse(arena, [&] { return Builder::buildModule(arena, code, Builder::Source::User); });
+Module parseModule(Arena& arena, const Code& code, PieceCache* pieces) {
+    return parse(arena, [&] { return Builder::buildModule(arena, code, Builder::Source::User, nullptr, pieces); });
 }
 
 Module parseOutline(Arena& arena, const Code& code, const Postpone& postpone) {

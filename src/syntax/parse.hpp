@@ -49,7 +49,9 @@ struct Code {
 
 using Postpone = std::function<Postponed*(const Code&, const Text*)>;
 
-Module parseModule(Arena& arena, const Code& code);
+class PieceCache;
+
+Module parseModule(Arena& arena, const Code& code, PieceCache* pieces = nullptr);
 /// A `def` on its own, which stood in the class of that name, if any. The module's body is the Function.
 Module parseFunction(Arena& arena, const Code& code, const Text* owner);
 /// Like `parseModule`, but `postpone` stands in for parsing the body of each function that is in no other. It gets the

@@ -27,12 +27,12 @@ const Node* Postponed::function() {
     return *function_;
 }
 
-Tree::Tree(Of kind, std::string_view text, Span span) : text_(text), span_(span) {
+Tree::Tree(Of kind, std::string_view text, Span span, PieceCache& pieces) : text_(text), span_(span) {
     const Code code{text_, span, kind != Of::Stub};
     const auto postpone = [this](const Code& function, const Text* owner) {
         return &postponed_.emplace_back(*this, function, owner);
     };
-    module_ = kind == Of::File ? parseModule(arena_, code) : parseOutline(arena_, code, postpone);
+    module_ = kind == Of::File ? parseModule(arena_, code, &pieces) : parseOutline(arena_, code, postpone);
 }
 
 Module Tree::asFile(Arena& arena, FileId file) const {
@@ -50,7 +50,7 @@ std::shared_ptr<const Tree> TreeStore::get(Tree::Of kind, const std::string& pat
     finding.unlock();
     const std::scoped_lock parsing(entry.parsing);
     if (entry.tree == nullptr || entry.tree->text() != text || entry.tree->span_.begin != span.begin)
-        entry.tree = std::make_shared<Tree>(kind, text, span);
+        entry.tree = std::make_shared<Tree>(kind, text, span, pieces_);
     return entry.tree;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "syntax/parse.hpp"
+#include "syntax/pieces.hpp"
 
 #include <map>
 #include <mutex>
@@ -31,7 +31,7 @@ public:
         Library, ///< Its spans have offsets and no file.
         Stub,    ///< It has no spans.
     };
-    Tree(Of kind, std::string_view text, Span span);
+    Tree(Of kind, std::string_view text, Span span, PieceCache& pieces);
 
     std::string_view text() const { return text_; }
     const Module& module() const { return module_; }
@@ -62,6 +62,7 @@ private:
     };
     std::mutex finding_;
     std::map<std::pair<std::string, Tree::Of>, Entry> entries_;
+    PieceCache pieces_;
 };
 
 } // namespace lint::syntax

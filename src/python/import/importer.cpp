@@ -57,8 +57,10 @@ std::optional<Value> Module::attribute(Interpreter& in, Name name, Span) {
                    return file.substr(0, file.find('.')) == name.text();
                });
     };
-    if (std::ranges::none_of(folders, mayHold))
+    if (absent_.contains(name) || std::ranges::none_of(folders, mayHold)) {
+        absent_.emplace(name, true);
         return std::nullopt;
+    }
     return in.importer->import(fmt::format("{}.{}", name_, name.text()));
 }
 

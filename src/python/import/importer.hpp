@@ -40,6 +40,7 @@ private:
     Provider provider_;
     std::span<const std::string_view> listed_;
     syntax::NameTable<Value> provided_;
+    syntax::NameTable<bool> absent_; ///< Names that are no submodule.
 };
 
 /// A file of Python that has been parsed.
