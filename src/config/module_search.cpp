@@ -4,6 +4,7 @@
 #include "text/words.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace lint::config {
 namespace {
@@ -15,7 +16,10 @@ std::string prefixOf(const std::string& program) {
 } // namespace
 
 bool mayHaveCodeModel(std::string_view text) {
-    const auto has = [&](std::string_view word) { return text.find(word) != std::string_view::npos; };
+    // On a long text, `find` is far slower.
+    const auto has = [&](std::string_view word) {
+        return memmem(text.data(), text.size(), word.data(), word.size()) != nullptr;
+    };
     return has("get_model") || has("torch") || !(has("network") || has("tensorflow"));
 }
 

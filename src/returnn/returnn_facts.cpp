@@ -1,6 +1,7 @@
 #include "returnn/returnn_facts.hpp"
 
 #include "returnn/fact_lines.hpp"
+#include "syntax/ast.hpp"
 #include "text/words.hpp"
 
 #include <fmt/core.h>
@@ -21,13 +22,13 @@ public:
     const T& get(Edition edition, std::string_view name, const Make& make) {
         const std::scoped_lock lock(mutex_);
         auto& values = values_[{edition.engine, edition.release}];
-        const auto found = values.find(name);
+        const auto found = values.find(syntax::Name(name));
         return found != values.end() ? found->second : values.emplace(name, make()).first->second;
     }
 
 private:
     std::mutex mutex_;
-    std::map<std::pair<Engine, Release>, std::map<std::string, T, std::less<>>> values_;
+    std::map<std::pair<Engine, Release>, syntax::NameTable<T>> values_;
 };
 
 /// Those that hold for the edition: all of the section, or those with one key. RETURNN's are followed by TensorFlow's.
@@ -113,7 +114,8 @@ bool Parameter::hasPlainDefault() const {
 }
 
 const Parameter* Class::parameter(std::string_view parameterName) const {
-    const auto found = std::ranges::find(parameters, parameterName, &Parameter::name);
+    const auto found =
+        std::ranges::find_if(parameters, [&](const Parameter& each) { return isSameWord(each.name, parameterName); });
     return found == parameters.end() ? nullptr : &*found;
 }
 

@@ -37,4 +37,9 @@ std::string_view trimmed(std::string_view text);
 /// "1 layer", "2 layers".
 std::string counted(std::size_t count, std::string_view noun);
 
+/// Like `==`, but quicker among many short words that differ.
+inline bool isSameWord(std::string_view a, std::string_view b) {
+    return a.size() == b.size() && (a.empty() || (a.front() == b.front() && a == b));
+}
+
 } // namespace lint

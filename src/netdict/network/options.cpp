@@ -132,7 +132,8 @@ Options::Options(const python::Dict& dict) {
 }
 
 const Option* Options::find(std::string_view name) const {
-    const auto found = std::ranges::find(entries_, name, &Option::name);
+    const auto found =
+        std::ranges::find_if(entries_, [&](const Option& option) { return isSameWord(option.name, name); });
     return found == entries_.end() ? nullptr : &*found;
 }
 

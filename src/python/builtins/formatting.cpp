@@ -33,7 +33,8 @@ struct Reader {
         return result;
     }
     std::string_view upTo(std::string_view stops) {
-        const std::string_view taken = rest.substr(0, rest.find_first_of(stops));
+        const std::string_view taken =
+            rest.substr(0, stops.size() == 1 ? rest.find(stops[0]) : rest.find_first_of(stops));
         rest.remove_prefix(taken.size());
         return taken;
     }
@@ -218,6 +219,13 @@ std::string percentValue(Interpreter& in, const Value& given, Format format) {
 
 /// Reads what follows a `%`.
 std::string percentField(Interpreter& in, Reader& reader, PercentValues& values) {
+    // The names of layers are mostly made like this.
+    if (const char type = reader.peek(); type == 'i' || type == 'd') {
+        reader.rest.remove_prefix(1);
+        const Value value = values.next();
+        return value.isInt() && value.trace() == 0 ? std::to_string(value.asInt())
+                                                   : percentValue(in, value, {.type = type});
+    }
     std::optional<Value> named;
     if (reader.take("(") != 0) {
         named = values.named(reader.upTo(")"));

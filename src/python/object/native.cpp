@@ -193,8 +193,11 @@ std::optional<Value> nativeMember(Interpreter& in, Class& type, std::string_view
 }
 
 bool isOneOf(std::string_view word, std::string_view words) {
-    while (!words.empty()) {
-        if (takeUntil(words, ' ') == word)
+    if (word.empty() || word.find(' ') != std::string_view::npos)
+        return false;
+    for (std::size_t at = words.find(word); at != std::string_view::npos; at = words.find(word, at + 1)) {
+        const std::size_t end = at + word.size();
+        if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' '))
             return true;
     }
     return false;

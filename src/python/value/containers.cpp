@@ -7,7 +7,7 @@
 namespace lint::python {
 namespace {
 
-constexpr std::size_t searchedUpTo = 8;
+constexpr std::size_t searchedUpTo = 12;
 constexpr std::size_t valuesInEntry = sizeof(Dict::Entry) / sizeof(Value);
 
 /// Looks only so far into nested tuples, which keeps it cheap and bounded.
