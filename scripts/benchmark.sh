@@ -5,7 +5,7 @@ source "$(dirname "$0")/common.sh"
 
 configure build >/dev/null
 compile build returnn-lint parse-only >/dev/null
-make_venv build/venv tests/requirements.txt
+install_frontend_releases
 if [[ " $* " == *" --returnn "* ]]; then
     make_venv build/returnn-venv tests/conformance/requirements.txt
 fi

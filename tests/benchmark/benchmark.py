@@ -218,6 +218,11 @@ def language_server():
             Path(folder, "returnn-lint.toml").write_text(f'configs = ["{config}"]')
             slip = "Linear(width, labels", "Linear(width + 1, labels"
             editing(f"the model of {config}", module, module.read_text(), *slip, edits=100)
+    with tempfile.TemporaryDirectory() as folder:
+        config = Path(shutil.copy(HERE.parents[1] / "samples/valid/ctc_frontend.config", folder))
+        Path(folder, "returnn-lint.toml").write_text(f'python-path = ["{max((BUILD / "returnn").iterdir())}"]')
+        slip = "Linear(self.encoder.out_dim,", "Linear(feature_dim,"
+        editing(f"the model in {config.name}", config, config.read_text(), *slip, edits=100)
     overtaking()
 
 

@@ -1,4 +1,4 @@
-# Names the functions of RETURNN that tensor_shortcuts.cpp speeds up.
+# Names the functions of RETURNN that TensorShortcuts speeds up.
 from types import SimpleNamespace
 
 from returnn.frontend import _utils
