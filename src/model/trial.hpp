@@ -34,6 +34,8 @@ struct ModuleCall {
     Span place;
     std::optional<SeenTensor> result; ///< The first tensor that it returns.
     bool isChecked = true;            ///< Of all its calls.
+    bool hasReturned = false;
+    bool mayBeSkipped = false; ///< The call that gave `result` was under an unknown condition.
     /// The modules, and the keys of the inputs, whose results it gets. Only for one that calls no others.
     std::vector<python::Value> feeders;
 };

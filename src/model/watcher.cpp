@@ -99,6 +99,13 @@ Value skipCall(python::Interpreter& in, const Arguments& arguments, const Value&
     return unknown;
 }
 
+void renameSubject(python::Raised& raised, const std::string& name) {
+    if (raised.subject.empty() || !raised.message.starts_with(raised.subject))
+        return;
+    raised.message.replace(0, raised.subject.size(), name);
+    raised.subject = name;
+}
+
 } // namespace
 
 Trial Watcher::takeTrial() {
@@ -179,9 +186,8 @@ void Watcher::noteWarning(python::Raised raised) {
     const std::string* module = nameOf(running_);
     // As for a fault, a library's module stands for the operations inside it.
     const auto call = callIndices_.find(running_.object());
-    if (module != nullptr && call != callIndices_.end() && trial_.calls[call->second].place == raised.where &&
-        !raised.subject.empty() && raised.message.starts_with(raised.subject))
-        raised.message.replace(0, raised.subject.size(), shownName(running_));
+    if (module != nullptr && call != callIndices_.end() && trial_.calls[call->second].place == raised.where)
+        renameSubject(raised, shownName(running_));
     Fault warning{std::move(raised), module != nullptr ? *module : ""};
     if (!isModelFaulty &&
         std::ranges::none_of(trial_.warnings, [&](const Fault& other) { return other.isSameAs(warning); }))
@@ -254,11 +260,22 @@ Value Watcher::watchedCall(const Value& callee, const Arguments& arguments, pyth
     }
     ModuleCall& call = trial_.calls[index];
     call.isChecked = requireKnown(result) && call.isChecked;
-    if (isFirst && !hasCutLoop_)
-        call.result = firstTensor(result);
+    noteResult(call, result);
     if (keepsVariables && wiring_.size() == marks)
         connect(call, feeders, result);
     return result;
+}
+
+void Watcher::noteResult(ModuleCall& call, const Value& result) const {
+    if (!std::exchange(call.hasReturned, true)) {
+        call.result = hasCutLoop_ ? std::nullopt : firstTensor(result);
+        call.mayBeSkipped = in_.isInBranch();
+    } else if (call.result && !in_.isInBranch() && std::exchange(call.mayBeSkipped, false)) {
+        // This may be the first call that is really made.
+        const auto tensor = firstTensor(result);
+        if (!tensor || torch::shapeText(tensor->info) != torch::shapeText(call.result->info))
+            call.result.reset();
+    }
 }
 
 void Watcher::connect(ModuleCall& call, const Wiring::Marks& feeders, const Value& result) {
@@ -290,10 +307,7 @@ void Watcher::blameModule(Thrown& thrown, const Value& module, const Arguments& 
     const std::string name = shownName(module);
     if (module.instance()->itsClass().member("forward").isUnbound())
         fixes_[raised.where] = explainModuleFault(in_, raised, name, module, arguments);
-    if (!raised.subject.empty() && raised.message.starts_with(raised.subject)) {
-        raised.message.replace(0, raised.subject.size(), name);
-        raised.subject = name;
-    }
+    renameSubject(raised, name);
     raised.labels.emplace_back(module.instance()->madeAt, name + " is made here");
 }
 

@@ -47,6 +47,7 @@ private:
     void add(python::Raised raised, const python::Value& exception, bool isDoubtful);
     void blameTuple(python::Raised& raised) const;
     void blameModule(python::Thrown& thrown, const python::Value& module, const python::Arguments& arguments);
+    void noteResult(ModuleCall& call, const python::Value& result) const;
     void connect(ModuleCall& call, const Wiring::Marks& feeders, const python::Value& result);
     std::string shownName(const python::Value& module) const;
 

@@ -113,9 +113,8 @@ bool appendEscape(std::string& value, const Code& code, std::size_t& at, std::si
 } // namespace
 
 std::size_t dottedNameEnd(std::string_view text, std::size_t at) {
-    constexpr int mostParts = 6; // Each is a level of the tree that the limit on nesting does not see.
     std::size_t end = at;
-    for (int parts = 0; parts < mostParts && (parts == 0 || text.substr(end).starts_with('.')); ++parts) {
+    for (int parts = 0; parts < mostNameParts && (parts == 0 || text.substr(end).starts_with('.')); ++parts) {
         const std::size_t begin = parts == 0 ? at : end + 1;
         const std::size_t next = asciiNameBytes.skip(text, begin);
         if (next == begin || isDigit(text[begin]) || isKeyword(text.substr(begin, next - begin)) ||

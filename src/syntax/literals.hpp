@@ -43,6 +43,8 @@ inline bool isNameByte(char c) {
     return nameBytes.has(c);
 }
 
+/// Of a dotted name that is taken as one token. Each is a level of the tree that the limit on nesting does not see.
+inline constexpr int mostNameParts = 6;
 /// Where a name such as `a.b.c` ends that has only ASCII letters, no keyword, and few parts. `at` where none begins.
 std::size_t dottedNameEnd(std::string_view text, std::size_t at);
 

@@ -8,9 +8,6 @@
 namespace lint::syntax {
 namespace {
 
-/// Each part is a level of the tree that the limit on nesting does not see.
-constexpr int mostParts = 6;
-
 bool has(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
 }
@@ -76,7 +73,7 @@ std::size_t Shortened::wordEnd(std::size_t at) const {
 }
 
 std::size_t Shortened::dottedEnd(std::size_t end) const {
-    for (int parts = 1; parts < mostParts && end < masked_.size() && masked_[end] == '.'; ++parts) {
+    for (int parts = 1; parts < mostNameParts && end < masked_.size() && masked_[end] == '.'; ++parts) {
         const std::size_t next = wordEnd(end + 1);
         if (!isPlainName(end + 1, next) || !isNameByte(written_[next - 1]))
             break;
