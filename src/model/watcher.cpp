@@ -218,9 +218,11 @@ bool Watcher::givesUp(const Unknown& condition) {
     // A size from a file is compared often, and does no harm. An unknown object spreads to all that it touches.
     constexpr std::size_t allowance = 400;
     constexpr std::size_t costOfObject = 50;
+    constexpr std::size_t costOfChoice = 5; // One of two objects, as the data decides.
     const bool isNumber = condition.cause == Cause::Data || condition.cause == Cause::File ||
                           condition.cause == Cause::Environment || condition.cause == Cause::Subprocess;
-    libraryBranches_ += isNumber ? 1 : costOfObject;
+    const bool isChoice = condition.cause == Cause::Data && !condition.isPure;
+    libraryBranches_ += isChoice ? costOfChoice : isNumber ? 1 : costOfObject;
     if (libraryBranches_ <= allowance)
         return false;
     requireKnown(Value::ofUnknown(condition));

@@ -49,6 +49,46 @@ def test_shapes_of_the_sample(release):
     assert re.search(r"output +Linear .* 7,395\n", table)
 
 
+SEARCH = """\
+#!rnn.py
+import returnn.frontend as rf
+from returnn.frontend.decoder.transformer import TransformerDecoder
+from returnn.tensor import Dim, batch_dim, single_step_dim
+backend, behavior_version, task = "torch", 24, "forward"
+time, labels = Dim(None, name="time"), Dim(9, name="labels")
+extern_data = {"data": {"dims": [batch_dim, time], "sparse_dim": labels, "dtype": "int32"}}
+
+def get_model(**_):
+    attention = {"self_att": rf.build_dict(rf.RotaryPosCausalSelfAttention)}
+    return TransformerDecoder(None, labels, Dim(16, name="model"), num_layers=2, num_heads=2, layer_opts=attention)
+
+def forward_step(*, model, extern_data, **_):
+    label = rf.gather(extern_data["data"], indices=0, axis=time)
+    scores, state = model(label, spatial_dim=single_step_dim, state=model.default_initial_state(batch_dims=[batch_dim]))
+    for _ in range(30):
+        is_new = rf.reduce_argmax(scores, axis=labels) != 0
+        where = {"mask": is_new, "mask_cpu": rf.copy_to_device(is_new, "cpu"), "dims": [batch_dim]}
+        if is_new.raw_tensor.any():
+            (part, old), packed, dims = rf.nested.masked_select_nested((label, state), **where)
+            new = model(part, spatial_dim=single_step_dim, state=old)
+            scores, state = rf.nested.masked_scatter_nested(
+                new, (scores, state), in_dim=packed, masked_select_dim_map=dims, **where
+            )
+    scores.mark_as_default_output()
+"""
+
+
+def test_a_search_whose_state_the_data_chooses_is_quiet():
+    findings = report(write("a.config", SEARCH), *path_of(RELEASES[-1]))["findings"]
+    assert [each for each in findings if each["severity"] != "note"] == []
+
+
+def test_a_missing_argument_is_not_blamed_on_a_dim():
+    config = write("a.config", SEARCH.replace("masked_select_dim_map=dims, ", ""))
+    (finding,) = [each for each in report(config, *path_of(RELEASES[-1]))["findings"] if each["severity"] != "note"]
+    assert "masked_select_dim_map" in finding["message"]
+
+
 def test_without_the_source_one_note_says_what_to_do():
     (finding,) = report(write("a.config", PRELUDE + CASES[0][1]))["findings"]
     assert finding["rule"] == "not-checked"

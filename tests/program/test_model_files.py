@@ -129,6 +129,20 @@ def test_shapes_folds_only_equal_blocks():
     assert "0-1 (2 times)" in table and "3-5 (3 times)" in table
 
 
+@pytest.mark.parametrize(
+    ("before", "rank"),
+    [
+        ("try:\n            self.output(x, lengths)\n        except TypeError:\n            pass", 3),
+        ("if torch.rand(()) < 0.5:\n            self.output(x)", 3),
+        ("if torch.rand(()) < 0.5:\n            self.output(x[0])", None),
+    ],
+)
+def test_shapes_shows_the_first_call_that_surely_returns(before, rank):
+    edit(MODULE, FAULTY_LINE, f"{FAULTY_LINE}\n        {before}")
+    dims = json.loads(lint("shapes", "good.config", "--output-format=json").stdout)["layers"]["output"]["dims"]
+    assert (dims and len(dims)) == rank
+
+
 def test_shapes_tells_of_a_mistyped_input():
     assert "no input" in lint("shapes", "good.config", "--length", "dta=7").stderr
 
