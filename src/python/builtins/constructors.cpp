@@ -186,9 +186,15 @@ Value partial(Call& call) {
     }
     if (!call.any(0).isUnknown() && !call[0].isCallable())
         call.refuse(0, "a function");
+    call.in.reserve(0, call.any(0).as<BoundFunction>() != nullptr ? call[0].object()->parts().size() : 0);
     Arguments bound = call.arguments;
     bound.positional.erase(bound.positional.begin());
-    return call.in.make<BoundFunction>(call.any(0), std::move(bound));
+    const auto* inner = call.any(0).as<BoundFunction>();
+    const Value result = inner != nullptr && inner->isPlainPartial()
+                             ? call.in.make<BoundFunction>(inner->function(), inner->completed(bound))
+                             : call.in.make<BoundFunction>(call.any(0), std::move(bound));
+    result.as<BoundFunction>()->exposeKeywords(call.in);
+    return result;
 }
 
 Value refuseCall(Call& call) {

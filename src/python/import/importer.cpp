@@ -95,6 +95,13 @@ Value Importer::import(std::string_view name) {
     return found->second;
 }
 
+std::optional<Value> Importer::imported(std::string_view name) const {
+    const auto found = modules_.find(Name(name));
+    const auto* module = found != modules_.end() ? found->second.as<Module>() : nullptr;
+    return module != nullptr && module->members().find("__file__") != nullptr ? std::optional(found->second)
+                                                                              : std::nullopt;
+}
+
 Value Importer::find(const std::string& name) {
     const Interpreter::Level level(in_, Interpreter::Level::Of::Value);
     if (const auto module = frameworks_(name))

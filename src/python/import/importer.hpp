@@ -71,6 +71,8 @@ public:
 
     /// By absolute name. Unknown where it is not found.
     Value import(std::string_view name);
+    /// One whose code was read, and has run or is running.
+    std::optional<Value> imported(std::string_view name) const;
     /// The folder of a top-level package, or the file of such a module, without running it.
     std::optional<std::string> locate(std::string_view name) const;
     /// Imports a module of a library from the folder that holds its top-level package. Its code has no place in any

@@ -349,14 +349,36 @@ Value Function::item(Interpreter& in, const Value&) {
     in.raise("TypeError", fmt::format("the function {} cannot be indexed", inQuotes(name())));
 }
 
-Arguments BoundFunction::completed(const Arguments& arguments) const {
+void BoundFunction::exposeKeywords(Interpreter& in) {
+    keywords_ = in.makeDict({}).dict();
+    for (const Arguments::Keyword& keyword : std::exchange(bound_.keywords, {}))
+        keywords_->set(in, {in.intern(keyword.name), keyword.value, keyword.nameSpan, keyword.valueSpan});
+}
+
+Arguments BoundFunction::bound() const {
     Arguments all = bound_;
+    if (keywords_ == nullptr)
+        return all;
+    if (const Unknown* gap = keywords_->lost() != nullptr ? keywords_->lost() : keywords_->open()) {
+        all.open = true;
+        all.whyOpen = gap;
+    }
+    for (const Dict::Entry& entry : keywords_->entries()) {
+        if (entry.key.isStr() && keywords_->lost() == nullptr)
+            all.keywords.push_back({entry.key.asStr(), entry.value, entry.keySpan, entry.valueSpan});
+    }
+    return all;
+}
+
+Arguments BoundFunction::completed(const Arguments& arguments) const {
+    Arguments all = bound();
+    const bool hasOwnKeywords = !all.keywords.empty();
     all.span = arguments.span;
     all.open = all.open || arguments.open;
     all.whyOpen = arguments.open ? arguments.whyOpen : all.whyOpen;
     all.positional.insert(all.positional.end(), arguments.positional.begin(), arguments.positional.end());
     for (const Arguments::Keyword& keyword : arguments.keywords) {
-        if (!bound_.keywords.empty())
+        if (hasOwnKeywords)
             std::erase_if(all.keywords,
                           [&](const Arguments::Keyword& earlier) { return earlier.name == keyword.name; });
         all.keywords.push_back(keyword);
@@ -377,12 +399,9 @@ std::optional<Value> BoundFunction::attribute(Interpreter& in, Name name, Span w
         return function_;
     if (name == (isMethod_ ? "__self__" : "args"))
         return isMethod_ ? bound_.positional.front() : in.makeTuple(bound_.positional);
-    if (name == "keywords" && !isMethod_) {
-        const Value keywords = in.makeDict({});
-        for (const Arguments::Keyword& keyword : bound_.keywords)
-            keywords.dict()->set(in, {in.intern(keyword.name), keyword.value, keyword.nameSpan, keyword.valueSpan});
-        return bound_.open ? in.unmodelled("arguments that are unpacked from an unknown value") : keywords;
-    }
+    if (name == "keywords" && keywords_ != nullptr)
+        return bound_.open ? in.unmodelled("arguments that are unpacked from an unknown value")
+                           : Value::ofDict(*keywords_);
     const auto own = Object::attribute(in, name, where);
     return own || !isMethod_ ? own : findAttribute(in, function_, name);
 }
@@ -421,7 +440,7 @@ Value makeMethod(Interpreter& in, const Value& function, const Value& self) {
 }
 
 std::vector<Value> BoundFunction::parts() const {
-    return valuesOf(bound_);
+    return valuesOf(bound());
 }
 
 void loseContainers(Interpreter& in, const Arguments& arguments, const Unknown& why) {

@@ -71,7 +71,11 @@ public:
         : function_(function), bound_(std::move(bound)), isMethod_(isMethod) {}
 
     const Value& function() const { return function_; }
-    const Arguments& bound() const { return bound_; }
+    Arguments bound() const;
+    /// A partial's keywords move to a dict, which code can change through the attribute `keywords`.
+    void exposeKeywords(Interpreter& in);
+    /// Another partial takes over its function and arguments, in place of wrapping it.
+    bool isPlainPartial() const { return keywords_ != nullptr && attributes_ == nullptr; }
     /// The arguments that the function gets.
     Arguments completed(const Arguments& arguments) const;
 
@@ -93,6 +97,7 @@ private:
     Value function_;
     Arguments bound_;
     bool isMethod_;
+    Dict* keywords_ = nullptr;
     Dict* attributes_ = nullptr;
 };
 

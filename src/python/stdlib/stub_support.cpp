@@ -1,4 +1,5 @@
 // The module `_native`: what the stubs of the standard library cannot say in Python.
+#include "python/import/importer.hpp"
 #include "python/object/classes.hpp"
 #include "python/object/functions.hpp"
 #include "python/stdlib/library.hpp"
@@ -67,7 +68,14 @@ Value hiddenType(Call& call) {
     giveUp(call.in, "the class " + call.text(0));
 }
 
+Value importedModule(Call& call) {
+    const bool isNamed = call.any(0).isStr() && call.in.importer != nullptr;
+    const auto module = isNamed ? call.in.importer->imported(call.text(0)) : std::nullopt;
+    return module ? *module : call.in.unknown(Unknown::Cause::Environment, "the environment (sys.modules)");
+}
+
 constexpr Native functions[]{
+    {"imported_module", "name /", importedModule},
     {"parameters", "function /", parameters},
     {"refuse_name", "type message name candidates given? /", refuseName},
     {"annotation_kind", "annotation /", annotationKind},

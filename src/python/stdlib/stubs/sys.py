@@ -1,5 +1,7 @@
 from typing import Any
 
+from _native import imported_module, is_unknown
+
 
 def _version() -> Any:
     import sys
@@ -64,4 +66,34 @@ class _Start:
         return _version()
 
 
+class _Modules:
+    """Of all that a real Python has imported, only the modules that were read here are known."""
+
+    def __init__(self) -> None:
+        self._replaced: set[str] = set()
+
+    def __getitem__(self, name: str) -> Any:
+        is_replaced = name in self._replaced
+        return imported_module(None if is_unknown(is_replaced) or is_replaced else name)
+
+    def __setitem__(self, name: str, module: Any) -> None:
+        self._replaced.add(name)
+        imported_module(None)[name] = module
+
+    def __delitem__(self, name: str) -> None:
+        self._replaced.add(name)
+
+    def __contains__(self, name: str) -> Any:
+        return self[name] is not None
+
+    def __iter__(self) -> Any:
+        return imported_module(None)
+
+    __len__ = __iter__
+
+    def __getattr__(self, name: str) -> Any:
+        return imported_module(None)
+
+
 version_info = _Version()
+modules = _Modules()

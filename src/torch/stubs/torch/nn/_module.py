@@ -24,6 +24,11 @@ class _Handle:
         self.remove()
 
 
+def _surely(truth: Any) -> Any:
+    """A table with parts of unknown names may hold any name, but hardly this one."""
+    return not is_unknown(truth) and truth
+
+
 def _join(prefix: str, name: str) -> str:
     return prefix + "." + name if prefix else name
 
@@ -156,11 +161,11 @@ class Module:
                 return
         if "_modules" not in own:
             object.__setattr__(self, name, value)
-        elif name in own["_parameters"]:
+        elif _surely(name in own["_parameters"]):
             _register(self, "_parameters", name, value, Parameter)
-        elif name in own["_modules"]:
+        elif _surely(name in own["_modules"]):
             _register(self, "_modules", name, value, Module)
-        elif name in own["_buffers"]:
+        elif _surely(name in own["_buffers"]):
             _register(self, "_buffers", name, value, torch.Tensor)
         else:
             if is_opaque(value):
