@@ -40,6 +40,10 @@ Value converted(Op& op, std::optional<DType> dtype, std::optional<Device> device
 }
 
 Value to(Op& op) {
+    const bool hasLaterDevice = op.hasValue(1) || (op.rest.size() > 1 && !op.rest[1].isBool() && deviceIn(op.rest[1]));
+    if (!op.rest.empty() && !op.rest[0].isUnknown() && dtypeIn(op.rest[0]) && hasLaterDevice &&
+        !(op.hasValue(1) ? op.any(1) : op.rest[1]).isUnknown())
+        op.fail(badType, "needs the device before the dtype, or the dtype as `dtype=`");
     std::optional<DType> dtype;
     std::optional<Device> device;
     for (const Value& given : op.rest) {

@@ -1,5 +1,6 @@
 // Tensors that are made from sizes or from data.
 #include "python/stdlib/numpy.hpp"
+#include "text/words.hpp"
 #include "torch/operations/common.hpp"
 
 #include <cmath>
@@ -148,6 +149,17 @@ Value arange(Op& op) {
     return op.create(std::move(result));
 }
 
+/// Its class is known in full, and offers neither numbers nor items.
+bool isPlainObject(const Value& value) {
+    const python::Class* type =
+        value.object() != nullptr && value.instance() != nullptr ? &value.instance()->itsClass() : nullptr;
+    if (type == nullptr || type->foreign || type->layout().native() != type->order().back()->native())
+        return false;
+    const auto names =
+        split("__array__ __array_interface__ __buffer__ __dlpack__ __float__ __getitem__ __index__", ' ');
+    return std::ranges::all_of(names, [&](std::string_view name) { return type->member(name).isUnbound(); });
+}
+
 /// Collects the shape, dtype and numbers of nested lists.
 class DataReader {
 public:
@@ -180,7 +192,7 @@ private:
 
     void addNumber(const Value& value, std::size_t depth) {
         const TensorInfo* tensor = tensorIn(value);
-        if (value.isNone() || value.isStr() || value.isDict())
+        if (value.isNone() || value.isStr() || value.isDict() || isPlainObject(value))
             op_.fail(badType, "needs numbers, but gets {}", {value});
         if (tensor != nullptr && (tensor->rank() > 0 || tensor->open != nullptr))
             op_.giveUp("a list of tensors");
@@ -303,6 +315,9 @@ Value overwrite(Op& op) {
     const TensorInfo input = op.aside(0);
     if (op.name() != "random_" && op.name() != "bernoulli_")
         op.requireFloating(input);
+    if (op.name() == "uniform_" && op.rest.size() == 2 && std::ranges::all_of(op.rest, &Value::isNumber))
+        op.require(op.rest[0].asFloat() <= op.rest[1].asFloat(), badArgument,
+                   "needs the lower bound first, but gets {} and {}", op.rest[0], op.rest[1]);
     requireWritable(op, input);
     if (auto* target = op.any(0).as<TensorObject>())
         target->overwrite();

@@ -147,6 +147,10 @@ def _function(table: dict[str, Any], original: Any) -> Any:
             return is_plain
         if is_plain and kind in names and (isinstance(a, Tensor) or isinstance(b, Tensor)):
             return _apply(names[kind], a, b, dim_order, allow_broadcast_all_sources)
+        if table is _COMBINATIONS and kind in names:
+            for operand in (a, b):
+                if not is_unknown(operand) and _holds_no_number(operand):
+                    _refuse_operand(names[kind], operand)
         return original(a, kind, b, allow_broadcast_all_sources=allow_broadcast_all_sources, dim_order=dim_order)
 
     return function

@@ -44,7 +44,12 @@ def _backend(module: Any) -> None:
     look_up = module.get_backend_by_raw_tensor_type
 
     def get_backend_by_raw_tensor_type(tensor_type: Any) -> Any:
-        return module.global_backend.__class__ if is_unknown(tensor_type) else look_up(tensor_type)
+        if is_unknown(tensor_type):
+            return module.global_backend.__class__
+        # RETURNN comes to the same end, by way of module names that are not known here.
+        if tensor_type in (type(None), tuple, list, dict) or getattr(tensor_type, "__name__", "") == "Dim":
+            raise TypeError(f"a '{tensor_type.__name__}' stands where a tensor is needed")
+        return look_up(tensor_type)
 
     module.get_backend_by_raw_tensor_type = get_backend_by_raw_tensor_type
 

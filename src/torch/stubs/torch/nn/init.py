@@ -26,6 +26,7 @@ def _fill(subject: str, tensor: Any, least_rank: int = 0) -> Any:
 
 
 def uniform_(tensor: Any, a: float = 0.0, b: float = 1.0, generator: Any = None) -> Any:
+    expect_argument("uniform_()", a <= b, "needs the lower bound first, but gets {} and {}", a, b)
     return _fill("uniform_()", tensor)
 
 
