@@ -104,6 +104,8 @@ bool dropsAny(const Op& op) {
 
 Value dropout(Op& op) {
     const TensorInfo input = op.loose(0);
+    op.require(!op.has(2) || op.any(2).isBool() || op.any(2).isUnknown(), badType,
+               "needs True or False as '{}', but gets {}", op.parameter(2), op.any(2));
     if (dropsAny(op)) {
         op.requireFloating(input, badDType);
         if (!op.has(2))

@@ -76,7 +76,7 @@ Value randomIntegers(Op& op) {
         if (op.has(index))
             given.push_back(op.any(index));
     }
-    op.require(given.size() == 2 || given.size() == 3, badType, "needs 'high' and 'size'");
+    op.require(given.size() == 3 || (given.size() == 2 && !op.has(0)), badType, "needs 'high' and 'size'");
     op.require(!given.back().isNumber(), badType, "needs a tuple as 'size', but gets {}", given.back());
     const Size low = given.size() == 3 ? op.sizeFrom(given[0], "low") : Size(0);
     const Size high = op.sizeFrom(given[given.size() - 2], "high");
@@ -315,6 +315,8 @@ Value overwrite(Op& op) {
     const TensorInfo input = op.aside(0);
     if (op.name() != "random_" && op.name() != "bernoulli_")
         op.requireFloating(input);
+    for (const Value& bound : op.rest)
+        op.require(op.name() != "random_" || !bound.isFloat(), badType, "needs integers as bounds, but gets {}", bound);
     if (op.name() == "uniform_" && op.rest.size() == 2 && std::ranges::all_of(op.rest, &Value::isNumber))
         op.require(op.rest[0].asFloat() <= op.rest[1].asFloat(), badArgument,
                    "needs the lower bound first, but gets {} and {}", op.rest[0], op.rest[1]);
