@@ -94,7 +94,8 @@ Value reversed(Call& call) {
         return iteratorOver(call.in, std::move(items));
     }
     const Class* type = classOf(call.in, source);
-    if (type != nullptr && type->member("__getitem__").isUnbound())
+    const bool isForeign = source.as<Class>() != nullptr && source.as<Class>()->foreign;
+    if (type != nullptr && type->member("__getitem__").isUnbound() && !isForeign)
         call.refuse(0, "a sequence");
     const std::int64_t length = known(lengthOf(call.in, source)).asInt();
     return makeIterator(call.in, {source}, [source, length](Interpreter& in, std::int64_t done) {

@@ -136,7 +136,7 @@ bool overrides(const Value& object, Name method) {
     if (instance == nullptr)
         return false;
     const Value member = instance->itsClass().member(method);
-    return !member.isUnbound() && (object.container() == nullptr || member.as<NativeMethod>() == nullptr);
+    return !member.isUnbound() && (object.container() == nullptr || !isBuiltInMethod(member, method));
 }
 
 } // namespace

@@ -262,6 +262,8 @@ std::optional<Value> lookUpAttribute(Interpreter& in, const Value& object, Class
 
 void plainSetAttribute(Interpreter& in, const Value& object, Name name, const Value& value) {
     Instance* instance = object.instance();
+    if (name == "__doc__" && object.as<Property>() != nullptr)
+        return;
     if (instance == nullptr)
         refuseChange(in, object, name);
     if (setThroughDescriptor(in, instance->itsClass().member(name), object, name, value))
@@ -338,7 +340,8 @@ void setAttribute(Interpreter& in, const Value& object, Name name, const Value& 
     if (const Instance* instance = object.instance()) {
         static constexpr Name set = "__setattr__";
         static constexpr Name remove = "__delattr__";
-        if (instance->itsClass().member(value.isUnbound() ? remove : set).as<NativeMethod>() == nullptr) {
+        if (const Name hook = value.isUnbound() ? remove : set;
+            !isBuiltInMethod(instance->itsClass().member(hook), hook)) {
             value.isUnbound() ? callSpecial(in, object, remove, {in.intern(name)})
                               : callSpecial(in, object, set, {in.intern(name), value});
             return;

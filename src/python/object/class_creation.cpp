@@ -2,6 +2,7 @@
 #include "python/object/classes.hpp"
 #include "python/object/descriptors.hpp"
 #include "python/object/functions.hpp"
+#include "python/object/native.hpp"
 #include "python/object/operations.hpp"
 #include "text/words.hpp"
 
@@ -43,7 +44,10 @@ Class& winningMetaclass(Interpreter& in, Class& given, const std::vector<Value>&
 }
 
 bool isForeign(const Value& base) {
-    return base.isUnknown() || (base.as<Class>() != nullptr && base.as<Class>()->foreign);
+    const auto* type = base.as<Class>();
+    // Python lets classes derive from these, but their instances are no `Instance` here.
+    const bool isOpaque = type != nullptr && type->native() != nullptr && isOneOf(type->name(), "module partial super");
+    return base.isUnknown() || isOpaque || (type != nullptr && type->foreign);
 }
 
 void fillCell(Interpreter& in, Class& type) {

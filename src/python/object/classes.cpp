@@ -229,7 +229,7 @@ Value Class::memberAfter(const Class* after, Name name) const {
 
 void Class::renewLookUp() const {
     static constexpr Name getAttribute = "__getattribute__";
-    hasPlainLookUp_ = native_ || member(getAttribute).as<NativeMethod>() != nullptr;
+    hasPlainLookUp_ = native_ || isBuiltInMethod(member(getAttribute), getAttribute);
     lookUpVersion_ = in_.classVersion();
 }
 

@@ -129,6 +129,9 @@ public:
     std::optional<Value> attribute(Interpreter& in, Name name, Span where) override;
     std::optional<Value> binary(Interpreter& in, const Operation& operation) override;
     Value item(Interpreter& in, const Value& index) override;
+    /// A foreign base may bring a metaclass that has these.
+    Value length(Interpreter& in) override { return foreign ? *foreign : Instance::length(in); }
+    Value iterator(Interpreter& in) override { return foreign ? *foreign : Instance::iterator(in); }
     std::vector<Value> parts() const override { return {}; }
 
     /// `type.__call__` and `type.__getattribute__`, which a metaclass may wrap.

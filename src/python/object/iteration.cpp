@@ -105,7 +105,7 @@ Value iteratorByIndex(Interpreter& in, const Value& object) {
 bool hasOwnIteration(const Value& value) {
     const Instance* instance = value.instance();
     return instance != nullptr &&
-           (value.container() == nullptr || instance->itsClass().member("__iter__").as<NativeMethod>() == nullptr);
+           (value.container() == nullptr || !isBuiltInMethod(instance->itsClass().member("__iter__"), "__iter__"));
 }
 
 Value iteratorOfInstance(Interpreter& in, const Value& object) {

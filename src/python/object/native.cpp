@@ -192,6 +192,11 @@ std::optional<Value> nativeMember(Interpreter& in, Class& type, std::string_view
     return attribute != attributes.end() ? std::optional(in.make<NativeProperty>(*attribute)) : std::nullopt;
 }
 
+bool isBuiltInMethod(const Value& member, Name name) {
+    const auto* method = member.as<NativeMethod>();
+    return method != nullptr && method->owner().member(name).object() == method;
+}
+
 bool isOneOf(std::string_view word, std::string_view words) {
     if (word.empty() || word.find(' ') != std::string_view::npos)
         return false;

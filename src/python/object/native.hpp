@@ -141,6 +141,9 @@ private:
     Class& owner_;
 };
 
+/// Whether the member is a built-in class's own method of that name, unlike in `__setattr__ = dict.__setitem__`.
+bool isBuiltInMethod(const Value& member, Name name);
+
 /// A `NativeAttribute` as the member of a class.
 class NativeProperty final : public PartialObject {
 public:

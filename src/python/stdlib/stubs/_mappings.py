@@ -110,8 +110,14 @@ class ChainMap(MutableMapping[Any, Any]):
     def __len__(self) -> int:
         return len({key for each in self.maps for key in each})
 
+    def get(self, key: Any, default: Any = None) -> Any:
+        return self[key] if key in self else default
+
     def __or__(self, other: Any) -> Any:
         return type(self)({**self.maps[0], **other}, *self.maps[1:])
+
+    def __ror__(self, other: Any) -> Any:
+        return type(self)({**other, **self})
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join([repr(each) for each in self.maps])})"

@@ -4,7 +4,7 @@ from _native import is_unknown, refuse_name, unknown
 
 
 class auto:
-    pass
+    """It keeps the value that it gets, as another name may stand for the same one."""
 
 
 def _is_member(name: str, value: Any) -> bool:
@@ -15,9 +15,10 @@ def _is_member(name: str, value: Any) -> bool:
 
 def _add_member(cls: Any, name: str, value: Any, create: Any) -> None:
     arguments = value if not is_unknown(value) and isinstance(value, tuple) else (value,)
+    spread = value if is_unknown(value) else arguments  # An unknown one may be a tuple.
     mixin = cls._member_type_
     if create is not None:
-        member = create(cls, *arguments)
+        member = create(cls, *spread)
     elif mixin is object:
         member = object.__new__(cls)
     else:
@@ -25,7 +26,7 @@ def _add_member(cls: Any, name: str, value: Any, create: Any) -> None:
     if "_value_" not in member.__dict__:
         member._value_ = value if mixin in (object, tuple) else mixin(*arguments)
     member._name_ = name
-    member.__init__(*arguments)
+    member.__init__(*spread)
     for other in [] if is_unknown(value) else cls._distinct_:
         if not is_unknown(other._value_) and other._value_ == member._value_:
             member = other
@@ -55,7 +56,9 @@ class EnumMeta(type):
         earlier: list[Any] = []
         for key, value in values.items():
             if not is_unknown(value) and isinstance(value, auto):
-                value = cls._generate_next_value_(key, 1, len(earlier), earlier[:])
+                if "value" not in vars(value):
+                    vars(value)["value"] = cls._generate_next_value_(key, 1, len(earlier), earlier[:])
+                value = vars(value)["value"]
             earlier.append(value)
             _add_member(cls, key, value, cls.__new__ if is_custom else None)
         return cls

@@ -111,6 +111,7 @@ class _GenericBase(_Alias):
 
 class Generic:
     __slots__ = ()
+    __parameters__ = __orig_bases__ = __orig_class__ = unknown("a type annotation")
 
     def __class_getitem__(cls, index: Any) -> Any:
         return _GenericBase(cls) if cls is Generic else generic_alias(cls, index)
@@ -203,6 +204,9 @@ class NamedTuple(metaclass=_NamedTupleMeta):
 class _TypedDictMeta(type):
     def __new__(mcls, name: str, bases: Any, namespace: Any, total: bool = True) -> Any:
         return super().__new__(mcls, name, bases, namespace)
+
+    def __getitem__(cls, index: Any) -> Any:
+        return cls
 
     def __call__(cls, /, *args: Any, **kwargs: Any) -> Any:
         return _TypedDictMeta(args[0], (cls,), {}) if cls is TypedDict else dict(*args, **kwargs)

@@ -2,6 +2,8 @@ from typing import Any
 
 from _native import generic_alias, is_open, is_unknown, refuse_name, unknown
 
+_ABSENT = object()
+
 
 class OrderedDict(dict[Any, Any]):
     # Entries are stored by dict itself, which keeps the places where they were written.
@@ -10,6 +12,17 @@ class OrderedDict(dict[Any, Any]):
         dict.__getitem__(self, key)
         for each in moved:
             dict.__setitem__(self, each, dict.pop(self, each))
+
+    # Unlike those of dict, these take keywords.
+    @classmethod
+    def fromkeys(cls, iterable: Any, value: Any = None) -> Any:
+        return cls((key, value) for key in iterable)
+
+    def pop(self, key: Any, default: Any = _ABSENT) -> Any:
+        return dict.pop(self, key) if not is_unknown(default) and default is _ABSENT else dict.pop(self, key, default)
+
+    def setdefault(self, key: Any, default: Any = None) -> Any:
+        return dict.setdefault(self, key, default)
 
     def popitem(self, last: bool = True) -> Any:
         if last or not self:
@@ -56,6 +69,9 @@ class defaultdict(dict[Any, Any]):
 
     def __or__(self, other: Any) -> Any:
         return type(self)(self.default_factory, {**self, **other}) if isinstance(other, dict) else NotImplemented
+
+    def __ror__(self, other: Any) -> Any:
+        return type(self)(self.default_factory, {**other, **self}) if isinstance(other, dict) else NotImplemented
 
     def __repr__(self) -> Any:
         return f"{type(self).__name__}({self.default_factory!r}, {dict(self)!r})"
@@ -115,7 +131,7 @@ def namedtuple(
 
 class deque:
     __class_getitem__: Any = classmethod(generic_alias)
-    __add__ = __iadd__ = __mul__ = __lt__ = __le__ = __gt__ = __ge__ = unknown("an operator of deque")
+    __add__ = __iadd__ = __mul__ = __rmul__ = __lt__ = __le__ = __gt__ = __ge__ = unknown("an operator of deque")
 
     def __init__(self, iterable: Any = (), maxlen: Any = None) -> None:
         if maxlen is not None and maxlen < 0:
