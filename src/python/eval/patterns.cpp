@@ -17,6 +17,11 @@ void capturesOf(const syntax::Node* pattern, std::vector<const syntax::Node*>& n
         capturesOf(child, names);
 }
 
+bool hasOwnItems(const Value& subject) {
+    return subject.object() != nullptr && subject.instance() != nullptr &&
+           !subject.instance()->itsClass().member("__getitem__").isUnbound();
+}
+
 } // namespace
 
 Frame::Flow Frame::match(const Node& node, const Value& subject, std::size_t index) {
@@ -63,7 +68,7 @@ bool Frame::matches(const Node& pattern, const Value& subject) {
     case Kind::MatchSequence:
         return matchesSequence(pattern, known(subject));
     case Kind::MatchMapping:
-        return known(subject).isDict() && matchesMapping(pattern, subject);
+        return matchesMapping(pattern, known(subject));
     case Kind::MatchClass:
         return isInstance(in_, subject, eval(pattern[0])) && matchesClass(pattern, subject);
     case Kind::None:
@@ -75,8 +80,7 @@ bool Frame::matches(const Node& pattern, const Value& subject) {
 }
 
 bool Frame::matchesSequence(const Node& pattern, const Value& subject) {
-    if (subject.object() != nullptr && subject.instance() != nullptr &&
-        !subject.instance()->itsClass().member("__getitem__").isUnbound())
+    if (hasOwnItems(subject))
         giveUp(in_, "whether " + subject.brief() + " is a sequence");
     if (!subject.isListOrTuple() && subject.as<Range>() == nullptr)
         return false;
@@ -98,6 +102,10 @@ bool Frame::matchesSequence(const Node& pattern, const Value& subject) {
 }
 
 bool Frame::matchesMapping(const Node& pattern, const Value& subject) {
+    if (hasOwnItems(subject))
+        giveUp(in_, "whether " + subject.brief() + " is a mapping");
+    if (!subject.isDict())
+        return false;
     if (const Unknown* gap = subject.asDict().open())
         throw NotKnown{Value::ofUnknown(*gap)};
     const Value rest = shallowCopy(in_, subject);

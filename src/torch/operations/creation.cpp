@@ -315,8 +315,10 @@ Value overwrite(Op& op) {
     const TensorInfo input = op.aside(0);
     if (op.name() != "random_" && op.name() != "bernoulli_")
         op.requireFloating(input);
+    // Where the dtype is not known, a branch for integers may have been entered in vain.
+    const bool drawsIntegers = op.name() == "random_" && input.dtype != DType::Unknown;
     for (const Value& bound : op.rest)
-        op.require(op.name() != "random_" || !bound.isFloat(), badType, "needs integers as bounds, but gets {}", bound);
+        op.require(!drawsIntegers || !bound.isFloat(), badType, "needs integers as bounds, but gets {}", bound);
     if (op.name() == "uniform_" && op.rest.size() == 2 && std::ranges::all_of(op.rest, &Value::isNumber))
         op.require(op.rest[0].asFloat() <= op.rest[1].asFloat(), badArgument,
                    "needs the lower bound first, but gets {} and {}", op.rest[0], op.rest[1]);
