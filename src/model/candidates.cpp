@@ -106,8 +106,8 @@ std::optional<std::int64_t> breakAnywhere(const Condition& condition, const Exam
                                           solver::Solver& solver) {
     constexpr unsigned mostQueries = 8;
     Line line(condition, example, symbol);
-    if (const auto period = solver::periodOf(condition.value, symbol, line.start())) {
-        for (std::int64_t length = line.start(); length <= line.start() + period->length; ++length) {
+    if (const auto tries = solver::triesThatProveZero(condition.value, symbol, line.start())) {
+        for (std::int64_t length = line.start(); length < line.start() + *tries; ++length) {
             if (!line.holdsAt(length))
                 return length;
         }
@@ -115,6 +115,7 @@ std::optional<std::int64_t> breakAnywhere(const Condition& condition, const Exam
     }
     if (condition.value.symbols().size() > 1 || solver.queries() >= mostQueries)
         return std::nullopt;
+    fprintf(stderr, "Z3 %s\n", condition.value.text().c_str());
     const auto start = Condition::atLeast(solver::Length::symbol(symbol), example.values()[symbol]);
     const solver::Answer answer = solver.query({opposite(condition), start});
     const bool isFound = answer.possible() && answer.values.contains(symbol) && answer.values.at(symbol) < longest;

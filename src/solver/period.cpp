@@ -76,4 +76,19 @@ std::optional<Period> periodOf(const Length& value, const std::string& symbol, s
     return sum;
 }
 
+std::optional<std::int64_t> triesThatProveZero(const Length& value, const std::string& symbol, std::int64_t start) {
+    std::optional<Period> common = value.isKnown() && isSmall(start) ? std::optional(Period()) : std::nullopt;
+    std::int64_t degree = 0;
+    for (const Term& term : value.terms()) {
+        degree = std::max(degree, std::ssize(term.factors));
+        for (const Factor& factor : term.factors) {
+            const auto own = common ? periodOfFactor(factor, symbol, start) : std::nullopt;
+            common = own ? checked(stretched(*common, *own)) : std::nullopt;
+        }
+    }
+    // At values that lie whole periods apart it is a polynomial, which has no more roots than its degree.
+    const std::int64_t tries = common ? (degree + 1) * common->length : INT64_MAX;
+    return tries <= 3 * longest ? std::optional(tries) : std::nullopt;
+}
+
 } // namespace lint::solver

@@ -106,6 +106,14 @@ TEST_CASE("a formula repeats itself in the period that it is said to have") {
     CHECK(!periodOf(t() * t(), "t", 1));
 }
 
+TEST_CASE("a product that is 0 for a while is tried until it is not") {
+    // It is 0 from 1 up to 11.
+    const Length quarter = floorDiv(t(), 4);
+    CHECK(triesThatProveZero(quarter * (quarter - 1) * (quarter - 2), "t", 1) == 16);
+    CHECK(!triesThatProveZero(floorDiv(t() * t(), 4), "t", 1));
+    CHECK(!triesThatProveZero(t() * Length::symbol("s"), "t", 1));
+}
+
 TEST_CASE("a formula that counts as rising never falls") {
     int rising = 0;
     for (unsigned seed = 0; seed < 1000; ++seed) {

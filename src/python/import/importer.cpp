@@ -53,6 +53,7 @@ std::optional<Value> Module::attribute(Interpreter& in, Name name, Span) {
     const auto mayHold = [&](const std::string& folder) {
         // The parts of a package without an __init__.py may be anywhere.
         return members_.find("__file__") == nullptr ||
+               in.importer->files().isFile(fmt::format("{}/{}.py", folder, name.text())) ||
                std::ranges::any_of(in.importer->files().list(folder, name), [&](const std::string& file) {
                    return file.substr(0, file.find('.')) == name.text();
                });
