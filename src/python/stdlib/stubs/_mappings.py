@@ -111,7 +111,7 @@ class ChainMap(MutableMapping[Any, Any]):
         return len({key for each in self.maps for key in each})
 
     def get(self, key: Any, default: Any = None) -> Any:
-        return self[key] if key in self else default
+        return self[key] if key in self else default  # noqa: SIM401
 
     def __or__(self, other: Any) -> Any:
         return type(self)({**self.maps[0], **other}, *self.maps[1:])
