@@ -60,7 +60,7 @@ def test_example(example):
     result = report(path, *example.flags)
     errors = {finding["rule"] for finding in result["findings"] if finding["severity"] == "error"}
     if any(file["model_is_code"] for file in result["files"]) or "torch" in example.code:
-        pytest.skip("PyTorch is not installed")
+        pytest.skip("this test sets up only net dicts")
     if errors & BEYOND_SET_UP.keys():
         pytest.skip(BEYOND_SET_UP[min(errors & BEYOND_SET_UP.keys())])
     witnesses = [finding["witness"] for finding in result["findings"] if "witness" in finding]
