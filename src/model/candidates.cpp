@@ -115,7 +115,6 @@ std::optional<std::int64_t> breakAnywhere(const Condition& condition, const Exam
     }
     if (condition.value.symbols().size() > 1 || solver.queries() >= mostQueries)
         return std::nullopt;
-    fprintf(stderr, "Z3 %s\n", condition.value.text().c_str());
     const auto start = Condition::atLeast(solver::Length::symbol(symbol), example.values()[symbol]);
     const solver::Answer answer = solver.query({opposite(condition), start});
     const bool isFound = answer.possible() && answer.values.contains(symbol) && answer.values.at(symbol) < longest;

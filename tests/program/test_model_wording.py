@@ -5,7 +5,7 @@ from pathlib import Path
 from textwrap import indent
 
 import pytest
-from support import report, write
+from support import lint, report, write
 
 CONFIG = """\
 #!rnn.py
@@ -97,3 +97,10 @@ def test_a_tuple_is_traced_through_a_function():
 def test_a_misspelt_keyword_names_the_class():
     [found] = findings("nn.LSTM(4, 4, bidirectionl=True)")
     assert found["message"].startswith("LSTM() has no parameter 'bidirectionl'")
+
+
+def test_a_proof_by_the_solver_prints_nothing():
+    # This is always the length, but its period is too long to try.
+    code = "t = x.size(1)\nx = x + torch.zeros(t + t // 5003 - t // 10006 - (t + 5003) // 10006, 1)"
+    assert findings(code) == []
+    assert lint("check", "a.config", "--no-cache").stderr == ""
