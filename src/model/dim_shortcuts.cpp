@@ -28,10 +28,8 @@ TensorShortcuts::Answer TensorShortcuts::hash(const Arguments& given) const {
 }
 
 TensorShortcuts::Answer TensorShortcuts::isBatch(const Arguments& given) const {
-    if (!hasJust(given, 1) || !isDim(given.positional[0]))
-        return std::nullopt;
-    const Value kind = extraOf(given.positional[0], "kind");
-    return kind.isUnknown() || kind.isUnbound() ? std::nullopt : Answer(Value::ofBool(kind.isIdentical(batchKind_)));
+    const Answer own = kind(given);
+    return own ? Answer(Value::ofBool(own->isIdentical(batchKind_))) : std::nullopt;
 }
 
 TensorShortcuts::Answer TensorShortcuts::extra(const Arguments& given, Name name) const {

@@ -11,6 +11,12 @@ inline bool isDigit(char c) {
     return c >= '0' && c <= '9';
 }
 
+/// As a template, it compares with constants.
+template <typename... Words>
+bool isOneOf(std::string_view word, const Words&... words) {
+    return ((word == std::string_view(words, sizeof words - 1)) || ...);
+}
+
 /// For the loops that see every byte of a file. The searches of `std::string_view` make a call for each.
 class ByteSet {
 public:

@@ -1,6 +1,7 @@
 #include "syntax/parse.hpp"
 
 #include "syntax/builder.hpp"
+#include "syntax/literals.hpp"
 #include "syntax/scopes.hpp"
 
 #include <algorithm>
@@ -62,20 +63,19 @@ Module parseExpression(Arena& arena, const Code& code) {
 }
 
 bool isKeyword(std::string_view word) {
-    const auto isOneOf = [word](auto... keywords) { return ((word == std::string_view(keywords)) || ...); };
     switch (word.size()) {
     case 2:
-        return isOneOf("as", "if", "in", "is", "or");
+        return isOneOf(word, "as", "if", "in", "is", "or");
     case 3:
-        return isOneOf("and", "def", "del", "for", "not", "try");
+        return isOneOf(word, "and", "def", "del", "for", "not", "try");
     case 4:
-        return isOneOf("None", "True", "elif", "else", "from", "pass", "with");
+        return isOneOf(word, "None", "True", "elif", "else", "from", "pass", "with");
     case 5:
-        return isOneOf("False", "async", "await", "break", "class", "raise", "while", "yield");
+        return isOneOf(word, "False", "async", "await", "break", "class", "raise", "while", "yield");
     case 6:
-        return isOneOf("assert", "except", "global", "import", "lambda", "return");
+        return isOneOf(word, "assert", "except", "global", "import", "lambda", "return");
     default:
-        return isOneOf("continue", "finally", "nonlocal");
+        return isOneOf(word, "continue", "finally", "nonlocal");
     }
 }
 

@@ -16,12 +16,6 @@ constexpr std::size_t maxIndents = 100; // CPython's.
 /// tree-sitter takes some 200 bytes for each.
 constexpr std::size_t maxTokens = 4'000'000;
 
-/// As a template, it compares with constants.
-template <typename... Words>
-bool isOneOf(std::string_view word, const Words&... words) {
-    return ((word == std::string_view(words, sizeof words - 1)) || ...);
-}
-
 /// Spaces, quotes and symbols that come in by pasting. The grammar judges the rarer ones.
 bool isNoLetter(char32_t c) {
     if (c < 0xC0)

@@ -186,13 +186,17 @@ Value partial(Call& call) {
     }
     if (!call.any(0).isUnknown() && !call[0].isCallable())
         call.refuse(0, "a function");
-    call.in.reserve(0, call.any(0).as<BoundFunction>() != nullptr ? call[0].object()->parts().size() : 0);
     Arguments bound = call.arguments;
     bound.positional.erase(bound.positional.begin());
-    const auto* inner = call.any(0).as<BoundFunction>();
-    const Value result = inner != nullptr && inner->isPlainPartial()
-                             ? call.in.make<BoundFunction>(inner->function(), inner->completed(bound))
-                             : call.in.make<BoundFunction>(call.any(0), std::move(bound));
+    Value function = call.any(0);
+    if (const auto* inner = function.as<BoundFunction>()) {
+        call.in.reserve(0, inner->parts().size());
+        if (inner->isPlainPartial()) {
+            bound = inner->completed(bound);
+            function = inner->function();
+        }
+    }
+    const Value result = call.in.make<BoundFunction>(function, std::move(bound));
     result.as<BoundFunction>()->exposeKeywords(call.in);
     return result;
 }

@@ -47,12 +47,6 @@ Value unknown(Call& call) {
     return call.in.unmodelled(call.text(0));
 }
 
-Value seal(Call& call) {
-    if (auto* type = call[0].as<Class>())
-        type->isSealed = true;
-    return call[0];
-}
-
 Value judgeByClass(Call& call) {
     if (auto* type = call[0].as<Class>())
         type->judgesByClass = true;
@@ -83,7 +77,6 @@ constexpr Native functions[]{
     {"is_unknown", "value /", [](Call& call) { return Value::ofBool(call.any(0).isUnknown()); }},
     {"is_open", "mapping /",
      [](Call& call) { return Value::ofBool(!call.any(0).isDict() || call[0].asDict().open() != nullptr); }},
-    {"seal", "cls /", seal},
     {"judge_by_class", "metaclass /", judgeByClass},
     {"hidden_type", "name /", hiddenType},
     {"generic_alias", "origin index /", [](Call& call) { return makeGenericAlias(call.in, call.any(0), call.any(1)); }},

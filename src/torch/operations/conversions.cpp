@@ -39,11 +39,16 @@ Value converted(Op& op, std::optional<DType> dtype, std::optional<Device> device
     return copy;
 }
 
+bool hasDeviceAfterDType(const Op& op) {
+    if (op.rest.empty() || op.rest[0].isUnknown() || !dtypeIn(op.rest[0]))
+        return false;
+    if (op.hasValue(1))
+        return !op.any(1).isUnknown();
+    return op.rest.size() > 1 && !op.rest[1].isUnknown() && !op.rest[1].isBool() && deviceIn(op.rest[1]);
+}
+
 Value to(Op& op) {
-    const bool hasLaterDevice = op.hasValue(1) || (op.rest.size() > 1 && !op.rest[1].isBool() && deviceIn(op.rest[1]));
-    if (!op.rest.empty() && !op.rest[0].isUnknown() && dtypeIn(op.rest[0]) && hasLaterDevice &&
-        !(op.hasValue(1) ? op.any(1) : op.rest[1]).isUnknown())
-        op.fail(badType, "needs the device before the dtype, or the dtype as `dtype=`");
+    op.require(!hasDeviceAfterDType(op), badType, "needs the device before the dtype, or the dtype as `dtype=`");
     std::optional<DType> dtype;
     std::optional<Device> device;
     for (const Value& given : op.rest) {

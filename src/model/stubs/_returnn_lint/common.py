@@ -80,8 +80,8 @@ class BaseDriver:
         refuse("model-error", message, "", [(self.model, "that value comes from here")])
 
     def require_parameters(self) -> None:
-        is_empty = not list(self.torch_model.parameters())
-        if is_complete() and not is_unknown(is_empty) and is_empty:
+        is_empty = is_complete() and not list(self.torch_model.parameters())
+        if not is_unknown(is_empty) and is_empty:
             refuse(
                 "invalid-optimizer",
                 "the model has no parameters for the optimizer",
