@@ -1,6 +1,20 @@
 #include "rules/config/support.hpp"
 
 namespace lint::rules {
+namespace {
+
+/// The config's global for a module that has the option itself. Null where there is none.
+const Entry* moduleWith(const ConfigView& view, std::string_view option) {
+    for (const Entry& entry : view.config.options().typed().entries()) {
+        const auto* module = entry.value.as<python::Module>();
+        const Entry* member = module != nullptr ? module->members().find(option) : nullptr;
+        if (member != nullptr && member->keySpan.inUserCode() && member->value.isCallable())
+            return &entry;
+    }
+    return nullptr;
+}
+
+} // namespace
 
 void checkMissingGlobal(const ConfigView& view, Reporter& reporter) {
     const std::vector<std::string_view> missing = missingOptions(view);
@@ -9,6 +23,15 @@ void checkMissingGlobal(const ConfigView& view, Reporter& reporter) {
     const std::vector<const Entry*> unread = unreadGlobals(view);
     std::vector<std::string> absent;
     for (const std::string_view option : missing) {
+        if (const Entry* module = moduleWith(view, option)) {
+            reporter
+                .add(Severity::Warning, module->keySpan,
+                     fmt::format("RETURNN needs '{}', and does not look for it in the module {}", option,
+                                 module->key.brief()))
+                .help = fmt::format("import it by its name: from {} import {}",
+                                    module->value.as<python::Module>()->name(), option);
+            continue;
+        }
         const Entry* similar = lookAlikeOf(unread, option);
         similar = similar == nullptr && option == "network" ? lookAlikeOf(unread, "get_network") : similar;
         if (similar == nullptr) {

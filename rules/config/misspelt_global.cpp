@@ -24,21 +24,6 @@ std::vector<std::string_view> optionsMeantBy(const ConfigView& view, const std::
     return meant;
 }
 
-/// Code that we do not run, or a string such as "config:name", may ask for it by name.
-bool isNamedInString(const ConfigView& view, const Entry& entry) {
-    const std::string& name = entry.key.asStr();
-    for (FileId file = 0; file < view.sources.size(); ++file) {
-        const std::string& text = view.sources[file].text();
-        for (std::size_t at = text.find(name, 1); at != std::string::npos; at = text.find(name, at + 1)) {
-            const auto offset = static_cast<std::uint32_t>(at);
-            if ((text[at - 1] == '"' || text[at - 1] == '\'' || text[at - 1] == ':') &&
-                !syntax::isNameByte(text[at + name.size()]) && !entry.keySpan.contains({file, offset, offset}))
-                return true;
-        }
-    }
-    return false;
-}
-
 } // namespace
 
 void checkMisspeltGlobal(const ConfigView& view, Reporter& reporter) {

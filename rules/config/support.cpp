@@ -3,6 +3,7 @@
 #include "python/object/functions.hpp"
 #include "returnn/returnn_facts.hpp"
 #include "returnn/target.hpp"
+#include "syntax/literals.hpp"
 
 #include <algorithm>
 #include <unordered_set>
@@ -163,6 +164,20 @@ std::vector<const Entry*> unreadGlobals(const ConfigView& view) {
         }
     }
     return unread;
+}
+
+bool isNamedInString(const ConfigView& view, const Entry& entry) {
+    const std::string& name = entry.key.asStr();
+    for (FileId file = 0; file < view.sources.size(); ++file) {
+        const std::string& text = view.sources[file].text();
+        for (std::size_t at = text.find(name, 1); at != std::string::npos; at = text.find(name, at + 1)) {
+            const auto offset = static_cast<std::uint32_t>(at);
+            if ((text[at - 1] == '"' || text[at - 1] == '\'' || text[at - 1] == ':') &&
+                !syntax::isNameByte(text[at + name.size()]) && !entry.keySpan.contains({file, offset, offset}))
+                return true;
+        }
+    }
+    return false;
 }
 
 std::vector<std::string_view> missingOptions(const ConfigView& view) {

@@ -39,6 +39,8 @@ Span firstLine(const ConfigView& view);
 std::vector<const python::ParsedFile*> configFiles(const ConfigView& view);
 /// The globals that are no option, and that nothing reads or imports.
 std::vector<const Entry*> unreadGlobals(const ConfigView& view);
+/// Code that we do not run, or a string such as "config:name", may ask for it by name.
+bool isNamedInString(const ConfigView& view, const Entry& entry);
 /// The options that the config's backend and task cannot do without, and that are certainly not set.
 std::vector<std::string_view> missingOptions(const ConfigView& view);
 /// The unread global that is most probably meant to be a missing option. Null where there is none.

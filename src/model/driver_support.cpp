@@ -100,6 +100,7 @@ constexpr python::Native natives[]{
     {"note_outer_product", "rule message help? labels?", noteOuterProduct},
     {"warn_here", "rule message help", warnHere},
     {"note_gap", "unknown", noteGap},
+    {"user_variables", "", [](Call& call) { return userVariables(call.in); }},
     {"is_called_by_user", "", [](Call& call) { return Value::ofBool(call.in.isUserActing()); }},
     {"from_data", "what", [](Call& call) { return call.in.unknown(Cause::Data, call.text(0)); }},
     {"from_file", "what",
@@ -129,6 +130,16 @@ Value withClasses(python::Interpreter& in, const Value& tensor, const Value& cla
     if (auto* object = tensor.as<torch::TensorObject>(); object != nullptr && classes.isInt())
         object->edit().classes = torch::Size(in, classes);
     return tensor;
+}
+
+/// A None that stands where the last operation on the tensor does.
+Value lastUse(const torch::Tape& tape, const Value& tensor) {
+    const torch::TensorInfo* info = torch::tensorIn(tensor);
+    for (auto at = static_cast<std::uint32_t>(tape.end()); info != nullptr && torch::Node{--at} > info->node;) {
+        if (std::ranges::count(tape[torch::Node{at}].inputs, info->node) > 0)
+            return Value().at(tape[torch::Node{at}].site.place);
+    }
+    return {};
 }
 
 /// Where a value was made: the line's number, the text before it on that line, and its code. None outside all files.
@@ -192,6 +203,7 @@ Value Runtime::supportModule() {
         return Value();
     });
     add("source_of", [this, &in](const auto& given) { return sourceOf(in, sources_, given.at(0)); });
+    add("last_use", [this](const auto& given) { return lastUse(torch_->tape, given.at(0)); });
     add("with_brackets", [this, &in](const auto& given) { return withBrackets(in, *formulas_, given); });
     add("with_classes", [&in](const auto& given) { return withClasses(in, given.at(0), given.at(1)); });
     add("require_known", [this](const auto& given) { return Value::ofBool(recorder_->requireKnown(given.at(0))); });

@@ -28,6 +28,11 @@ Span Entries::placeOf(std::string_view option) const {
     return place.inUserCode() ? place : Span{0, 0, 0};
 }
 
+Span Entries::placeOfValue(std::string_view option) const {
+    const python::Dict::Entry* entry = options_.entry(option);
+    return entry != nullptr ? entry->valueSpan : Span();
+}
+
 python::Outcome Entries::enter(Span place, const std::function<python::Value()>& work) {
     return in_.attempt({}, [&] {
         in_.now.calls = &sites_.try_emplace(place, python::CallSite{place, "", nullptr}).first->second;

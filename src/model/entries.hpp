@@ -17,6 +17,7 @@ public:
 
     /// The start of the config for an option that is not written.
     Span placeOf(std::string_view option) const;
+    Span placeOfValue(std::string_view option) const;
     python::Outcome enter(Span place, const std::function<python::Value()>& work);
     bool contains(Span place) const { return sites_.contains(place); }
 

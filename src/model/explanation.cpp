@@ -1,8 +1,10 @@
 #include "model/explanation.hpp"
 
 #include "model/parts.hpp"
+#include "python/eval/frame.hpp"
 #include "python/import/importer.hpp"
 #include "python/object/classes.hpp"
+#include "python/object/functions.hpp"
 
 namespace lint::model {
 namespace {
@@ -28,6 +30,7 @@ std::optional<Fix> explain(python::Interpreter& in, python::Raised& raised, cons
         return std::nullopt;
     const python::Scoped noObserver(in.observer, static_cast<python::Observer*>(nullptr));
     const python::Scoped noDecisions(in.tracer->hearsDecisions, false);
+    const Value variables = userVariables(in);
     const python::Outcome outcome = in.attempt(raised.where, [&] {
         const Value keywords = in.makeDict({});
         for (const python::Arguments::Keyword& keyword : arguments.keywords)
@@ -37,7 +40,7 @@ std::optional<Fix> explain(python::Interpreter& in, python::Raised& raised, cons
                               {in.makeStr(subject), callee, in.makeTuple(arguments.positional), keywords,
                                Value::ofBool(raised.isDeliberate),
                                in.makeStr(raised.isDeliberate ? raised.text : raised.message),
-                               in.makeStr(raised.condition)});
+                               in.makeStr(raised.condition), variables});
     });
     if (!outcome.value.isListOrTuple())
         return std::nullopt;
@@ -55,6 +58,17 @@ std::optional<Fix> explain(python::Interpreter& in, python::Raised& raised, cons
 }
 
 } // namespace
+
+Value userVariables(python::Interpreter& in) {
+    std::vector<Value> pairs;
+    for (python::Frame* frame = in.now.frame; frame != nullptr; frame = frame->caller()) {
+        if (frame->function() == nullptr || !frame->function()->span().inUserCode())
+            continue;
+        for (const python::Dict::Entry& entry : frame->locals().asDict().entries())
+            pairs.push_back(in.makeTuple({entry.key, entry.value}));
+    }
+    return in.makeList(std::move(pairs));
+}
 
 bool takesArguments(python::Interpreter& in, const python::Function* callee, const python::Arguments& arguments) {
     const python::Scoped noObserver(in.observer, static_cast<python::Observer*>(nullptr));

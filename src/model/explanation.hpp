@@ -18,4 +18,7 @@ void addLabels(python::Raised& raised, const python::Value& pairs);
 /// A call with too few or too many arguments says so itself, and has not got as far as the function's body.
 bool takesArguments(python::Interpreter& in, const python::Function* callee, const python::Arguments& arguments);
 
+/// The names and values in the user's functions that are running, the innermost first.
+python::Value userVariables(python::Interpreter& in);
+
 } // namespace lint::model

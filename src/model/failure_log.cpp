@@ -88,6 +88,10 @@ void FailureLog::leaveModule(python::Thrown& thrown, const Value& module, const 
 void FailureLog::leaveLibrary(python::Thrown& thrown, python::Function& callee, const python::Arguments& arguments) {
     if (thrown.raised.where == in_.placeInFile() && !thrown.exception.isIdentical(blamedException_))
         fixes_[thrown.raised.where] = explainCallFault(in_, thrown.raised, callee, arguments);
+    else if (const Value first = arguments.positional.empty() ? Value() : arguments.positional.front();
+             first.isDict() && first.asDict().find("class") != nullptr &&
+             !first.asDict().origin().contains(thrown.raised.where))
+        thrown.raised.labels.emplace_back(first.asDict().origin(), callee.name() + "() builds this");
 }
 
 } // namespace lint::model

@@ -38,6 +38,7 @@ void Runtime::addJobSupport(python::Dict& members) {
             entries_->noteRead(given[0].asStr());
         return Value();
     });
+    add("option_place", [this](const auto& given) { return Value().at(entries_->placeOfValue(given.at(0).asStr())); });
     add("note_stage", [this](const auto& given) {
         stages.note(given.at(0).asStr(), given.at(1).asStr(), coverageNamed(given.at(2).asStr()));
         return Value();

@@ -2,6 +2,7 @@
 
 #include "model/budget.hpp"
 #include "model/entries.hpp"
+#include "model/outer_products.hpp"
 #include "model/package_modules.hpp"
 #include "model/tensors.hpp"
 #include "python/import/importer.hpp"
@@ -197,7 +198,9 @@ Value Recorder::libraryCall(python::Function& callee, const Arguments& arguments
             return skipCall(in_, arguments, arguments.positional[first].ofAnyKind());
     }
     try {
-        return run();
+        const Value result = run();
+        checkOuterProduct(in_, callee, arguments, result);
+        return result;
     } catch (Thrown& thrown) {
         // The function that gave up has left its objects half made.
         if (givenUpOn_ != nullptr)

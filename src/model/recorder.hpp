@@ -32,6 +32,7 @@ public:
     void blurred(const python::Unknown& condition) override;
     bool leavesLoop(std::size_t rounds) override;
     bool givesUp(const python::Unknown& condition) override;
+    void enters(const syntax::Node& function) override { trial_.functions.insert(&function); }
     void entersDebugger() override;
     void callsUnknown(const python::Value& function) override;
     python::Value widerArray(const python::Value& array) override;

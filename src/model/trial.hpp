@@ -6,6 +6,7 @@
 #include "torch/dtype.hpp"
 
 #include <algorithm>
+#include <set>
 
 /// What a run of the job's code leaves behind. None of it points at a value of the interpreter.
 namespace lint::model {
@@ -85,7 +86,8 @@ struct Trial {
     std::vector<Span> choices;
     std::map<Span, std::size_t> picks; ///< The lengths of the lists from which the data has picked.
     std::vector<ModuleCall> calls;
-    std::vector<Finding> findings; ///< The driver's warnings, and those of the rules that read the tape.
+    std::set<const syntax::Node*> functions; ///< Those of the user's that have run.
+    std::vector<Finding> findings;           ///< The driver's warnings, and those of the rules that read the tape.
     /// By `Parts::parameters`: whether it asks for a gradient and gets none. Nothing where that is not known.
     std::optional<std::vector<bool>> isIdle;
     bool hasReachedStep = false; ///< The engine has called it, and under no unknown condition.

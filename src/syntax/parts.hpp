@@ -112,4 +112,18 @@ inline const Node& bodyOf(const Node& definition) {
     return definition[0];
 }
 
+/// Calls `work` for the node and all below it, in no certain order.
+template <typename Work>
+void visit(const Node& root, Work work) {
+    for (std::vector pending{&root}; !pending.empty();) {
+        const Node* node = pending.back();
+        pending.pop_back();
+        work(*node);
+        for (const Node* child : node->children) {
+            if (child != nullptr)
+                pending.push_back(child);
+        }
+    }
+}
+
 } // namespace lint::syntax

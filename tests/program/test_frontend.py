@@ -174,23 +174,68 @@ def test_a_whole_checkout_may_stand_among_the_recipes():
     assert rules(ROOT / "samples/frontend/stale_time.config", "--python-path", "recipe") == ["shape-mismatch"]
 
 
-def test_a_state_that_keeps_the_old_beam_is_named():
-    step = """
+BEAM_SEARCH = """
 def extra():
     return rf.CausalSelfAttention(hidden, hidden, key_dim_total=Dim(8), value_dim_total=Dim(8), num_heads=2)
 
 def step(model, x, labels):
-    old, new = Dim(2, name="old"), Dim(3, name="new")
-    frame = rf.reduce_mean(x, axis=time)
-    state = model.extra.default_initial_state(batch_dims=[batch_dim, old])
-    y, _ = model.extra(rf.expand_dim(frame, BEAM), axis=single_step_dim, state=state)
-    return rf.reduce_sum(y, axis=hidden)
+    beam = Dim(1, name="first")
+    outer = [batch_dim, beam]
+    frame = rf.expand_dim(rf.reduce_mean(x, axis=time), beam)
+    memory, bonus = model.extra.default_initial_state(batch_dims=outer), rf.zeros(outer)
+    for _ in range(2):
+        y, memory = model.extra(frame, axis=single_step_dim, state=memory)
+        scores, (parents, _), beam = rf.top_k(model.out(y), k=3, axis=[beam, vocab])
+        frame = rf.gather(frame, indices=parents)
+        memory = rf.nested.gather_nested(memory, indices=parents)
+        bonus = rf.gather(bonus, indices=parents)
+        scores = scores + bonus
+    return rf.reduce_sum(scores, axis=[dim for dim in scores.dims if dim != batch_dim])
 """
-    stale, sound = (write(f"{beam}.config", PRELUDE + step.replace("BEAM", beam)) for beam in ("new", "old"))
-    assert "the state of 'extra' still has 'old' (2), where its input has 'new' (3)" in (
-        lint("check", stale, *path_of(RELEASES[-1]), status=1).stdout
-    )
-    lint("check", sound, *path_of(RELEASES[-1]))
+
+
+def grave_findings(code):
+    found = report(write("a.config", PRELUDE + code), *path_of(RELEASES[-1]))["findings"]
+    return [each for each in found if each["severity"] != "note"]
+
+
+@pytest.mark.parametrize("name", ["memory", "bonus"])
+def test_a_state_that_keeps_the_old_beam_is_named(name):
+    sound = BEAM_SEARCH
+    assert grave_findings(sound) == []
+    first = grave_findings(re.sub(rf" +{name} = rf.*gather.*\n", "", sound))[0]
+    assert first["message"] == f"'{name}' still has the beam of the last step"
+    assert f"({name}, indices=parents)" in first["help"]
+
+
+def test_a_state_for_more_dims_than_the_input_names_their_list():
+    code = """
+def extra():
+    return rf.LSTM(hidden, Dim(8))
+
+def step(model, x, labels):
+    outer = [batch_dim, Dim(1, name="channel")]
+    state = model.extra.default_initial_state(batch_dims=outer)
+    return model.extra(rf.reduce_mean(x, axis=time), spatial_dim=single_step_dim, state=state)[0]
+"""
+    first = grave_findings(code)[0]
+    assert "which its input lacks" in first["message"]
+    assert any(label["message"].startswith("'outer' lists") for label in first["labels"])
+
+
+def test_the_options_of_a_part_that_fails_to_build_get_a_label():
+    code = """
+class Part(rf.Module):
+    def __init__(self, size=None):
+        self.size = size + 1
+
+options = {"class": Part}
+
+def extra():
+    return rf.build_from_dict(options)
+"""
+    finding = grave_findings(code)[-1]
+    assert "build_from_dict() builds this" in [label["message"] for label in finding["labels"]]
 
 
 def test_a_dim_that_keeps_its_sizes_fails_in_the_second_step():

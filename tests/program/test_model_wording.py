@@ -107,3 +107,40 @@ def test_a_proof_by_the_solver_prints_nothing():
     code = "t = x.size(1)\nx = x + torch.zeros(t + t // 5003 - t // 10006 - (t + 5003) // 10006, 1)"
     assert findings(code) == []
     assert lint("check", "a.config", "--no-cache").stderr == ""
+
+
+def labels_of(finding):
+    return {label["message"] for label in finding["labels"]}
+
+
+def test_an_own_assertion_leads_to_the_arguments_that_it_rests_on():
+    (finding,) = findings(
+        "def check(given, other):\n    flat = given.flatten(1)\n    assert len(flat.shape) == 3\ncheck(x + 1, n + 1)"
+    )
+    assert labels_of(finding) == {"this is 2", "'given' comes from here"}
+
+
+def test_a_class_that_is_called_under_another_name_is_named():
+    (finding,) = findings("class Unset: pass\ndef apply(x, function=Unset):\n    return function(x)\napply(x)")
+    assert "'function' is the class Unset, which comes from here" in labels_of(finding)
+
+
+def test_a_search_that_returns_is_followed_into_its_second_round():
+    loop = "y = x\nwhile True:\n    assert y.dim() == 3\n    y = y[None]\n    if y.sum() > 0:\n        return"
+    assert [each["rule"] for each in findings(loop)] == ["model-error"]
+
+
+@pytest.mark.parametrize("ending, rules", [("", ["device-mismatch"]), (".contiguous()", [])])
+def test_the_state_of_a_recurrent_layer_must_be_contiguous_on_a_gpu(ending, rules):
+    code = f"    nn.GRU(40, 8, 2, batch_first=True).cuda()(x, x.new_zeros(len(x), 2, 8).transpose(0, 1){ending})"
+    path = write("a.config", CONFIG.replace("CODE", code).replace('"cpu"', '"gpu"'))
+    assert [each["rule"] for each in report(path)["findings"] if each["severity"] != "note"] == rules
+
+
+def test_a_step_that_stands_in_an_imported_module_is_pointed_out():
+    write("steps.py", "def train_step(**_):\n    pass\n")
+    code = CONFIG.split("def train_step")[0].replace("import torch\n", "import torch\nimport steps\n")
+    found = report(write("a.config", code + 'extern_data = {"data": {"dim": 40}}\n'), "--python-path", ".")["findings"]
+    assert [each["help"] for each in found if each["severity"] == "warning"] == [
+        "import it by its name: from steps import train_step"
+    ]

@@ -85,7 +85,7 @@ Value Frame::call(const Node& node) {
     if (callee.kind != Kind::Attribute) {
         const Value function = eval(callee);
         addArguments(arguments, node.from(1));
-        const Value result = invoke(in_, function, arguments);
+        const Value result = invokeLabelled(callee, function, arguments);
         static constexpr Name isinstance = "isinstance";
         if (node.children.back()->kind == Kind::Tuple && result.isBool() && !arguments.open &&
             in_.builtin(isinstance).value_or(Value()).isIdentical(function))
@@ -107,7 +107,7 @@ Value Frame::call(const Node& node) {
     }
     if (function.isUnknown() && object.container() != nullptr)
         escape(in_, object, function.whyUnknown());
-    return invoke(in_, function, arguments);
+    return invokeLabelled(callee, function, arguments);
 }
 
 } // namespace lint::python

@@ -15,9 +15,9 @@ constexpr std::size_t maxParkedInLoop = 4;
 constexpr std::size_t inBody = 0;
 constexpr std::size_t inElse = 1;
 
-bool endsWithBreak(const syntax::Node* body) {
+bool endsWith(const syntax::Node* body, syntax::Kind last) {
     return body != nullptr && body->kind == syntax::Kind::Block && !body->children.empty() &&
-           body->children.back()->kind == syntax::Kind::Break;
+           body->children.back()->kind == last;
 }
 
 bool isCallOfRange(const syntax::Node& code) {
@@ -130,8 +130,13 @@ Frame::Flow Frame::joining(Flow target, std::size_t mark, Branch body) {
 Frame::Flow Frame::branch(const Node& node) {
     const syntax::Guarded statement(node);
     Value truth = isResuming() ? Value::ofBool(restoreIndex() == inBody) : testBranch(statement.condition);
-    if (truth.isUnknown() && (endsWithBreak(&statement.body) || endsWithBreak(statement.otherwise)))
-        truth = guessExit(truth, endsWithBreak(&statement.body));
+    // In a `for` loop, a `return` is mostly the way out of trouble, and the loop has an end of its own.
+    const auto isExit = [&](const Node* body) {
+        return endsWith(body, syntax::Kind::Break) ||
+               (isInWhile_ && node.span.inUserCode() && endsWith(body, syntax::Kind::Return));
+    };
+    if (truth.isUnknown() && (isExit(&statement.body) || isExit(statement.otherwise)))
+        truth = guessExit(truth, isExit(&statement.body));
     if (!truth.isUnknown())
         return truth.asInt() != 0 ? part(inBody, &statement.body) : part(inElse, statement.otherwise);
     return fork(
@@ -186,6 +191,7 @@ Frame::Flow Frame::forLoop(const Node& node) {
     if (loop.body.suspends && !isResuming())
         source = iteratorOf(in_, source);
     const Scoped counting(rounds_, std::size_t{0});
+    const Scoped kind(isInWhile_, false);
     const auto roundWith = [&](const Value& item) {
         assignItem(loop.target, item, source, loop.iterable.span);
         return round(loop.body);
@@ -220,6 +226,7 @@ Frame::Flow Frame::whileLoop(const Node& node) {
         return part(inElse, loop.otherwise);
     const std::size_t mark = parked_.size();
     const Scoped counting(rounds_, std::size_t{0});
+    const Scoped kind(isInWhile_, true);
     const auto roundAndTest = [&] {
         const Flow flow = round(loop.body);
         if (flow == Flow::Continue)

@@ -344,6 +344,9 @@ Value Frame::closure(const Node& node) {
     for (const Node* parameter : node.from(1)) {
         const Node* given = syntax::Parameter(*parameter).defaultValue;
         defaults.push_back(given != nullptr ? eval(*given) : Value::unbound());
+        // That says more than the place of its import.
+        if (given != nullptr && given->span.inUserCode() && defaults.back().as<Class>() != nullptr)
+            defaults.back() = defaults.back().at(given->span);
     }
     in_.reserve(0, defaults.size());
     const Value function = in_.make<Function>(in_, node, globals_, variables_, std::move(defaults));

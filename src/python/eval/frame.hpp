@@ -82,6 +82,8 @@ public:
     Dict& globals() const { return globals_; }
     /// What `locals()` gives.
     Value locals();
+    /// Null for the outermost.
+    Frame* caller() const { return current_.saved(); }
     /// Null outside a function.
     const Function* function() const { return function_; }
     Value firstArgument() const;
@@ -131,6 +133,12 @@ private:
     void addArguments(Arguments& arguments, std::span<Node* const> nodes);
     void addKeywords(Arguments& arguments, const Value& given);
 
+    // causes.cpp
+    void labelOperands(const Node& condition, Raised& raised);
+    void labelArguments(const Node& condition, Raised& raised) const;
+    /// Like `invoke`. Where the function refuses the call, and has another name, a label says where it came from.
+    Value invokeLabelled(const Node& callee, const Value& function, const Arguments& arguments);
+
     // comprehensions.cpp
     Value comprehension(const Node& node);
     /// Sets `doubt` where the items are not exactly those that are emitted.
@@ -172,7 +180,6 @@ private:
     void import(const Node& node);
     void importFrom(const Node& node);
     void check(const Node& node);
-    void labelOperands(const Node& condition, Raised& raised);
     [[noreturn]] void raise(const Node& node);
     Variables& holder(const Node& name) const;
 
@@ -222,6 +229,7 @@ private:
     ClassCell* classCell_ = nullptr;
     Resumption* resumption_ = nullptr;   ///< Of a generator.
     bool isResuming_ = false;            ///< On the way down to the `yield` at which it stopped.
+    bool isInWhile_ = false;             ///< That is the innermost loop.
     std::size_t rounds_ = 0;             ///< Of the innermost loop, counting the one under way.
     const Unknown* condition_ = nullptr; ///< The innermost unknown condition under which the code is running.
 };

@@ -30,6 +30,8 @@ public:
     virtual bool leavesLoop(std::size_t rounds) = 0;
     /// Whether a library's function should give up at this branch, in place of following both ways.
     virtual bool givesUp(const Unknown& condition) = 0;
+    /// A function of the user's starts to run.
+    virtual void enters(const syntax::Node& function) = 0;
     virtual void entersDebugger() = 0;
     /// An unknown function is called.
     virtual void callsUnknown(const Value& function) = 0;

@@ -375,28 +375,6 @@ void Frame::importFrom(const Node& node) {
     }
 }
 
-/// Marks where the numbers and strings were written that a condition compares.
-void Frame::labelOperands(const Node& condition, Raised& raised) {
-    constexpr std::size_t mostLabels = 4;
-    for (std::vector pending{&condition}; !pending.empty() && raised.labels.size() < mostLabels;) {
-        const Node& node = *pending.back();
-        pending.pop_back();
-        const Node* root = &node;
-        while (root->kind == Kind::Attribute)
-            root = root->children.front();
-        if (root->kind == Kind::Name) {
-            // The condition has evaluated it already, so that this fails only through a fickle property.
-            const Value value = eval(node);
-            if (value.isNumber() || value.isStr())
-                raised.labels.emplace_back(value.origin(),
-                                           fmt::format("'{}' gets its {} here", node.text->text, value.brief()));
-        } else if (node.kind == Kind::Binary || node.kind == Kind::Not || node.kind == Kind::Comparand ||
-                   (node.kind == Kind::Compare && node.children.size() == 2)) {
-            pending.insert(pending.end(), node.children.begin(), node.children.end());
-        }
-    }
-}
-
 void Frame::check(const Node& node) {
     const Node& condition = syntax::leftOf(node);
     const Value truth = test(operand(condition, &condition), true);
@@ -412,8 +390,10 @@ void Frame::check(const Node& node) {
     raised.isDeliberate = true;
     if (condition.span.inLibrary() && in_.importer != nullptr)
         raised.condition = in_.importer->libraryText(condition.span);
-    if (in_.observer != nullptr && condition.span.inUserCode())
+    if (in_.observer != nullptr && condition.span.inUserCode()) {
         labelOperands(condition, raised);
+        labelArguments(condition, raised);
+    }
     if (message.isStr()) {
         raised.text = message.asStr();
         raised.message = node.span.inUserCode() ? "the assertion fails with " + message.brief() : message.asStr();

@@ -311,6 +311,8 @@ Value Function::run(Interpreter& in, const Arguments& arguments) {
         return aliasOf(in, {.what = "a coroutine"}, {self()});
     if (scope.isGenerator)
         return in.make<Generator>(in, *this, variables, valuesOf(arguments), doubt != nullptr);
+    if (in.observer != nullptr && node_.span.inUserCode())
+        in.observer->enters(node_);
     const Interpreter::InCall inCall(in, name());
     return Frame(in, globals_, &variables).runFunction(*this);
 }

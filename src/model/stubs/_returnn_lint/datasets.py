@@ -5,7 +5,7 @@ from _data_files import read_dataset
 from _native import is_open, is_unknown, unknown
 
 from _returnn_lint.batches import unit_of
-from _returnn_lint.common import is_set, option, surely
+from _returnn_lint.common import is_set, option, surely, templates_of
 from _returnn_lint.support import call_at, from_data, from_file, note_stage, refuse
 
 _DEEPEST = 20
@@ -149,6 +149,19 @@ def _static(options: Any, root: str, depth: int) -> Dataset:
     return Dataset(streams)
 
 
+def _dummy_generic(options: Any, root: str, depth: int) -> Dataset:
+    if not _is_written_out(options.get("data_template")):
+        return _unknown_dataset(unknown("the templates of a DummyGenericDataset"))
+    streams = {}
+    for key, template in templates_of(options["data_template"]).data.items():
+        first, *features = [dim.dimension for dim in template.dims if not dim.is_batch_dim()] or [0]
+        is_sequence = first is None and None not in features
+        streams[key] = (
+            Stream(template.dtype, features, object(), template.sparse) if is_sequence else from_data("an array")
+        )
+    return Dataset(streams)
+
+
 def _hdf(options: Any, root: str, depth: int) -> Dataset:
     files = options.get("files")
     keys = read_dataset(files[0]) if not is_unknown(files) and isinstance(files, (list, tuple)) and files else None
@@ -220,6 +233,7 @@ _CLASSES = {
     "CombinedDataset": _combined,
     "DistributeFilesDataset": _distribute_files,
     "DummyDataset": _generated,
+    "DummyGenericDataset": _dummy_generic,
     "HDFDataset": _hdf,
     "HuggingFaceDataset": _hugging_face,
     "LmDataset": _lm,

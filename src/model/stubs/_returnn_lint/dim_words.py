@@ -33,8 +33,9 @@ def shape(tensor: Any) -> str:
 
 
 def made(*dims: Any) -> Labels:
-    labels = [(dim, f"{text(dim)} is made here") for dim in dims if dim is not batch_dim]
-    return labels + [(dim.dimension, f"{dim.dimension} comes from here") for dim in dims if is_a(dim.dimension, int)]
+    own = [dim for dim in dims if dim is not batch_dim and not dim.special]
+    labels = [(dim, f"{text(dim)} is made here") for dim in own]
+    return labels + [(dim.dimension, f"{dim.dimension} comes from here") for dim in own if is_a(dim.dimension, int)]
 
 
 def descends(dim: Any, ancestor: Any, depth: int = 0) -> bool:

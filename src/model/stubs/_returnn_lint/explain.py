@@ -4,22 +4,12 @@ from typing import Any
 
 import returnn.frontend as rf
 from _native import is_unknown
-from returnn.tensor import Dim, Tensor, batch_dim
+from returnn.tensor import Dim, Tensor
 
 import torch
-from _returnn_lint.dim_words import (
-    Explanation,
-    Labels,
-    descends,
-    is_a,
-    made,
-    root,
-    shape,
-    stand_in,
-    successor_text,
-    text,
-)
+from _returnn_lint.dim_words import Explanation, Labels, descends, is_a, made, shape, stand_in, successor_text, text
 from _returnn_lint.out_shapes import wrong_dims, wrong_output
+from _returnn_lint.search_state import Variables, unlike_state
 from _returnn_lint.support import source_of
 
 Arguments = dict[str, Any]
@@ -86,31 +76,16 @@ def _second_loss(function: str, arguments: Arguments, condition: str) -> Explana
     return Explanation("invalid-argument", f"a loss named '{name}' was marked before", "rename one of them", labels)
 
 
-def _tensors_in(state: Any, depth: int = 0) -> list[Any]:
-    if is_a(state, Tensor):
-        return [state] if batch_dim in state.dims else []
-    parts = state.values() if is_a(state, dict) else state if is_a(state, (list, tuple)) else ()
-    return [tensor for part in parts for tensor in _tensors_in(part, depth + 1)] if depth < 8 else []
-
-
-def _stale_state(subject: str, callee: Any, arguments: Arguments) -> Explanation | None:
-    """A search has a new beam in each step, and must carry every state over to it."""
-    state = arguments.get("state")
-    kept = _tensors_in(state)
-    given = next((value for value in arguments.values() if is_a(value, Tensor)), None)
-    if not kept or given is None or batch_dim not in given.dims:
-        return None
-    feature = getattr(callee, "in_dim", None) if not inspect.isfunction(callee) else None
-    feature = feature if is_a(feature, Dim) else given.feature_dim
-    new = [dim for dim in given.dims if dim != feature and all(dim not in each.dims for each in kept)]
-    new = [dim for dim in new if dim not in [each for each in arguments.values() if is_a(each, Dim)]]
-    old = [dim for dim in kept[0].dims[:2] if dim not in given.dims and dim != kept[0].feature_dim]
-    if len(new) != 1 or len(old) != 1 or any(old[0] not in each.dims for each in kept):
-        return None
-    message = f"the state of {subject} still has {text(old[0])}, where its input has {text(new[0])}"
-    advice = "if that is the beam of the last step, gather the state with the back references"
-    labels = [(state, "the state comes from here"), *made(new[0])[:1], *made(old[0])[:1]]
-    return Explanation("shape-mismatch", message, advice, labels)
+def _misuse(function: str, arguments: Arguments) -> Explanation | None:
+    """For the special methods, whose names mean nothing to their caller."""
+    own: Any = arguments.get("self")
+    if function == "__bool__" and is_a(own, Tensor):
+        advice = "test its raw_tensor, or use rf.cond()"
+        return Explanation("invalid-argument", "a Tensor cannot be a condition", advice, [(own, "it is made here")])
+    if function == "__getattr__" and is_a(own, dict):
+        message = f"the state has no entry '{list(arguments.values())[1]}', only {', '.join(map(repr, own)) or 'none'}"
+        return Explanation("model-error", message, None, [(own, "the state is made here")])
+    return None
 
 
 def _works_with(callee: Any, arguments: Arguments) -> bool:
@@ -169,6 +144,9 @@ def _declaration_fault(function: str, subject: str, arguments: Arguments) -> Exp
             return wrong_output(arguments.get("name", "output"), tensor, declared.data)
         dims: Any = arguments.get("dims", arguments.get("shape"))
         return wrong_dims("the declared shape", tensor, dims) if is_a(dims, (list, tuple)) else None
+    order: Any = arguments.get("perm")
+    if function == "copy_transpose" and is_a(order, (list, tuple)) and all(is_a(dim, Dim) for dim in order):
+        return wrong_dims("the new order", tensor, order)
     if function.startswith("copy_compatible_to"):
         goal: Any = arguments.get("data")
         dims = goal.dims if is_a(goal, Tensor) else arguments.get("dims")
@@ -206,6 +184,10 @@ def _dim_fault(subject: str, callee: Any, arguments: Arguments) -> Explanation |
         given = tensors[0].sparse_dim
         message = f"{subject} takes {text(own)}, but gets labels of {text(given)}"
         return Explanation("shape-mismatch", message, None, made(own, given))
+    indices: Any = arguments.get("indices")
+    along = indices.sparse_dim if is_a(indices, Tensor) and arguments.get("axis") is None else None
+    if is_a(along, Dim) and along not in tensors[0].dims and subject == "gather()":
+        return _missing_dim(subject, "gets indices into", along, tensors[0])
     for name, value in arguments.items():
         if name in _DIM_PARAMETERS or (name.endswith(("spatial_dim", "spatial_dims")) and not name.startswith("out")):
             for dim in value if is_a(value, (list, tuple)) else [value]:
@@ -239,43 +221,13 @@ def _refusal(subject: str, callee: Any, arguments: Arguments, said: str, conditi
         message = f"each of {' and '.join(map(shape, tensors.values()))} has a dim that the other lacks"
         advice = "if an outer product is meant, use rf.combine_bc() or rf.compare_bc()"
         return Explanation("broadcast-all-sources", message, advice, _labels(arguments))
-    reason = said or (f"it needs `{' '.join(condition.split())}`" if condition else "")
-    message = f"{subject} refuses its arguments" + (f": {reason}" if reason else "")
-    if tensors and not said:
-        shown = [f"'{name}' has the dims {shape(each)}" for name, each in tensors.items()]
-        message += ", where " + " and ".join(shown[:2])
-    return Explanation("invalid-argument", message, None, _labels(arguments))
-
-
-def outer_product(a: Any, b: Any) -> Explanation | None:
-    """Only where a dim of each looks like a twin of the other's. Other outer products are mostly meant."""
-    for one in a.dims:
-        for other in b.dims:
-            is_pair = one not in b.dims and other not in a.dims and batch_dim not in (one, other)
-            if is_pair and _looks_same(one, other, _is_feature(a, one) and _is_feature(b, other)):
-                older, newer = (other, one) if descends(one, other) else (one, other)
-                message = (
-                    f"{text(one)} of {shape(a)} and {text(other)} of {shape(b)} are different dims, "
-                    "so the result has both"
-                )
-                advice = "use one Dim for both, or rf.replace_dim(); if an outer product is meant, use rf.combine_bc()"
-                if descends(newer, older):
-                    advice = f"one tensor has {successor_text(newer, older)}: bring both to the same length"
-                return Explanation("broadcast-all-sources", message, advice, made(one, other))
-    return None
-
-
-def _is_feature(tensor: Any, dim: Any) -> bool:
-    """A beam may well have the size of another one."""
-    return tensor.sparse_dim is None and tensor.feature_dim is not None and bool(tensor.feature_dim == dim)
-
-
-def _looks_same(one: Any, other: Any, are_features: bool) -> bool:
-    if one.dimension is None or other.dimension is None:
-        is_related = descends(one, other) or descends(other, one) or root(one) == root(other)
-        return one.dimension is other.dimension and is_related
-    same = one.dimension == other.dimension != 1
-    return not is_unknown(same) and same and are_features
+    # RETURNN's own words are of help only where they are a sentence, and no dump of its objects.
+    if said and "Tensor{" not in said and "Dim{" not in said:
+        return Explanation("invalid-argument", f"{subject} refuses its arguments: {said}", None, _labels(arguments))
+    shown = [f"'{name}' has the dims {shape(each)}" for name, each in tensors.items() if name != "self"]
+    message = f"{subject} refuses its arguments" + (f", of which {' and '.join(shown[:2])}" if shown else "")
+    reason = f"it says: {said}" if said else f"it checks that `{' '.join(condition.split())}`" if condition else None
+    return Explanation("invalid-argument", message, reason, _labels(arguments))
 
 
 def explain(
@@ -286,6 +238,7 @@ def explain(
     is_deliberate: bool,
     said: str,
     condition: str,
+    variables: Variables,
 ) -> Explanation:
     """`said` is the exception's text, and `condition` the code of an assertion that failed."""
     function = subject.removesuffix("()")
@@ -297,11 +250,12 @@ def explain(
         _packed_result(subject, arguments)
         or _dim_for_tensor(subject, arguments)
         or _second_loss(function, arguments, condition)
+        or _misuse(function, arguments)
         or _declaration_fault(function, subject, arguments)
         or _raw_fault(arguments)
         or _unlike_sources(subject, arguments)
         or _dim_fault(subject, callee, arguments)
-        or _stale_state(subject, callee, arguments)
+        or unlike_state(subject, callee, arguments, variables)
         or _bare_number(subject, callee, arguments)
     )
     if found is not None:

@@ -4,7 +4,7 @@ from typing import Any
 from _native import is_unknown
 
 from _returnn_lint.common import is_set, option, surely
-from _returnn_lint.support import call_at, note_option
+from _returnn_lint.support import call_at, note_circumstance, note_option, option_place
 
 
 class _Loader:
@@ -30,7 +30,9 @@ def _check_loader(loader: Any, dataset: Any, resolved: Any) -> None:
         require_picklable(dataset.description, "the data loader cannot send the dataset to its worker", resolved)
     if _has_own_batching() and not is_set("chunking") and dataset.is_known():
         name = "torch_batching" if is_set("torch_batching") else "batch_size"
+        note_circumstance("", [(option_place(name), f"'{name}' leads here")])
         call_at(name, "datasets", lambda: next(iter(loader.dataset), None))
+        note_circumstance("", [])
 
 
 def replace_loaders(driver: Any) -> None:

@@ -8,7 +8,7 @@ from returnn.config import get_global_config
 from returnn.tensor import Dim, Tensor
 
 import torch
-from _returnn_lint.support import is_called_by_user, note_outer_product, refuse
+from _returnn_lint.support import is_called_by_user, refuse, user_variables
 
 _COMPARISONS = {
     "eq": ("==", "equal"),
@@ -95,10 +95,9 @@ def _apply_on_all_dims(name: str, a: Any, b: Any, order: Any, is_outer_meant: An
         if dim not in dims:
             dims += [each for each in (a if a._dims.count(dim) >= b._dims.count(dim) else b)._dims if each == dim]
     if len(dims) > max(len(a._dims), len(b._dims)) and not is_outer_meant and is_called_by_user():
-        from _returnn_lint.explain import outer_product
+        from _returnn_lint.outer_products import check
 
-        if (found := outer_product(a, b)) is not None:
-            note_outer_product(found.rule, found.message, found.advice, found.labels)
+        check(a, b, dims, user_variables())
     if order:
         dims.sort(key=lambda dim: order.index(dim) if dim in order else len(order))
     raw = getattr(torch, name)(a.copy_compatible_to_dims_raw(dims), b.copy_compatible_to_dims_raw(dims))

@@ -11,7 +11,6 @@ from _returnn_lint.support import (
     known_vars,
     mark_class,
     note_gap,
-    note_outer_product,
     warn_here,
 )
 
@@ -122,24 +121,6 @@ def _tensor(module: Any) -> None:
         return truth
 
     module.Tensor.__bool__ = __bool__
-
-
-def _loss(module: Any) -> None:
-    compute = module.cross_entropy
-
-    def cross_entropy(**arguments: Any) -> Any:
-        loss = compute(**arguments)
-        estimated, target = arguments["estimated"], arguments["target"]
-        if not is_unknown(loss) and len(loss._dims) >= len(estimated._dims) and is_called_by_user():
-            from _returnn_lint.explain import outer_product
-
-            if (found := outer_product(estimated, target)) is not None:
-                advice = "give both the same Dim, with out_dims= where they are padded, or with rf.replace_dim()"
-                note_outer_product(found.rule, found.message, advice, found.labels)
-        return loss
-
-    cross_entropy.__wrapped__ = compute  # type: ignore[attr-defined]
-    module.cross_entropy = cross_entropy
 
 
 def _dim(module: Any) -> None:
@@ -316,7 +297,6 @@ _PATCHES = {
     "einops._backends": _einops,
     "returnn.torch.frontend._backend": _torch_backend,
     "returnn.frontend.array_": _array,
-    "returnn.frontend.loss": _loss,
     "returnn.frontend.parameter": _parameter,
     "returnn.tensor.tensor": _tensor,
     "returnn.tensor.dim": _dim,

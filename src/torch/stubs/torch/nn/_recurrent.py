@@ -97,6 +97,10 @@ class RNNBase(_Weighted):
         output = _recur(subject, data, self._flat_weights, (*sizes, self._width()), count * self.hidden_size, given)
         for index, state in enumerate(given):
             expect_shape(subject, state, shapes[index], "a state")
+            # cuDNN refuses it. The state of a packed batch is copied when it is sorted.
+            if not is_unknown(state) and len(sizes) > 1 and state.is_cuda is True:
+                message = "gets a state of shape {} that is not contiguous, which the GPU refuses; call contiguous()"
+                expect(subject, state.is_contiguous(), message, state, rule="device-mismatch")
         states = [derive(shape, output).contiguous() for shape in shapes]
         return output, tuple(states) if self.mode == "LSTM" else states[0]
 
