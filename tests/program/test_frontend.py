@@ -229,7 +229,7 @@ class Part(rf.Module):
     def __init__(self, size=None):
         self.size = size + 1
 
-options = {"class": Part}
+options = {"class": "__returnn_config__.Part"}
 
 def extra():
     return rf.build_from_dict(options)
