@@ -52,6 +52,8 @@ lint_module(project src/project USES analysis PRIVATE nlohmann_json::nlohmann_js
 lint_module(report src/report USES analysis PRIVATE nlohmann_json::nlohmann_json)
 lint_module(lsp src/lsp USES project report PRIVATE nlohmann_json::nlohmann_json)
 
+add_executable(embed-folder scripts/cmake/embed_folder.cpp)
+target_link_libraries(embed-folder PRIVATE lint_syntax)
 lint_embed_folder(lint_python standardStubs "${PROJECT_SOURCE_DIR}/src/python/stdlib/stubs")
 lint_embed_folder(lint_torch torchStubs "${PROJECT_SOURCE_DIR}/src/torch/stubs")
 lint_embed_folder(lint_model modelStubs "${PROJECT_SOURCE_DIR}/src/model/stubs")

@@ -9,13 +9,13 @@ function(lint_embed target function file)
 endfunction()
 
 # lint_embed_folder(<target> <function> <folder>)
-# Defines `std::span<const lint::EmbeddedFile> lint::embedded::<function>()`, which gives the Python files below it.
+# Defines `std::span<const lint::EmbeddedFile> lint::embedded::<function>()`, which gives the Python files below it,
+# parsed.
 function(lint_embed_folder target function folder)
     file(GLOB_RECURSE files CONFIGURE_DEPENDS "${folder}/*.py")
     set(source "${PROJECT_BINARY_DIR}/generated/${function}.cpp")
     add_custom_command(OUTPUT "${source}"
-        COMMAND "${CMAKE_COMMAND}" "-Dfunction=${function}" "-Dfolder=${folder}" "-Dsource=${source}"
-                -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed_folder.cmake"
-        DEPENDS ${files} "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed_folder.cmake" VERBATIM)
+        COMMAND embed-folder ${function} "${source}" "${folder}" ${files}
+        DEPENDS ${files} embed-folder VERBATIM)
     target_sources(${target} PRIVATE "${source}")
 endfunction()

@@ -12,6 +12,7 @@
 #include "config/options.hpp"
 #include "netdict/layers/build_layer.hpp"
 #include "rules/network/view.hpp"
+#include "syntax/tree_store.hpp"
 #include "tensor/dim_store.hpp"
 
 #include <algorithm>
@@ -202,7 +203,10 @@ Analysis analyzeOnce(const std::string& path, const std::string& text, const Set
     Analysis result;
     result.sources.add(path, text);
     try {
-        runOnDeepStack([&] { Run(result, settings, files).checkAll(); });
+        runOnDeepStack([&] {
+            Run(result, settings, files).checkAll();
+            settings.request.trees->save();
+        });
     } catch (const std::exception& failure) {
         result.footprint = {};
         result.findings.push_back(

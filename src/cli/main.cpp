@@ -2,6 +2,7 @@
 #include "cli/output.hpp"
 #include "cli/predictions.hpp"
 #include "project/disk.hpp"
+#include "project/tree_cache.hpp"
 
 #include <csignal>
 
@@ -13,6 +14,10 @@ int main(int count, char** arguments) {
         auto options = parseArguments(count, arguments);
         if (!options)
             return Passed;
+        lint::config::Request& request = options->flags.request;
+        request.trees = options->usesCache && request.takesShortcuts
+                            ? lint::project::makeCachedTreeStore()
+                            : lint::config::makeTreeStore(request.takesShortcuts);
         predictCheckpoints(*options);
         if (options->command == "check")
             return runCheck(*options);

@@ -202,6 +202,11 @@ private:
         addChoice(command, "--color", "When to use colour", {"auto", "always", "never"},
                   [this](const auto& when) { options_.colour = when; });
         addText(command, "--stdin-filename", "PATH", "The path that standard input stands for", options_.stdinName);
+        command.add_flag_callback(
+            "--no-cache", [this] { options_.usesCache = false; }, "Neither read nor write the cache");
+        // For tests, and so left out of the help.
+        command.add_flag_callback("--no-shortcuts", [this] { options_.flags.request.takesShortcuts = false; })
+            ->group("");
         addValue(command, "--settings", "FILE", "Use this settings file for all configs",
                  [this](const auto& path) { options_.settingsFile = path; });
         command
@@ -274,8 +279,6 @@ private:
         check.add_flag("--unsafe-fixes", options_.unsafeFixes, "With --fix or --diff: also apply guesses");
         check.add_flag("--omit-fixes", options_.omitsFixes,
                        "Leave the fixes out of json and sarif, which saves proving them");
-        check.add_flag_callback(
-            "--no-cache", [this] { options_.usesCache = false; }, "Neither read nor write cached results");
         addValue(check, "-j,--jobs", "N", "Check so many files at once",
                  [this](const auto& text) { options_.jobs = parseNumber<unsigned>("--jobs", text, 1, 256); });
     }

@@ -13,6 +13,7 @@ namespace {
 /// Of the flags, only those that say where the code is concern the training too.
 project::Settings flagsForTraining(const project::Settings& flags) {
     project::Settings own;
+    own.request.trees = flags.request.trees;
     own.request.task = "train";
     own.request.pythonPath = flags.request.pythonPath;
     own.request.release = flags.request.release;

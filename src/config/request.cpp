@@ -8,8 +8,9 @@
 
 namespace lint::config {
 
-std::shared_ptr<syntax::TreeStore> makeTreeStore() {
-    return std::make_shared<syntax::TreeStore>();
+std::shared_ptr<syntax::TreeStore> makeTreeStore(bool takesShortcuts) {
+    using Parsing = syntax::Tree::Parsing;
+    return std::make_shared<syntax::TreeStore>(nullptr, takesShortcuts ? Parsing::Quick : Parsing::Plain);
 }
 
 void Request::setTasks(std::string_view list) {

@@ -33,7 +33,7 @@ struct PythonEnvironment {
     std::string hubCache; ///< The folder in which Hugging Face's libraries keep what they have downloaded.
 };
 
-std::shared_ptr<syntax::TreeStore> makeTreeStore();
+std::shared_ptr<syntax::TreeStore> makeTreeStore(bool takesShortcuts = true);
 
 /// How RETURNN would be called on the config.
 struct Request {
@@ -60,6 +60,8 @@ struct Request {
     /// For forks of RETURNN: further options by layer class, or under `*` for all classes.
     std::map<std::string, std::vector<std::string>> extraLayerOptions;
     std::vector<std::string> extraGlobalOptions;
+    /// Without this, all code is run and parsed each time. Tests hold the results against each other.
+    bool takesShortcuts = true;
     /// The copies of a request parse each imported module once between them.
     std::shared_ptr<syntax::TreeStore> trees = makeTreeStore();
     /// If set, the analysis asks it about once a millisecond, and throws `Cancelled` where it says yes.

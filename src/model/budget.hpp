@@ -18,6 +18,7 @@ struct Budget {
     std::size_t stepsOfKeptCaches = 4'000'000; ///< To keep a larger step would take too much memory.
     std::size_t guessesOfRanks = 16;           ///< For the inputs whose files are absent, where a trial fails.
     std::size_t itemsToPick = 16;              ///< From a longer list, an item at a random index is unknown.
+    std::size_t partsOfReusedCall = 20'000;    ///< A block from which more can be reached is run, and not compared.
     std::size_t failuresOfTrial = 100;
     std::size_t roundsOfOpenLoop = 2;        ///< The second round is the first to see what a round leaves behind.
     std::size_t branchesOfLibraryCall = 400; ///< On unknown numbers. One on an unknown object counts for more.

@@ -57,20 +57,20 @@ std::optional<Value> EngineModules::stub(std::string_view name, std::string_view
     // Below each folder, the path goes on as it does below `returnn`.
     const std::string path =
         folder.empty() ? std::string(name) : fmt::format("_returnn_lint.{}{}", folder, name.substr(name.find('.') + 1));
-    const auto source = python::stubSource(embedded::modelStubs(), path);
-    if (!source)
+    const EmbeddedFile* file = python::findStub(embedded::modelStubs(), path);
+    if (file == nullptr)
         return std::nullopt;
     const bool isLight = folder == "light.";
     const auto rest = [this, isLight, path, module = std::string(name)](
                           python::Interpreter& in, std::string_view member) -> std::optional<Value> {
-        if (python::stubSource(embedded::modelStubs(), fmt::format("{}.{}", path, member)))
+        if (python::findStub(embedded::modelStubs(), fmt::format("{}.{}", path, member)) != nullptr)
             return in.importer->import(fmt::format("{}.{}", module, member));
         if (isWithin(module, "returnn") && !frameworks_.member(module, member))
             return std::nullopt;
         return isLight ? in.unknown(Cause::NoEngine, std::string(missingSource))
                        : in.unmodelled(inQuotes(fmt::format("{}.{}", module, member)));
     };
-    return python::makeStubModule(in_, std::string(name), *source, rest);
+    return python::makeStubModule(in_, std::string(name), file, rest);
 }
 
 std::optional<Value> EngineModules::fromSource(const std::string& name, const std::string& folder) {

@@ -9,6 +9,17 @@ namespace lint::model {
 
 using python::Value;
 
+namespace {
+
+/// Where a library builds a part from a dict with a `class`, that dict is what the user can change.
+void labelOptions(python::Raised& raised, const python::Function& callee, const python::Arguments& arguments) {
+    const python::Dict* options = arguments.positional.empty() ? nullptr : arguments.positional.front().dict();
+    if (options != nullptr && options->find("class") != nullptr && !options->origin().contains(raised.where))
+        raised.labels.emplace_back(options->origin(), callee.name() + "() builds this");
+}
+
+} // namespace
+
 void renameSubject(python::Raised& raised, const std::string& name) {
     if (raised.subject.empty())
         return;
@@ -88,10 +99,14 @@ void FailureLog::leaveModule(python::Thrown& thrown, const Value& module, const 
 void FailureLog::leaveLibrary(python::Thrown& thrown, python::Function& callee, const python::Arguments& arguments) {
     if (thrown.raised.where == in_.placeInFile() && !thrown.exception.isIdentical(blamedException_))
         fixes_[thrown.raised.where] = explainCallFault(in_, thrown.raised, callee, arguments);
-    else if (const Value first = arguments.positional.empty() ? Value() : arguments.positional.front();
-             first.isDict() && first.asDict().find("class") != nullptr &&
-             !first.asDict().origin().contains(thrown.raised.where))
-        thrown.raised.labels.emplace_back(first.asDict().origin(), callee.name() + "() builds this");
+    else
+        labelOptions(thrown.raised, callee, arguments);
+}
+
+void FailureLog::returnFromLibrary(std::size_t earlier, const python::Function& callee,
+                                   const python::Arguments& arguments) {
+    for (Failure& failure : std::span(trial_.failures).subspan(earlier))
+        labelOptions(failure.raised, callee, arguments);
 }
 
 } // namespace lint::model

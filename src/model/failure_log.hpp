@@ -18,6 +18,8 @@ public:
     void leaveModule(python::Thrown& thrown, const python::Value& module, const python::Arguments& arguments);
     /// It is leaving a library's function that was called from outside.
     void leaveLibrary(python::Thrown& thrown, python::Function& callee, const python::Arguments& arguments);
+    /// Such a function has returned. The failures from the number `earlier` on were met during its call.
+    void returnFromLibrary(std::size_t earlier, const python::Function& callee, const python::Arguments& arguments);
     void noteTuple(Span name, const python::Value& tuple);
 
 private:

@@ -160,8 +160,9 @@ std::vector<Example> Flipper::nearby(const Example& example, const Decision& dec
         const std::string symbol = Example::lengthSymbol(stream->key);
         if (!decision.mentions(symbol))
             continue;
-        if (const auto length =
-                solveNear({wanted, example, symbol}, 32 * stream->frame(), ranges_.lengths(stream->key)))
+        // Bisection alone finds where a monotone formula turns.
+        const std::int64_t reach = isMonotone(wanted.value) ? 0 : 32 * stream->frame();
+        if (const auto length = solveNear({wanted, example, symbol}, reach, ranges_.lengths(stream->key)))
             found.push_back(withLength(example, *stream, *length));
     }
     if (!found.empty() || !decision.mentions(Example::batchSymbol))

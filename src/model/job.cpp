@@ -44,8 +44,8 @@ std::vector<Value> valuesOf(python::Interpreter& in, const config::FutureCheckpo
 
 Job::Job(Runtime& runtime, const config::Config& config, StepReader reader, bool describes)
     : runtime_(runtime), in_(runtime.interpreter()), reader_(std::move(reader)), describes_(describes),
-      isTraining_(taskOf(config) == "train"), ranges_(config.options(), isTraining_),
-      limitsBefore_(in_.limitsHit().size()) {
+      reusesCalls_(config.request().takesShortcuts), isTraining_(taskOf(config) == "train"),
+      ranges_(config.options(), isTraining_), limitsBefore_(in_.limitsHit().size()) {
     in_.stepsOfOneRun = budget.stepsOfOneRun;
     in_.stepsInAll = budget.stepsInAll;
     runtime_.usualLength = [this](const Stream& stream) { return ranges_.usualLength(stream, runtime_.streams); };
@@ -144,6 +144,7 @@ Trial Job::runOnce(Example example, std::size_t mostSteps, Afterwards afterwards
     runtime_.torch().tape.clearUses();
     const torch::Node first = runtime_.torch().tape.end();
     runtime_.record(trial, describes_);
+    runtime_.recorder().reusesCalls = reusesCalls_;
     Formulas& formulas = runtime_.formulas();
     const Value hasEnded =
         drive("run", {formulas.symbol(Example::batchSymbol, moment.batchSize, Formula::Batch),

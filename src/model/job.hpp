@@ -60,6 +60,7 @@ private:
     python::Interpreter& in_;
     StepReader reader_;
     bool describes_;
+    bool reusesCalls_;
     bool isTraining_;
     Ranges ranges_;
     python::Value driver_;

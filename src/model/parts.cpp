@@ -31,6 +31,13 @@ void Parts::addModules(const Value& pairs) {
         indices_.emplace(part.value.object(), modules_.size());
         modules_.push_back(std::move(part));
     }
+    std::unordered_set<std::string_view> parents;
+    for (const Part& part : modules_) {
+        if (const std::size_t dot = part.name.rfind('.'); dot != std::string::npos)
+            parents.insert(std::string_view(part.name).substr(0, dot));
+    }
+    for (Part& part : modules_)
+        part.hasParts = parents.contains(part.name);
 }
 
 void Parts::addParameters(const Value& pairs) {

@@ -13,6 +13,7 @@ public:
         std::string name; ///< As `named_modules()` or `named_parameters()` gives it first.
         python::Value value;
         Span madeAt;
+        bool hasParts = false; ///< Further modules stand below it.
     };
 
     /// These take a list of pairs of a name and a value.

@@ -46,12 +46,13 @@ bool isOwnCheck(const python::Raised& raised) {
 
 Recorder::Recorder(torch::Library& torch, const Formulas& formulas, const Parts& parts, Trial& trial, bool describes)
     : in_(torch.interpreter()), torch_(torch), trial_(trial), calls_(torch, parts, trial, describes),
-      failures_(in_, formulas, parts, trial) {}
+      blocks_(torch, parts, calls_), failures_(in_, formulas, parts, trial) {}
 
 bool Recorder::requireKnown(const Value& value) {
     const Unknown* gap = gapIn(value);
     if (gap == nullptr)
         return true;
+    ++events_;
     if (!reportsGaps)
         sideGap = sideGap.value_or(Gap{gap->cause, gap->what, gap->where});
     else if (std::ranges::count(trial_.gaps, gap->what, &Gap::what) == 0)
@@ -60,6 +61,7 @@ bool Recorder::requireKnown(const Value& value) {
 }
 
 void Recorder::noteFailure(python::Raised raised, bool isAtOption) {
+    ++events_;
     std::optional<Doubt> doubt = chosenWay_;
     if (doubt && isOwnCheck(raised))
         return;
@@ -167,7 +169,17 @@ void Recorder::assigned(Span name, const Value& value) {
 }
 
 Value Recorder::watchedCall(const Value& callee, const Arguments& arguments, python::FunctionRef<Value()> run) {
-    const CallLog::Call call = calls_.begin(callee, arguments);
+    if (!reusesCalls)
+        return runModule(callee, arguments, run);
+    const auto countEvents = [&] {
+        return events_ + trial_.failures.size() + trial_.findings.size() + outerProducts.size() + (hasCutLoop_ ? 1 : 0);
+    };
+    return blocks_.call(
+        callee, arguments, [&] { return runModule(callee, arguments, run); }, countEvents);
+}
+
+Value Recorder::runModule(const Value& callee, const Arguments& arguments, python::FunctionRef<Value()> run) {
+    calls_.begin(callee, arguments);
     Value result;
     try {
         const python::Scoped running(torch_.runningModule, static_cast<const python::Object*>(callee.object()));
@@ -175,11 +187,14 @@ Value Recorder::watchedCall(const Value& callee, const Arguments& arguments, pyt
         const auto poison = poisonAmong(arguments);
         result = poison ? skipCall(in_, arguments, *poison) : run();
     } catch (Thrown& thrown) {
-        calls_.end(call, Value::unbound(), true, false);
+        calls_.end(Value::unbound(), true, false);
         failures_.leaveModule(thrown, callee, arguments);
         throw;
+    } catch (const python::NotKnown&) {
+        calls_.end(Value::unbound(), true, false);
+        throw;
     }
-    calls_.end(call, result, requireKnown(result), !hasCutLoop_);
+    calls_.end(result, requireKnown(result), !hasCutLoop_);
     return result;
 }
 
@@ -198,7 +213,9 @@ Value Recorder::libraryCall(python::Function& callee, const Arguments& arguments
             return skipCall(in_, arguments, arguments.positional[first].ofAnyKind());
     }
     try {
+        const std::size_t earlier = trial_.failures.size();
         const Value result = run();
+        failures_.returnFromLibrary(earlier, callee, arguments);
         checkOuterProduct(in_, callee, arguments, result);
         return result;
     } catch (Thrown& thrown) {

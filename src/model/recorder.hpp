@@ -2,6 +2,7 @@
 
 #include "model/call_log.hpp"
 #include "model/failure_log.hpp"
+#include "model/reuse/block_calls.hpp"
 #include "python/eval/observer.hpp"
 #include "torch/library.hpp"
 
@@ -41,6 +42,7 @@ public:
     /// Gaps in the model and the step go into the trial. Of those elsewhere, only the first is kept, in `sideGap`.
     bool reportsGaps = true;
     std::optional<Gap> sideGap;
+    bool reusesCalls = false;
     /// What the driver knows about a failure from now on: the end of its message, and further labels.
     std::string circumstance;
     std::vector<std::pair<Span, std::string>> suspects;
@@ -51,17 +53,21 @@ public:
     std::vector<std::pair<python::Raised, const python::Object*>> outerProducts;
 
 private:
+    python::Value runModule(const python::Value& callee, const python::Arguments& arguments,
+                            python::FunctionRef<python::Value()> run);
     Span placeOfCondition(const python::Unknown& condition) const;
 
     python::Interpreter& in_;
     torch::Library& torch_;
     Trial& trial_;
     CallLog calls_;
+    BlockCalls blocks_;
     FailureLog failures_;
     std::unordered_map<const python::Unknown*, Span> conditions_; ///< Where the user's code first branches on each.
     std::optional<Doubt> chosenWay_;                              ///< The first that the example has forced.
     const python::Unknown* givenUpOn_ = nullptr;
     bool hasCutLoop_ = false;
+    std::size_t events_ = 0;          ///< Counts the failures and gaps, also those that were met before.
     std::size_t libraryBranches_ = 0; ///< What those on unknown conditions have cost in the call under way.
     Span libraryCaller_;              ///< The innermost call of a library that is under way.
 };

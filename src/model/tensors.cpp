@@ -17,8 +17,8 @@ Value rawOf(const Value& value) {
     const python::Instance* instance = value.object() != nullptr ? value.instance() : nullptr;
     if (instance == nullptr || instance->itsClass().member("dims_set").object() == nullptr)
         return value;
-    const python::Dict::Entry* raw = instance->slots().find("_raw_tensor");
-    return raw != nullptr ? raw->value : value;
+    const Value raw = instance->slot("_raw_tensor");
+    return raw.isUnbound() ? value : raw;
 }
 
 std::span<const Value> firstItems(const Value& value, int depth) {

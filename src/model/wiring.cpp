@@ -18,8 +18,8 @@ Wiring::Marks Wiring::feeders(Tensors tensors) const {
     if (tensors.empty() || marks_.size() >= mostMarks)
         return {};
     std::vector<bool> isReached(marks_.size());
-    for (const torch::TensorObject* tensor : tensors) {
-        tape_.walkBack(tape_.nodeOf(tensor->info()), [&](torch::Node node) {
+    for (const torch::Node tensor : tensors) {
+        tape_.walkBack(tensor, [&](torch::Node node) {
             const auto mark = markOf_.find(node);
             if (mark != markOf_.end())
                 isReached[mark->second] = true;
@@ -43,8 +43,8 @@ void Wiring::mark(Tensors tensors, std::string producer, const Marks& feeders) {
     Mark mark{std::move(producer), std::vector<bool>(marks_.size())};
     for (const std::size_t feeder : feeders)
         addAncestry(mark.ancestors, feeder);
-    for (const torch::TensorObject* tensor : tensors)
-        markOf_[tensor->info().node] = marks_.size();
+    for (const torch::Node tensor : tensors)
+        markOf_[tensor] = marks_.size();
     marks_.push_back(std::move(mark));
 }
 

@@ -9,7 +9,7 @@ namespace lint::model {
 /// Works out from the tape which modules feed which.
 class Wiring {
 public:
-    using Tensors = std::span<torch::TensorObject* const>;
+    using Tensors = std::span<const torch::Node>;
     /// The numbers of marks, the latest first.
     using Marks = std::vector<std::size_t>;
 

@@ -118,10 +118,10 @@ auto fieldsOf(Is<config::FutureCheckpoint> auto& value) {
 auto fieldsOf(Is<config::Request> auto& value) {
     auto& [task, furtherTasks, epoch, allEpochs, allEpochsOfAnyTask, overrides, pythonPath, environment, release,
            upgrade, upgradeFrom, forCompileTfGraph, forOnnxExport, checkpoints, gpuMemory, extraLayerClasses,
-           extraLayerOptions, extraGlobalOptions, trees, isCancelled, nameLog] = value;
+           extraLayerOptions, extraGlobalOptions, takesShortcuts, trees, isCancelled, nameLog] = value;
     return std::tie(task, furtherTasks, epoch, allEpochs, allEpochsOfAnyTask, overrides, pythonPath, environment,
                     release, upgrade, upgradeFrom, forCompileTfGraph, forOnnxExport, checkpoints, gpuMemory,
-                    extraLayerClasses, extraLayerOptions, extraGlobalOptions);
+                    extraLayerClasses, extraLayerOptions, extraGlobalOptions, takesShortcuts);
 }
 
 auto fieldsOf(Is<Glob> auto& value) {

@@ -1,9 +1,8 @@
 #pragma once
 
+#include "project/cache_folder.hpp"
 #include "project/check.hpp"
 #include "project/observed_files.hpp"
-
-#include <filesystem>
 
 namespace lint::project {
 
@@ -20,20 +19,14 @@ private:
     Checked checkAnew(const std::string& path, const std::string& text, const Settings& settings,
                       const FileSystem& files) const;
     Digest digestOfSettings(const Settings& settings);
-    std::optional<Checked> load(const std::filesystem::path& file, const std::string& text);
-    void store(const std::filesystem::path& file, const std::string& content);
-    /// Of an entry's bytes with the program and the config's text. It fails for a damaged entry and an outdated one.
-    std::string sealOf(std::string_view bytes, const std::string& text) const;
 
     const FileSystem& files_;
     bool provesFixes_;
-    std::string program_;
-    std::filesystem::path folder_; ///< Empty where there can be no cache.
+    CacheFolder folder_;
     std::string workingFolder_;
     Observer observer_;
     std::mutex mutex_;
     std::map<const Settings*, Digest> settings_;
-    std::set<std::filesystem::path> tidied_;
 };
 
 } // namespace lint::project

@@ -47,6 +47,8 @@ void Settings::overrideWith(const Settings& flags) {
     request.overrides = flags.request.overrides;
     request.forCompileTfGraph = flags.request.forCompileTfGraph;
     request.forOnnxExport = flags.request.forOnnxExport;
+    request.takesShortcuts = flags.request.takesShortcuts;
+    request.trees = flags.request.trees;
     request.pythonPath.insert(request.pythonPath.begin(), flags.request.pythonPath.begin(),
                               flags.request.pythonPath.end());
     if (flags.select) {

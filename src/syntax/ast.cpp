@@ -18,19 +18,24 @@ std::string_view spelling(Comparison comparison) {
 }
 
 Node* Arena::make(Kind kind, Span span, std::span<Node* const> children) {
-    constexpr std::size_t chunkSize = 1024;
     Node& node = nodes_.emplace_back();
     node.kind = kind;
     node.span = span;
-    if (children.empty())
-        return &node;
-    // A chunk never grows past its capacity, so the children never move.
-    if (chunks_.empty() || chunks_.back().capacity() - chunks_.back().size() < children.size())
-        chunks_.emplace_back().reserve(std::max(chunkSize, children.size()));
-    auto& chunk = chunks_.back();
-    chunk.insert(chunk.end(), children.begin(), children.end());
-    node.children = std::span(chunk).last(children.size());
+    node.children = makeChildren(children.size());
+    std::ranges::copy(children, node.children.begin());
     return &node;
+}
+
+std::span<Node*> Arena::makeChildren(std::size_t count) {
+    constexpr std::size_t chunkSize = 512;
+    if (count == 0)
+        return {};
+    // A chunk never grows past its capacity, so the children never move.
+    if (chunks_.empty() || chunks_.back().capacity() - chunks_.back().size() < count)
+        chunks_.emplace_back().reserve(std::max(chunkSize, count));
+    auto& chunk = chunks_.back();
+    chunk.resize(chunk.size() + count);
+    return std::span(chunk).last(count);
 }
 
 const Text*& Arena::slotFor(Name text) {

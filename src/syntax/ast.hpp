@@ -42,8 +42,8 @@ struct Name : std::string_view {
 
     std::string_view text() const { return *this; }
     bool matches(const Text& other) const {
-        return hash == other.hash &&
-               ((data() == other.text.data() && size() == other.text.size()) || text() == other.text);
+        return hash == other.hash && size() == other.text.size() &&
+               (data() == other.text.data() || text() == other.text);
     }
 
     std::size_t hash;
@@ -194,6 +194,8 @@ struct Node {
 class Arena {
 public:
     Node* make(Kind kind, Span span, std::span<Node* const> children);
+    /// They are all null.
+    std::span<Node*> makeChildren(std::size_t count);
     Scope* makeScope() { return &scopes_.emplace_back(); }
     const Text* intern(Name text);
 

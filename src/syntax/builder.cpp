@@ -27,6 +27,13 @@ Node* Builder::buildModule(Arena& arena, const Code& code, Source source, const 
     }
 }
 
+Node* Builder::buildPlainly(Arena& arena, const Code& code, Source source) {
+    std::string masked = scan(code, false) + '\n';
+    if (source == Source::Library)
+        blankAnnotations(masked);
+    return Builder(arena, code, masked, 0).block(ConcreteTree(masked, code).root());
+}
+
 Node* Builder::buildExpression(Arena& arena, const Code& code, std::size_t depth) {
     const std::string masked = scan(code, true) + '\n';
     const ConcreteTree tree(masked, code);

@@ -14,6 +14,7 @@ public:
 
     static Node* buildModule(Arena& arena, const Code& code, Source source, const Postpone* postpone = nullptr,
                              PieceCache* pieces = nullptr);
+    static Node* buildPlainly(Arena& arena, const Code& code, Source source);
     /// `depth` counts the f-strings around the code.
     static Node* buildExpression(Arena& arena, const Code& code, std::size_t depth);
 

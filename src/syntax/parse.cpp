@@ -38,6 +38,11 @@ Module parseModule(Arena& arena, const Code& code, PieceCache* pieces) {
     return parse(arena, [&] { return Builder::buildModule(arena, code, Builder::Source::User, nullptr, pieces); });
 }
 
+Module parsePlainly(Arena& arena, const Code& code) {
+    const auto source = code.span.inUserCode() ? Builder::Source::User : Builder::Source::Library;
+    return parse(arena, [&] { return Builder::buildPlainly(arena, code, source); });
+}
+
 Module parseOutline(Arena& arena, const Code& code, const Postpone& postpone) {
     return parse(arena, [&] { return Builder::buildModule(arena, code, Builder::Source::Library, &postpone); });
 }

@@ -53,6 +53,8 @@ using Postpone = std::function<Postponed*(const Code&, const Text*)>;
 class PieceCache;
 
 Module parseModule(Arena& arena, const Code& code, PieceCache* pieces = nullptr);
+/// The same without the shortcuts by which tree-sitter gets less to read.
+Module parsePlainly(Arena& arena, const Code& code);
 /// A `def` on its own, which stood in the class of that name, if any. The module's body is the Function.
 Module parseFunction(Arena& arena, const Code& code, const Text* owner);
 /// Like `parseModule`, but `postpone` stands in for parsing the body of each function that is in no other. It gets the

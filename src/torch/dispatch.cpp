@@ -27,26 +27,11 @@ Registry makeRegistry() {
     };
     // Names that are written out come first. Which of the derived ones PyTorch has is for its list of names to say.
     for (const bool isInPlace : {false, true}) {
-        for (const auto family : {activations,
-                                  autogradSupport,
-                                  conversions,
-                                  convolutions,
-                                  creations,
-                                  gatherings,
-                                  joinings,
-                                  linearAlgebra,
-                                  losses,
-                                  matrixProducts,
-                                  normalizations,
-                                  pointwiseOperations,
-                                  queries,
-                                  reductions,
-                                  reshapings,
-                                  sortings,
-                                  spectralOperations,
-                                  stubSupport,
-                                  subscripts,
-                                  views}) {
+        for (const auto family :
+             {activations, autogradSupport, conversions, convolutions,   creations,          gatherings,
+              joinings,    linearAlgebra,   losses,      matrixProducts, normalizations,     pointwiseOperations,
+              queries,     reductions,      reshapings,  sortings,       spectralOperations, moduleTree,
+              stubSupport, subscripts,      views}) {
             for (const Operation& operation : family()) {
                 for (const std::string_view name : split(operation.names, ' '))
                     add(std::string(name) + (isInPlace ? "_" : ""), operation, isInPlace);

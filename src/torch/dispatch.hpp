@@ -46,6 +46,7 @@ std::span<const Operation> reductions();
 std::span<const Operation> reshapings();
 std::span<const Operation> sortings();
 std::span<const Operation> spectralOperations();
+std::span<const Operation> moduleTree();
 std::span<const Operation> stubSupport();
 std::span<const Operation> subscripts();
 std::span<const Operation> views();

@@ -51,19 +51,6 @@ std::vector<std::string_view> partsOf(std::string_view module) {
     return {};
 }
 
-/// Whether the stub has a class or function of that name, or assigns it. What it only imports does not count.
-bool defines(std::string_view source, std::string_view name) {
-    for (std::size_t at = source.find(name); at != std::string_view::npos; at = source.find(name, at + 1)) {
-        const std::string_view before = source.substr(0, at);
-        const std::string_view after = source.substr(at + name.size());
-        const bool isDefinition = (before.ends_with("\nclass ") || before.ends_with("\ndef ")) &&
-                                  (after.starts_with('(') || after.starts_with(':'));
-        if (isDefinition || (before.ends_with('\n') && after.starts_with(" = ")))
-            return true;
-    }
-    return false;
-}
-
 /// Whether it or a module below it has a stub or native operations.
 bool isModelled(std::string_view module) {
     std::string folder = std::string(module) + "/";
@@ -72,7 +59,7 @@ bool isModelled(std::string_view module) {
     const bool isPartOfPackage = module.starts_with("torch.nn.modules") ||
                                  (module.starts_with("torch.optim.") && module != "torch.optim.lr_scheduler" &&
                                   module != "torch.optim.swa_utils");
-    return !placeOf(module).empty() || isPartOfPackage || python::stubSource(embedded::torchStubs(), module) ||
+    return !placeOf(module).empty() || isPartOfPackage || python::findStub(embedded::torchStubs(), module) != nullptr ||
            std::ranges::any_of(embedded::torchStubs(), isBelow);
 }
 
@@ -183,8 +170,7 @@ Value Library::module(std::string_view name) {
     const auto rest = [this, module = std::string(name)](Interpreter&, std::string_view wanted) {
         return member(module, wanted);
     };
-    return python::makeStubModule(in_, std::string(name), python::stubSource(embedded::torchStubs(), name).value_or(""),
-                                  rest);
+    return python::makeStubModule(in_, std::string(name), python::findStub(embedded::torchStubs(), name), rest);
 }
 
 std::optional<Value> Library::member(const std::string& module, std::string_view name) {
@@ -192,7 +178,7 @@ std::optional<Value> Library::member(const std::string& module, std::string_view
     if (lacks(module, name))
         in_.raise(missing(module, name));
     for (const std::string_view part : partsOf(module)) {
-        if (defines(python::stubSource(embedded::torchStubs(), part).value_or(""), name))
+        if (python::defines(python::findStub(embedded::torchStubs(), part), name))
             return python::attributeOf(in_, in_.importer->import(part), name);
     }
     if (const auto value = module == "torch" ? constant(name) : std::nullopt)

@@ -3,6 +3,30 @@
 #include <algorithm>
 
 namespace lint::torch {
+namespace {
+
+template <typename Use>
+Use withOthers(Use use, const Substitution& replaced, std::int64_t shift) {
+    const auto replace = [&](Node& node) { node = replaced.node(node); };
+    use.site.module = replaced.module(use.site.module);
+    if constexpr (requires { use.at; })
+        use.at = static_cast<Node>(static_cast<std::int64_t>(use.at) + shift);
+    if constexpr (requires { use.input; })
+        replace(use.input);
+    if constexpr (requires { use.scores; })
+        replace(use.scores);
+    if constexpr (requires { use.lengths; })
+        replace(use.lengths);
+    if constexpr (requires { use.numbers; })
+        replace(use.numbers);
+    if constexpr (requires { use.mask; })
+        replace(use.mask);
+    if constexpr (requires { use.versions; })
+        replace(use.versions);
+    return use;
+}
+
+} // namespace
 
 // The interpreter's bound on memory keeps the count far below 2^32.
 Node Tape::add(Record record) {
@@ -23,6 +47,40 @@ void Tape::truncate(Node end) {
     std::erase_if(regions_, [&](const Region& region) { return region.end > end; });
     std::erase_if(derivatives_, [&](const auto& pair) { return pair.first >= end; });
     clearUses();
+}
+
+TapeMark Tape::mark() const {
+    const auto sizes = [](const auto&... lists) { return std::vector{lists.size()...}; };
+    return {end(), passes_.size(), regions_.size(), derivatives_.size(), std::apply(sizes, uses_)};
+}
+
+void Tape::repeat(const TapeMark& from, const TapeMark& to, const Substitution& replaced) {
+    const std::int64_t shift = static_cast<std::int64_t>(end()) - static_cast<std::int64_t>(from.records);
+    const auto shifted = [&](Node node) { return static_cast<Node>(static_cast<std::int64_t>(node) + shift); };
+    for (auto at = static_cast<std::size_t>(from.records); at < static_cast<std::size_t>(to.records); ++at) {
+        Record& record = records_.emplace_back(records_[at]);
+        record.site.module = replaced.module(record.site.module);
+        record.memory = replaced.node(record.memory);
+        record.versions = replaced.node(record.versions);
+        std::ranges::transform(record.inputs, record.inputs.begin(), replaced.node);
+        for (Kept& kept : record.kept)
+            kept.node = replaced.node(kept.node);
+    }
+    const std::vector<std::pair<Node, Node>> others(alternatives_.lower_bound(from.records),
+                                                    alternatives_.lower_bound(to.records));
+    for (const auto& [node, other] : others)
+        addAlternative(replaced.node(node), replaced.node(other));
+    for (std::size_t at = from.regions; at < to.regions; ++at)
+        addRegion({regions_[at].kind, shifted(regions_[at].begin), shifted(regions_[at].end)});
+    std::size_t kind = 0;
+    const auto repeatUses = [&](auto& list) {
+        if constexpr (requires { list.front().site; }) {
+            for (std::size_t at = from.uses[kind]; at < to.uses[kind]; ++at)
+                list.push_back(withOthers(list[at], replaced, shift));
+        }
+        ++kind;
+    };
+    std::apply([&](auto&... lists) { (repeatUses(lists), ...); }, uses_);
 }
 
 Node Tape::nodeOf(const TensorInfo& tensor) {

@@ -69,6 +69,27 @@ struct Region {
     Node end = Node::None;
 };
 
+template <typename... Kinds>
+using ListsOf = std::tuple<std::vector<Kinds>...>;
+using Uses =
+    ListsOf<LabelUse, BlankUse, ScoreUse, ShortLengths, SequenceAxes, ModelessDropout, Dropping, Noise, TrainCall,
+            StatisticsUpdate, InvertedMask, PaddingRead, DeviceClash, VersionClash, Write, Overwrite>;
+
+/// How long each list of the tape is at one moment.
+struct TapeMark {
+    Node records = Node::None;
+    std::size_t passes = 0;
+    std::size_t regions = 0;
+    std::size_t derivatives = 0;
+    std::vector<std::size_t> uses;
+};
+
+/// What takes the place of each node and module where a part of the tape is repeated.
+struct Substitution {
+    python::FunctionRef<Node(Node)> node;
+    python::FunctionRef<const python::Object*(const python::Object*)> module;
+};
+
 /// The operations that have run, in their order, and the uses of tensors that they have noted. Whatever asks where a
 /// tensor came from reads this. A `Checkpoint` that rolls back takes its part with it, through `truncate`.
 class Tape {
@@ -111,17 +132,17 @@ public:
     }
     void clearUses() { uses_ = {}; }
 
+    TapeMark mark() const;
+    /// Adds the records, regions and uses between two marks once more.
+    void repeat(const TapeMark& from, const TapeMark& to, const Substitution& replaced);
+
 private:
     std::deque<Record> records_{Record(), Record{.isOpen = true, .requiresGrad = Maybe::Unknown}};
     std::multimap<Node, Node> alternatives_;
     std::vector<Pass> passes_;
     std::vector<Region> regions_;
     std::vector<std::pair<Node, Value>> derivatives_;
-    template <typename... Uses>
-    using Lists = std::tuple<std::vector<Uses>...>;
-    Lists<LabelUse, BlankUse, ScoreUse, ShortLengths, SequenceAxes, ModelessDropout, Dropping, Noise, TrainCall,
-          StatisticsUpdate, InvertedMask, PaddingRead, DeviceClash, VersionClash, Write>
-        uses_;
+    Uses uses_;
 };
 
 } // namespace lint::torch

@@ -110,6 +110,7 @@ void TensorObject::overwrite(Elements elements) {
     const std::shared_ptr<Memory>& memory = state_.info.memory;
     in_.onRollBack([memory, before = *memory] { *memory = before; });
     ++memory->changes;
+    library_.tape.note(Overwrite{memory});
     if (elements != nullptr)
         edit().elements = std::move(elements);
 }

@@ -76,6 +76,8 @@ public:
 
     Library& library() const { return library_; }
     const TensorInfo& info() const;
+    /// What a `World` lists where the tensor has changed.
+    const python::Mutable& state() const { return state_; }
     /// For changes that a branch undoes.
     TensorInfo& edit();
     /// After a change in place. Its views forget their content too.

@@ -130,6 +130,11 @@ struct Write {
     Node at = Node::None;       ///< It comes after the records before this.
 };
 
+/// Any change in place, also where autograd does not mind it.
+struct Overwrite {
+    std::shared_ptr<Memory> memory;
+};
+
 void noteLabels(const Op& op, const TensorInfo& labels, const Size& entries, std::string_view what);
 void noteBlank(const Op& op, const TensorInfo& labels, const Size& blank, const Size& outputs);
 void noteScores(const Op& op, const TensorInfo& scores, const Size& classes, bool takesLogits);

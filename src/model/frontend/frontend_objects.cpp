@@ -1,5 +1,6 @@
 #include "model/frontend/frontend_objects.hpp"
 
+#include "python/object/descriptors.hpp"
 #include "python/object/operations.hpp"
 #include "text/words.hpp"
 #include "torch/tensor.hpp"
@@ -22,7 +23,7 @@ Value entryOf(const python::Dict* names, Name name) {
 }
 
 Value slotOf(const Value& object, Name name) {
-    return entryOf(&object.instance()->slots(), name);
+    return object.instance()->slot(name);
 }
 
 Value extraOf(const Value& dim, Name name) {
@@ -39,10 +40,17 @@ bool isSurelyOff(const Value& flag) {
 
 FrontendObjects::FrontendObjects(python::Interpreter& in, const python::Dict& parts)
     : in_(in), dim_(entryOf(&parts, "Dim").as<python::Class>()), tensor_(entryOf(&parts, "Tensor").as<python::Class>()),
-      batchKind_(entryOf(&parts, "batch_kind")), slots_{in.intern("name"),        in.intern("_dims"),
-                                                        in.intern("dtype"),       in.intern("sparse_dim"),
-                                                        in.intern("_raw_tensor"), in.intern("_feature_dim_axis"),
-                                                        in.intern("_extra"),      in.intern("version")} {}
+      batchKind_(entryOf(&parts, "batch_kind")) {
+    const auto indexOf = [&](Name name) {
+        const auto* slot = tensor_ != nullptr ? tensor_->member(name).as<python::Slot>() : nullptr;
+        if (slot == nullptr)
+            tensor_ = nullptr;
+        return slot != nullptr ? slot->index : 0;
+    };
+    slots_ = {indexOf("name"),       indexOf("_dims"),       indexOf("dtype"),
+              indexOf("sparse_dim"), indexOf("_raw_tensor"), indexOf("_feature_dim_axis"),
+              indexOf("_extra"),     indexOf("version")};
+}
 
 bool FrontendObjects::isDim(const Value& value) const {
     return value.object() != nullptr && value.instance() != nullptr && &value.instance()->itsClass() == dim_;
@@ -144,7 +152,7 @@ std::optional<FrontendObjects::Fields> FrontendObjects::fieldsOf(const Value& te
     const python::Instance* instance = tensor.instance();
     if (instance == nullptr || !instance->itsClass().derivesFrom(*tensor_))
         return std::nullopt;
-    const auto slot = [&](const Value& name) { return entryOf(&instance->slots(), name.text()); };
+    const auto slot = [&](std::size_t index) { return instance->slots()[index]; };
     const Fields fields{slot(slots_.name),      slot(slots_.dims), slot(slots_.dtype),
                         slot(slots_.sparseDim), slot(slots_.raw),  slot(slots_.featureAxis)};
     const bool isUsual = fields.dims.kind() == Value::Kind::Tuple && slot(slots_.extra).isNone() &&
@@ -170,18 +178,16 @@ bool FrontendObjects::fits(const Fields& fields) const {
 }
 
 void FrontendObjects::store(const Value& tensor, const Fields& fields) const {
-    const python::Dict::Entry entries[]{{slots_.dims, fields.dims},
-                                        {slots_.raw, fields.raw},
-                                        {slots_.extra, Value()},
-                                        {slots_.dtype, fields.dtype},
-                                        {slots_.sparseDim, fields.sparseDim},
-                                        {slots_.featureAxis, fields.featureAxis},
-                                        {slots_.version, Value::ofInt(modernVersion)},
-                                        {slots_.name, fields.name}};
-    python::Dict& slots = tensor.instance()->slots();
-    slots.reserve(std::size(entries));
-    for (const python::Dict::Entry& entry : entries)
-        slots.set(in_, entry);
+    const std::pair<std::size_t, Value> entries[]{{slots_.dims, fields.dims},
+                                                  {slots_.raw, fields.raw},
+                                                  {slots_.extra, Value()},
+                                                  {slots_.dtype, fields.dtype},
+                                                  {slots_.sparseDim, fields.sparseDim},
+                                                  {slots_.featureAxis, fields.featureAxis},
+                                                  {slots_.version, Value::ofInt(modernVersion)},
+                                                  {slots_.name, fields.name}};
+    for (const auto& [index, value] : entries)
+        tensor.instance()->setSlot(index, value);
 }
 
 Value FrontendObjects::make(const Fields& fields) const {

@@ -44,13 +44,13 @@ protected:
 
     python::Interpreter& in_;
     python::Class* dim_;
-    python::Class* tensor_;
+    python::Class* tensor_; ///< Null where it lacks the usual slots.
     Value batchKind_;
 
 private:
-    /// The names of a tensor's slots.
+    /// The indices of a tensor's slots.
     struct {
-        Value name, dims, dtype, sparseDim, raw, featureAxis, extra, version;
+        std::size_t name, dims, dtype, sparseDim, raw, featureAxis, extra, version;
     } slots_;
 };
 

@@ -151,7 +151,7 @@ TensorShortcuts::Answer TensorShortcuts::assignRaw(const Arguments& given) const
     fields->raw = given.positional[1];
     if (!fits(*fields))
         return std::nullopt;
-    given.positional[0].instance()->slots().set(in_, "_raw_tensor", fields->raw);
+    store(given.positional[0], *fields);
     return Value();
 }
 

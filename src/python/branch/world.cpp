@@ -120,6 +120,19 @@ bool World::absorbsCurrent(const Unknown& why) {
     return true;
 }
 
+std::vector<const Mutable*> World::lastingChanges() const {
+    std::vector<const Mutable*> changed;
+    for (const auto& [current, before] : differences_) {
+        if (current->lost_ != before->lost_ || !current->hasContentOf(*before))
+            changed.push_back(current);
+    }
+    return changed;
+}
+
+bool World::precedes(const Instance& instance) const {
+    return number_ <= instance.age();
+}
+
 Value either(Interpreter& interpreter, const Value& kept, const Value& other, const Unknown& why) {
     if (kept.isIdentical(other) || coversValue(kept, other))
         return kept;

@@ -8,8 +8,9 @@ namespace lint::python {
 /// It starts equal to the current state, and holds only the containers in which the two have come to differ.
 class World {
 public:
-    /// What it is the other way of. That of a `try` comes about only if unknown code in it raises.
-    enum class Of : std::uint8_t { Branch, Try };
+    /// What it is the other way of. That of a `try` comes about only if unknown code in it raises, and that of a
+    /// `Watch` never: it only tells what has changed.
+    enum class Of : std::uint8_t { Branch, Try, Watch };
 
     explicit World(Interpreter& interpreter, Of what = Of::Branch);
     World(const World&) = delete;
@@ -24,13 +25,21 @@ public:
     bool absorbsCurrent(const Unknown& why);
     /// Whether nothing that is older than this world has been changed.
     bool isUntouched() const { return differences_.empty(); }
+    /// What is older and has been changed, each with its state before. A frame's variables may be gone by now.
+    using Differences = std::vector<std::pair<Mutable*, std::unique_ptr<Mutable>>>;
+    const Differences& differences() const { return differences_; }
+    /// Those of them that have not got back their earlier state. All must still be there.
+    std::vector<const Mutable*> lastingChanges() const;
+    /// Whether it was made or changed after this world.
+    bool precedes(const Mutable& state) const { return number_ <= state.stamp_; }
+    bool precedes(const Instance& instance) const;
 
 private:
     friend class Interpreter;
     Interpreter& interpreter_;
     std::uint32_t number_;
     bool isBranch_;
-    std::vector<std::pair<Mutable*, std::unique_ptr<Mutable>>> differences_;
+    Differences differences_;
 };
 
 /// State of a native object that a branch undoes. Where two branches leave it different, it is lost.
@@ -47,6 +56,9 @@ public:
 
 private:
     std::unique_ptr<Mutable> snapshot(Interpreter&) const override { return std::make_unique<Undoable>(*this); }
+    bool hasContentOf(const Mutable& other) const override {
+        return value_ == static_cast<const Undoable&>(other).value_;
+    }
     void swapContent(Mutable& other) override { std::swap(value_, static_cast<Undoable&>(other).value_); }
     bool mergeContent(Interpreter&, const Mutable& other, const Unknown& why) override {
         if (lost_ != nullptr || value_ == static_cast<const Undoable&>(other).value_)

@@ -128,7 +128,7 @@ Value Frame::load(const Node& name) {
 }
 
 Value Frame::loadGlobal(const Node& name) {
-    if (const Dict::Entry* entry = globals_.find(*name.text)) {
+    if (const Dict::Entry* entry = globals_.find(*name.text, in_.lastPlace(name.text))) {
         in_.doubts += entry->value.isUnknown() && entry->value.whyUnknown().mayBeUnset ? 1 : 0;
         return entry->value;
     }

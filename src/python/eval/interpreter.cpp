@@ -253,7 +253,7 @@ Span Interpreter::placeInFile() const {
 
 std::optional<Value> Interpreter::builtin(Name name) {
     Dict& builtins = *heap_->builtins;
-    if (const Dict::Entry* entry = builtins.find(name))
+    if (const Dict::Entry* entry = builtins.find(name, lastPlace(name.data())))
         return entry->value;
     const auto made = makeBuiltin(*this, name);
     // Not `set`: no branch is to undo this.

@@ -235,6 +235,11 @@ public:
     CachedMember& cachedMember(const Class& type, Name name) {
         return members_[(name.hash ^ (reinterpret_cast<std::uintptr_t>(&type) >> 5U)) % cachedMembers];
     }
+    /// The inline cache of a name in the code: its position in the last dict that had it. Trees are shared between
+    /// threads, so this stands beside them, by the address of the name's text.
+    std::uint16_t& lastPlace(const void* site) {
+        return places_[(reinterpret_cast<std::uintptr_t>(site) >> 3U) % places_.size()];
+    }
     std::size_t classVersion() const { return classVersion_; }
     void makeClassBody(Dict& members) { members.isNamespace_ = members.isOfClass_ = true; }
 
@@ -337,6 +342,7 @@ private:
     std::unique_ptr<Heap> heap_;
     std::array<Class*, static_cast<std::size_t>(Type::Count)> types_{};
     std::vector<CachedMember> members_;
+    std::array<std::uint16_t, 8192> places_{};
     std::size_t classVersion_ = 1;
     std::size_t keptCalls_ = 0; ///< The number of call sites that must outlive their calls.
     std::vector<World*> worlds_;

@@ -384,8 +384,8 @@ void Frame::check(const Node& node) {
     const Node* written = node.children.back();
     const Value message = written != nullptr ? eval(*written) : Value();
     const Value exception = makeException(in_, "AssertionError");
-    exception.instance()->slots().set(in_, "args",
-                                      in_.makeTuple(written != nullptr ? std::vector{message} : std::vector<Value>()));
+    exception.instance()->fields().set(in_, "args",
+                                       in_.makeTuple(written != nullptr ? std::vector{message} : std::vector<Value>()));
     Raised raised{"AssertionError", "the assertion fails", condition.span};
     raised.isDeliberate = true;
     if (condition.span.inLibrary() && in_.importer != nullptr)

@@ -379,11 +379,8 @@ const ParsedFile& Importer::parse(Span code, Dict& globals) {
     return parsed_.emplace_back(ParsedFile{code.file, std::move(module), &globals, parsed_.empty() || in_.isCertain()});
 }
 
-const syntax::Node& Importer::parseStub(const std::string& name, std::string_view source) {
-    const syntax::Module& module = treeOf(name, source, {stubFile}).module();
-    if (module.error)
-        throw std::logic_error(fmt::format("the stub of {} is no Python: {}", name, module.error->message));
-    return *module.body;
+const syntax::Node& Importer::stubCode(const std::string& name, std::string_view packed) {
+    return *treesInUse_.emplace_back(trees_.getPacked(name, packed))->module().body;
 }
 
 void Importer::run(const ParsedFile& file) {

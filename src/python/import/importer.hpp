@@ -90,7 +90,7 @@ public:
     /// Parses a part of a file whose code is to run in `globals`.
     const ParsedFile& parse(Span code, Dict& globals);
     /// The code of a module that is part of the linter.
-    const syntax::Node& parseStub(const std::string& name, std::string_view source);
+    const syntax::Node& stubCode(const std::string& name, std::string_view packed);
     /// Adds a file to the sources. Nothing where it cannot be read.
     std::optional<Span> read(const std::string& path);
     /// Runs it from within other code. After a syntax error, its variables are unknown.

@@ -204,7 +204,7 @@ void raiseKeyError(Interpreter& in, const Dict& dict, const Value& key) {
     if (in.observer != nullptr)
         raised.labels = {{dict.origin(), "the dict is made here"}, {key.origin(), "the key comes from here"}};
     const Value exception = makeException(in, "KeyError");
-    exception.instance()->slots().set(in, "args", in.makeTuple({key}));
+    exception.instance()->fields().set(in, "args", in.makeTuple({key}));
     throwException(in, exception, std::move(raised));
 }
 

@@ -2,6 +2,7 @@
 #include "python/branch/world.hpp"
 #include "python/builtins/builtins.hpp"
 #include "python/eval/frame.hpp"
+#include "python/import/importer.hpp"
 #include "python/object/descriptors.hpp"
 #include "python/object/exceptions.hpp"
 #include "python/object/functions.hpp"
@@ -25,17 +26,22 @@ const Class* customClassOf(const Value& member) {
 }
 
 std::optional<Value> slotValue(const Value& object, const Slot& slot) {
-    const Dict& slots = object.instance()->slots();
-    if (const Dict::Entry* entry = slots.find(slot.name.text()))
-        return entry->value;
-    return slots.open() != nullptr ? std::optional(Value::ofUnknown(*slots.open())) : std::nullopt;
+    const std::span<const Value> slots = object.instance()->slots();
+    if (slot.index < slots.size() && !slots[slot.index].isUnbound())
+        return slots[slot.index];
+    const Dict* fields = object.instance()->fieldsIfAny();
+    return fields != nullptr && fields->open() != nullptr ? std::optional(Value::ofUnknown(*fields->open()))
+                                                          : std::nullopt;
 }
 
 /// The usual case, in which no code runs: an entry or slot of an ordinary object, or a property that returns one.
-const Value* storedAttribute(const Value& object, Name name, bool followsProperty = true) {
+const Value* storedAttribute(const Value& object, Name name, std::uint16_t& last, bool followsProperty = true) {
     const Object* candidate = object.object();
-    if (candidate == nullptr || &typeid(*candidate) != &typeid(Instance))
-        return nullptr;
+    if (candidate == nullptr || &typeid(*candidate) != &typeid(Instance)) {
+        const auto* module = object.as<Module>();
+        const Dict::Entry* member = module != nullptr ? module->members().find(name, last) : nullptr;
+        return member != nullptr ? &member->value : nullptr;
+    }
     const auto& instance = static_cast<const Instance&>(*candidate);
     const Class& type = instance.itsClass();
     if (!type.hasPlainLookUp())
@@ -45,13 +51,15 @@ const Value* storedAttribute(const Value& object, Name name, bool followsPropert
         const auto* getter = property->getter.as<Function>();
         const bool isPlain = followsProperty && getter != nullptr && getter->returnedAttribute() != nullptr &&
                              property->itsClass().native() != nullptr;
-        return isPlain ? storedAttribute(object, *getter->returnedAttribute(), false) : nullptr;
+        return isPlain ? storedAttribute(object, *getter->returnedAttribute(), last, false) : nullptr;
     }
-    const Dict::Entry* entry = nullptr;
-    if (const auto* slot = member.as<Slot>())
-        entry = instance.slots().find(slot->name.text());
-    else if (member.object() == nullptr && member.instance() == nullptr && instance.attributesIfAny() != nullptr)
-        entry = instance.attributesIfAny()->find(name);
+    if (const auto* slot = member.as<Slot>()) {
+        const std::span<const Value> slots = instance.slots();
+        return slot->index < slots.size() && !slots[slot->index].isUnbound() ? &slots[slot->index] : nullptr;
+    }
+    const bool isOwn =
+        member.object() == nullptr && member.instance() == nullptr && instance.attributesIfAny() != nullptr;
+    const Dict::Entry* entry = isOwn ? instance.attributesIfAny()->find(name, last) : nullptr;
     return entry != nullptr ? &entry->value : nullptr;
 }
 
@@ -114,8 +122,12 @@ void store(Interpreter& in, Dict& attributes, const Value& object, Name name, co
 bool setThroughDescriptor(Interpreter& in, const Value& member, const Value& object, Name name, const Value& value) {
     if (!isDataDescriptor(member))
         return false;
-    if (member.as<Slot>() != nullptr) {
-        store(in, object.instance()->slots(), object, name, value);
+    if (const auto* slot = member.as<Slot>()) {
+        if (slot->index >= object.instance()->slots().size())
+            refuseChange(in, object, name);
+        if (value.isUnbound() && !slotValue(object, *slot))
+            raiseNoAttribute(in, object, name);
+        object.instance()->setSlot(slot->index, value);
     } else if (const auto* native = member.as<NativeProperty>()) {
         native->set(in, object, value);
     } else {
@@ -303,7 +315,7 @@ std::optional<Value> findAttribute(Interpreter& in, const Value& object, Name na
 }
 
 Value attributeOf(Interpreter& in, const Value& object, Name name) {
-    if (const Value* stored = storedAttribute(object, name))
+    if (const Value* stored = storedAttribute(object, name, in.lastPlace(name.data())))
         return *stored;
     if (const auto result = findAttribute(in, object, name))
         return *result;

@@ -90,7 +90,7 @@ void addSlots(Interpreter& in, Class& type, const Value& slots) {
             name = fmt::format("_{}{}", owner.substr(std::min(owner.find_first_not_of('_'), owner.size())), name);
         if (type.members().find(name) != nullptr)
             in.raise("ValueError", fmt::format("the slot {} is a class variable too", inQuotes(name)));
-        type.members().set(in, name, in.make<Slot>(in.intern(name)));
+        type.members().set(in, name, in.make<Slot>(in.intern(name), type.slotCount++));
     }
 }
 
@@ -149,6 +149,7 @@ Class::Class(Interpreter& in, Class& metaclass, std::string name, std::vector<Cl
     const Dict::Entry* slots = members_.find("__slots__");
     hasDict_ = slots == nullptr || hasSlot(slots->value, "__dict__") || std::ranges::any_of(bases_, &Class::hasDict_);
     isSealed = std::ranges::any_of(bases_, &Class::isSealed);
+    slotCount = std::ranges::max(bases_, {}, &Class::slotCount)->slotCount;
 }
 
 /// C3 linearisation.

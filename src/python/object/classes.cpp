@@ -3,6 +3,7 @@
 #include "python/branch/world.hpp"
 #include "python/eval/frame.hpp"
 #include "python/eval/observer.hpp"
+#include "python/object/descriptors.hpp"
 #include "python/object/functions.hpp"
 #include "python/object/native.hpp"
 #include "text/words.hpp"
@@ -117,12 +118,22 @@ Value membersOfObject(Interpreter& in) {
 
 } // namespace
 
+Instance::Instance(Interpreter& in, Class& type) : Instance(in, &type) {
+    if (type.slotCount > 0)
+        slots_ = in.makeList(std::vector(type.slotCount, Value::unbound())).sequence();
+}
+
 Dict& Instance::attributes() const {
     return in_.lateNamespace(attributes_, age_);
 }
 
-Dict& Instance::slots() const {
-    return in_.lateNamespace(slots_, age_);
+Dict& Instance::fields() const {
+    return in_.lateNamespace(fields_, age_);
+}
+
+Value Instance::slot(Name name) const {
+    const auto* found = itsClass().member(name).as<Slot>();
+    return found != nullptr && found->index < slots().size() ? slots()[found->index] : Value::unbound();
 }
 
 Value Instance::blankCopy(Interpreter& in) const {
@@ -133,12 +144,12 @@ Value Instance::blankCopy(Interpreter& in) const {
 
 void Instance::makeVolatile(std::string_view name, const Value& unknown) {
     hasVolatiles_ = true;
-    slots().set(in_, fmt::format("volatile {}", name), unknown);
+    fields().set(in_, fmt::format("volatile {}", name), unknown);
     attributes().set(in_, name, unknown);
 }
 
 Value Instance::volatileOr(Name name, const Value& value) const {
-    const Dict::Entry* entry = slots().find(fmt::format("volatile {}", name.text()));
+    const Dict::Entry* entry = fields().find(fmt::format("volatile {}", name.text()));
     return entry != nullptr && !value.isUnbound() ? entry->value : value;
 }
 
@@ -190,8 +201,9 @@ std::vector<Value> Instance::parts() const {
     if (std::ranges::any_of(itsClass().order(), &Class::isSealed))
         return {};
     std::vector<Value> result{Value::ofDict(attributes())};
-    if (slots_ != nullptr)
-        result.push_back(Value::ofDict(*slots_));
+    if (fields_ != nullptr || slots_ != nullptr)
+        result.push_back(Value::ofDict(fields()));
+    result.insert(result.end(), slots().begin(), slots().end());
     return result;
 }
 

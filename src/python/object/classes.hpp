@@ -11,18 +11,29 @@ struct Native;
 /// An object that behaves as its class says. A native class with content of its own, such as `Dim`, derives from this.
 class Instance : public Object {
 public:
-    Instance(Interpreter& in, Class& type) : Instance(in, &type) {}
+    Instance(Interpreter& in, Class& type);
+    Instance(const Instance&) = delete;
 
     Class& itsClass() const { return type_ != nullptr ? *type_ : in_.type(Type::Type); }
     void setClass(Class& type) {
         in_.restoreLater(type_);
         type_ = &type;
     }
+    /// That of the interpreter when it was made.
+    std::uint32_t age() const { return age_; }
     /// `__dict__`.
     Dict& attributes() const;
     const Dict* attributesIfAny() const { return attributes_; }
-    /// The values of its `__slots__`.
-    Dict& slots() const;
+    /// The values of its `__slots__`, by `Slot::index`. One that is not set is unbound.
+    std::span<const Value> slots() const { return slots_ != nullptr ? slots_->items() : std::span<const Value>(); }
+    /// What a `World` lists where a slot has changed.
+    const Mutable* slotState() const { return slots_; }
+    void setSlot(std::size_t index, const Value& value) { slots_->edit(in_).at(index) = value; }
+    /// Unbound where its class has no such slot, or that is not set.
+    Value slot(Name name) const;
+    /// What native code keeps beside the attributes. Where it is open, slots that are not set may be.
+    Dict& fields() const;
+    const Dict* fieldsIfAny() const { return fields_; }
     /// The attribute is this unknown value from now on, whatever is assigned to it.
     void makeVolatile(std::string_view name, const Value& unknown);
     /// What an assignment of the value leaves in the attribute.
@@ -52,7 +63,7 @@ public:
 
 protected:
     /// Null stands for `type`, which is its own class.
-    Instance(Interpreter& in, Class* type) : in_(in), type_(type), age_(in.age()) { isInstance_ = true; }
+    Instance(Interpreter& in, Class* type) : in_(in), type_(type), age_(in.age()) { instance_ = this; }
 
     Interpreter& in_;
 
@@ -61,9 +72,10 @@ private:
 
     Class* type_;
     std::uint32_t age_;
-    bool hasVolatiles_ = false; ///< They are kept among the slots, under names that no code can write.
+    bool hasVolatiles_ = false; ///< They are kept among the fields, under names that no code can write.
     mutable Dict* attributes_ = nullptr;
-    mutable Dict* slots_ = nullptr;
+    mutable Dict* fields_ = nullptr;
+    Sequence* slots_ = nullptr;
 };
 
 /// What is written in C++ of a class.
@@ -124,6 +136,7 @@ public:
     /// Set where a base or the metaclass is not known. Nothing is known of its instances then.
     std::optional<Value> foreign;
     std::vector<Class*> subclasses;
+    std::size_t slotCount = 0; ///< With those of its bases.
     /// No code changes its instances from outside, so they stay known where unknown code gets hold of them.
     bool isSealed = false;
     /// Its methods only fill caches, so no branch around a call undoes what they change.

@@ -33,10 +33,11 @@ public:
 /// The member of a class for one name in its `__slots__`.
 class Slot final : public Object {
 public:
-    explicit Slot(Value name) : name(name) {}
+    Slot(Value name, std::size_t index) : name(name), index(index) {}
     std::string typeName() const override { return "member_descriptor"; }
 
     Value name;
+    std::size_t index;
 };
 
 /// `super(after, self)`.

@@ -35,7 +35,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 14> exceptio
 
 /// They are kept beside the `__dict__`, as in CPython.
 Value fieldOf(Call& call, Name name, const Value& otherwise = {}) {
-    const Dict::Entry* entry = call.self.instance()->slots().find(name);
+    const Dict::Entry* entry = call.self.instance()->fields().find(name);
     return entry != nullptr ? entry->value : otherwise;
 }
 
@@ -50,7 +50,7 @@ Value firstArgument(Call& call) {
 }
 
 Value setField(Call& call, Name name) {
-    call.self.instance()->slots().set(call.in, name, call.any(0));
+    call.self.instance()->fields().set(call.in, name, call.any(0));
     return {};
 }
 
@@ -61,12 +61,12 @@ Value create(Call& call) {
         type->name().ends_with("ExceptionGroup"))
         giveUp(call.in, "the exception " + call[0].brief());
     const Value result = makeInstance(call.in, *type);
-    result.instance()->slots().set(call.in, "args", call.in.makeTuple({call.rest.begin(), call.rest.end()}));
+    result.instance()->fields().set(call.in, "args", call.in.makeTuple({call.rest.begin(), call.rest.end()}));
     return result;
 }
 
 Value initialise(Call& call) {
-    call.self.instance()->slots().set(call.in, "args", call.in.makeTuple({call.rest.begin(), call.rest.end()}));
+    call.self.instance()->fields().set(call.in, "args", call.in.makeTuple({call.rest.begin(), call.rest.end()}));
     return {};
 }
 
@@ -168,7 +168,7 @@ void throwException(Interpreter& in, const Value& exception, Raised raised) {
         raised.where = raised.calls->span;
     const Thrown* handled = in.now.handled;
     if (handled != nullptr && exception.instance() != nullptr && !handled->exception.isIdentical(exception))
-        exception.instance()->slots().set(in, "context", handled->exception);
+        exception.instance()->fields().set(in, "context", handled->exception);
     in.charge(100); // Unwinding is slow.
     throw Thrown{exception, std::move(raised)};
 }
@@ -182,11 +182,11 @@ void raiseValue(Interpreter& in, const Value& given, const Value& cause) {
     if (!exception.isUnknown() && !isA(in, exception, "BaseException"))
         in.raise("TypeError", fmt::format("{} is no exception, and cannot be raised", given.brief()));
     if (!cause.isUnbound() && !exception.isUnknown())
-        exception.instance()->slots().set(in, "cause",
-                                          cause.as<Class>() != nullptr ? invoke(in, cause, Arguments{}) : cause);
+        exception.instance()->fields().set(in, "cause",
+                                           cause.as<Class>() != nullptr ? invoke(in, cause, Arguments{}) : cause);
     Raised raised{exception.isUnknown() ? "an exception" : exception.typeName(), "the config raises it", where};
     raised.isDeliberate = raised.isBare = true;
-    const Dict::Entry* arguments = exception.isUnknown() ? nullptr : exception.instance()->slots().find("args");
+    const Dict::Entry* arguments = exception.isUnknown() ? nullptr : exception.instance()->fields().find("args");
     if (arguments != nullptr && arguments->value.isListOrTuple() && !arguments->value.items().empty()) {
         if (const Value& first = arguments->value.items()[0]; first.isStr()) {
             raised.message = where.inUserCode() ? first.brief() : first.asStr();

@@ -275,7 +275,7 @@ std::optional<Value> Function::call(Interpreter& in, const Arguments& arguments)
                                      ? arguments.positional[0].instance()
                                      : nullptr) {
                 made->attributes().markOpen(in, gap.value.whyUnknown());
-                made->slots().markOpen(in, gap.value.whyUnknown());
+                made->fields().markOpen(in, gap.value.whyUnknown());
             }
             throw;
         }

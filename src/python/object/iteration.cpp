@@ -233,7 +233,7 @@ Value resultOf(Interpreter& in, const Step& step) {
     if (step.kind != Step::Kind::End)
         return step.value;
     const Value exception = makeException(in, "StopIteration");
-    exception.instance()->slots().set(
+    exception.instance()->fields().set(
         in, "args", in.makeTuple(step.value.isNone() ? std::vector<Value>() : std::vector{step.value}));
     throwException(in, exception, {"StopIteration", "next() finds no further item"});
 }

@@ -38,6 +38,10 @@ Value run(Interpreter& in, const Native& native, const Value& self, std::span<co
 
 } // namespace
 
+void throwNotKnown(const Value& unknown) {
+    throw NotKnown{unknown.ofAnyKind()};
+}
+
 Call::Call(Interpreter& in, const Native& native, const Value& self, std::span<const Value> given,
            const Arguments& arguments)
     : in(in), self(self), arguments(arguments), native_(native) {

@@ -107,10 +107,12 @@ std::string percentFormatted(Interpreter& in, std::string_view format, const Val
 std::string braceFormatted(Interpreter& in, std::string_view format, std::span<const Value> positional,
                            std::span<const Arguments::Keyword> keywords);
 
+[[noreturn]] void throwNotKnown(const Value& unknown);
+
 /// The value, unless it is unknown: then this throws `NotKnown`.
 inline const Value& known(const Value& value) {
     if (value.isUnknown())
-        throw NotKnown{value.ofAnyKind()};
+        throwNotKnown(value);
     return value;
 }
 

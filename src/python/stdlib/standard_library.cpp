@@ -185,8 +185,8 @@ std::optional<Value> libraryModule(Interpreter& in, std::string_view name) {
     if (name == "typing_extensions")
         return in.importer->import("typing");
     const auto functions = functionsIn(name);
-    const auto source = stubSource(embedded::standardStubs(), name);
-    if (functions || source) {
+    const EmbeddedFile* stub = findStub(embedded::standardStubs(), name);
+    if (functions || stub != nullptr) {
         const auto rest = [module = std::string(name), natives = functions.value_or(std::span<const Native>())](
                               Interpreter& interpreter, std::string_view member) {
             if (const Native* native = findNative(natives, member))
@@ -194,10 +194,10 @@ std::optional<Value> libraryModule(Interpreter& in, std::string_view name) {
             const auto constant = constantIn(interpreter, module, member);
             return constant ? *constant : gapIn(interpreter, module, member);
         };
-        return makeStubModule(in, std::string(name), source.value_or(""), rest);
+        return makeStubModule(in, std::string(name), stub, rest);
     }
     const std::string_view top = name.substr(0, name.find('.'));
-    if (functionsIn(top) || stubSource(embedded::standardStubs(), top) || isOneOf(top, harmlessModules) ||
+    if (functionsIn(top) || findStub(embedded::standardStubs(), top) != nullptr || isOneOf(top, harmlessModules) ||
         isOneOf(top, "glob heapq platform shutil socket subprocess tempfile"))
         return gapIn(in, name, "");
     return std::nullopt;

@@ -8,6 +8,7 @@ namespace lint::python {
 namespace {
 
 constexpr std::size_t searchedUpTo = 12;
+constexpr std::size_t namesSearchedUpTo = 32;
 constexpr std::size_t valuesInEntry = sizeof(Dict::Entry) / sizeof(Value);
 
 /// Looks only so far into nested tuples, which keeps it cheap and bounded.
@@ -51,6 +52,10 @@ bool sameKey(const Value& a, const Value& b, int depth = 8) {
     if (a.kind() == Value::Kind::Set)
         return std::is_permutation(a.items().begin(), a.items().end(), b.items().begin(), b.items().end(), same);
     return std::equal(a.items().begin(), a.items().end(), b.items().begin(), b.items().end(), same);
+}
+
+bool isVerySame(const Value& a, const Value& b) {
+    return a.isIdentical(b) && a.trace() == b.trace();
 }
 
 const Value& keyOf(const Value& item) {
@@ -154,11 +159,12 @@ std::optional<std::size_t> HashIndex::probe(std::size_t hash, const Keys& keys, 
 
 template <typename Keys>
 std::optional<std::size_t> HashIndex::find(const Value& key, const Keys& keys) {
-    if (key.isStr() && keys.size() <= searchedUpTo) {
+    if (key.isStr() && keys.size() <= namesSearchedUpTo) {
+        const Name name(key.text());
         bool hasObjects = false;
         for (std::size_t at = 0; at < keys.size(); ++at) {
             const Value& other = keyOf(keys[at]);
-            if (other.isStr() && Name(key.text()).matches(other.text()))
+            if (other.isName(name))
                 return at;
             hasObjects = hasObjects || other.object() != nullptr;
         }
@@ -213,6 +219,10 @@ void Sequence::swapContent(Mutable& other) {
     index_.clear();
 }
 
+bool Sequence::hasContentOf(const Mutable& other) const {
+    return std::ranges::equal(items_, static_cast<const Sequence&>(other).items_, isVerySame);
+}
+
 bool Sequence::mergeContent(Interpreter& interpreter, const Mutable& other, const Unknown& why) {
     const auto& theirs = static_cast<const Sequence&>(other).items_;
     index_.clear();
@@ -237,8 +247,8 @@ const Dict::Entry* Dict::findKey(const Value& key) const {
 }
 
 const Dict::Entry* Dict::find(Name key) const {
-    const auto isSame = [&](const Value& other) { return other.isStr() && key.matches(other.text()); };
-    if (entries_.size() > searchedUpTo) {
+    const auto isSame = [&](const Value& other) { return other.isName(key); };
+    if (entries_.size() > namesSearchedUpTo) {
         try {
             const auto at = index_.probe(key.hash, entries_, isSame);
             return at ? &entries_[*at] : nullptr;
@@ -352,6 +362,13 @@ void Dict::swapContent(Mutable& other) {
     index_.swap(theirs.index_);
     std::swap(open_, theirs.open_);
     hasPlainKeys_ = theirs.hasPlainKeys_ = hasPlainKeys_ && theirs.hasPlainKeys_;
+}
+
+bool Dict::hasContentOf(const Mutable& other) const {
+    const auto& theirs = static_cast<const Dict&>(other);
+    return open_ == theirs.open_ && std::ranges::equal(entries_, theirs.entries_, [](const Entry& a, const Entry& b) {
+               return isVerySame(a.key, b.key) && isVerySame(a.value, b.value);
+           });
 }
 
 /// A variable that only one side has becomes unknown. Such a key of a plain dict is dropped, and the dict is open.

@@ -74,11 +74,15 @@ private:
         }
     }
 
-    void copyAttributes(const Instance& from, const Instance& to) {
+    void copyAttributes(const Instance& from, Instance& to) {
         if (from.attributesIfAny() != nullptr)
             copyEntries(from.attributes(), to.attributes());
-        if (!from.itsClass().member("__slots__").isUnbound() || from.itsClass().layout().hasDict())
-            copyEntries(from.slots(), to.slots());
+        if (from.fieldsIfAny() != nullptr)
+            copyEntries(from.fields(), to.fields());
+        for (std::size_t at = 0; at < std::min(from.slots().size(), to.slots().size()); ++at) {
+            if (const Value value = from.slots()[at]; !value.isUnbound())
+                to.setSlot(at, part(value));
+        }
     }
 
     void copyEntries(const Dict& from, Dict& to) {

@@ -34,12 +34,6 @@ Value Value::ofKind(Kind kind) const {
     return ofUnknown(whyUnknown(), origin_).withDetail(static_cast<std::uint32_t>(kind));
 }
 
-Instance* Value::instance() const {
-    if (kind_ == Kind::Object)
-        return object_ != nullptr && object_->isInstance() ? static_cast<Instance*>(object_) : nullptr;
-    return isContainer() && detail_ == 0 ? container_->instance : nullptr;
-}
-
 Value Value::asBase() const {
     const Instance* holder = instance();
     if (holder == nullptr)

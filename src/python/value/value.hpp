@@ -73,6 +73,8 @@ protected:
     void mergeWith(Interpreter& interpreter, const Mutable& other, const Unknown& why);
     virtual std::unique_ptr<Mutable> snapshot(Interpreter& interpreter) const = 0;
     virtual void swapContent(Mutable& other) = 0;
+    /// Whether it is certainly the same as in a snapshot.
+    virtual bool hasContentOf(const Mutable&) const { return false; }
     /// Keeps what this and a snapshot agree on. Says whether that changed anything.
     virtual bool mergeContent(Interpreter& interpreter, const Mutable& other, const Unknown& why) = 0;
 
@@ -124,7 +126,7 @@ public:
     Value at(Span origin) const;
 
     Trace trace() const { return isNumber() ? detail_ : 0; }
-    Value traced(Trace trace) const { return withDetail(trace); }
+    Value traced(Trace trace) const { return isNumber() ? withDetail(trace) : *this; }
     /// The kind, also of an unknown value that is known to be a Bool, Int, Float or Str.
     Kind knownKind() const { return kind_ == Kind::Unknown ? static_cast<Kind>(detail_) : kind(); }
     /// Of an unknown value: one for the same reason, of this kind or of any.
@@ -151,6 +153,10 @@ public:
     bool isInteger() const { return kind_ == Kind::Int || kind_ == Kind::Bool; }
     bool isNumber() const { return isInteger() || kind_ == Kind::Float; }
     bool isUnbound() const { return kind_ == Kind::Object && object_ == nullptr; }
+    /// Whether it is that string. Nearly all others are told apart without a look at their text.
+    bool isName(const Name& name) const {
+        return kind_ == Kind::Str && detail_ == (name.hash & mostTraces) && name.matches(*text_);
+    }
     /// The same object, or equal numbers or strings of one type.
     bool isIdentical(const Value& other) const;
 
@@ -184,7 +190,8 @@ private:
     [[noreturn]] static void failKind();
 
     Kind kind_ : 8 = Kind::None;
-    /// A number's `Trace`, an unknown value's `Kind`, or 1 for a container whose subclass is to be ignored.
+    /// A number's `Trace`, an unknown value's `Kind`, a part of a string's hash, or 1 for a container whose subclass is
+    /// to be ignored.
     std::uint32_t detail_ : 24 = 0;
     Span origin_;
     union {
@@ -245,6 +252,7 @@ public:
 protected:
     std::unique_ptr<Mutable> snapshot(Interpreter& interpreter) const override;
     void swapContent(Mutable& other) override;
+    bool hasContentOf(const Mutable& other) const override;
     bool mergeContent(Interpreter& interpreter, const Mutable& other, const Unknown& why) override;
 
     std::vector<Value> items_;
@@ -265,6 +273,14 @@ public:
 
     const std::vector<Entry>& entries() const { return entries_; }
     const Entry* find(Name key) const;
+    /// Looks first at the position where the caller has last found that key, in this dict or in a like one.
+    const Entry* find(Name key, std::uint16_t& last) const {
+        if (last < entries_.size() && entries_[last].key.isName(key))
+            return &entries_[last];
+        const Entry* found = find(key);
+        last = found != nullptr ? static_cast<std::uint16_t>(found - entries_.data()) : last;
+        return found;
+    }
     /// Entries that a later equal key in the same literal replaced.
     const std::vector<Entry>& shadowed() const { return shadowed_; }
     /// Set where the dict may have further keys that are not known.
@@ -290,6 +306,7 @@ public:
 protected:
     std::unique_ptr<Mutable> snapshot(Interpreter& interpreter) const override;
     void swapContent(Mutable& other) override;
+    bool hasContentOf(const Mutable& other) const override;
     bool mergeContent(Interpreter& interpreter, const Mutable& other, const Unknown& why) override;
 
 private:
@@ -345,7 +362,8 @@ public:
     Object& operator=(const Object&) = default;
     virtual ~Object() = default;
 
-    bool isInstance() const { return isInstance_; }
+    /// Itself, where it is one.
+    Instance* asInstance() const { return instance_; }
     /// Null where its class is not modelled.
     virtual Class* type(Interpreter& interpreter) const;
     virtual std::string typeName() const = 0;
@@ -383,8 +401,14 @@ public:
 
 protected:
     Value self() { return Value::ofObject(*this); }
-    bool isInstance_ = false;
+    Instance* instance_ = nullptr;
 };
+
+inline Instance* Value::instance() const {
+    if (kind_ == Kind::Object)
+        return object_ != nullptr ? object_->asInstance() : nullptr;
+    return isContainer() && detail_ == 0 ? container_->instance : nullptr;
+}
 
 inline Value Value::ofFloat(double value, Span origin) {
     Value result(Kind::Float, origin, 0);
@@ -395,6 +419,7 @@ inline Value Value::ofFloat(double value, Span origin) {
 inline Value Value::ofText(const syntax::Text& text, Span origin, Kind kind) {
     Value result(kind, origin, 0);
     result.text_ = &text;
+    result.detail_ = text.hash & mostTraces;
     return result;
 }
 

@@ -3,7 +3,18 @@ from collections import OrderedDict
 from typing import Any
 
 from _native import is_unknown, unknown
-from torch._stubs import call_module, expect_argument, forget, is_opaque, mark_module_class, module_attribute, note_mode
+from torch._stubs import (
+    call_module,
+    expect_argument,
+    forget,
+    is_opaque,
+    mark_module_class,
+    module_attribute,
+    note_mode,
+    set_mode,
+    tensors_of_modules,
+    walk_modules,
+)
 from torch.nn.parameter import Buffer, Parameter
 
 import torch
@@ -54,32 +65,6 @@ def _register(module: Any, table: str, name: Any, value: Any, kind: type) -> Non
         message = "needs a {} as '{}', but gets {}"
         expect_argument(subject, isinstance(value, kind), message, kind.__name__, name, value, error="TypeError")
     entries[name] = value
-
-
-def _walk(module: Any, prefix: str, seen: Any, found: Any) -> Any:
-    """Adds the known modules to `found`. Without `seen`, a shared one comes under each of its names."""
-    if seen is not None:
-        if module in seen:
-            return found
-        seen.add(module)
-    found.append((prefix, module))
-    for name, child in module._modules.items():
-        if not is_unknown(child) and child is not None:
-            _walk(child, _join(prefix, name), seen, found)
-    return found
-
-
-def _tensors(modules: Any, table: str, is_unique: bool) -> Any:
-    seen = set()
-    found = []
-    for prefix, module in modules:
-        for name, tensor in getattr(module, table).items():
-            if is_unknown(tensor):
-                found.append((_join(prefix, name), tensor))
-            elif tensor is not None and not (is_unique and tensor in seen):
-                seen.add(tensor)
-                found.append((_join(prefix, name), tensor))
-    return found
 
 
 def _with_unknown_rest(items: Any, modules: Any) -> Any:
@@ -219,13 +204,16 @@ class Module:
 
     def _known_modules(self) -> Any:
         """`named_modules()` as a list, without what is not followed."""
-        return _walk(self, "", set(), [])
+        return walk_modules(self, "", True)
 
     def _known_parameters(self) -> Any:
-        return _tensors(self._known_modules(), "_parameters", True)
+        return tensors_of_modules(self._known_modules(), "_parameters", True)
 
     def named_modules(self, memo: Any = None, prefix: str = "", remove_duplicate: bool = True) -> Any:
-        modules = _walk(self, prefix, (set() if memo is None else memo) if remove_duplicate else None, [])
+        modules = walk_modules(self, prefix, remove_duplicate)
+        if memo is not None and remove_duplicate:
+            modules = [pair for pair in modules if pair[1] not in memo]
+            memo.update(module for _, module in modules)
         return _with_unknown_rest(modules, modules)
 
     def named_children(self) -> Any:
@@ -240,8 +228,8 @@ class Module:
             yield from unknown("the parts of a module that is not followed")
 
     def _named_tensors(self, table: str, prefix: str, recurse: bool, is_unique: bool) -> Any:
-        modules = _walk(self, prefix, set() if is_unique else None, []) if recurse else [(prefix, self)]
-        return _with_unknown_rest(_tensors(modules, table, is_unique), modules)
+        modules = walk_modules(self, prefix, is_unique) if recurse else [(prefix, self)]
+        return _with_unknown_rest(tensors_of_modules(modules, table, is_unique), modules)
 
     def named_parameters(self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True) -> Any:
         return self._named_tensors("_parameters", prefix, recurse, remove_duplicate)
@@ -266,9 +254,7 @@ class Module:
 
     def train(self, mode: bool = True) -> Any:
         expect_argument("train()", isinstance(mode, bool), "needs a bool, but gets {}", mode)
-        self.training = mode
-        for child in self._known_children():
-            child.train(mode)
+        set_mode(self, mode, _own_train)
         note_mode(mode)
         return self
 
@@ -327,7 +313,7 @@ class Module:
 
     def state_dict(self, destination: Any = None, prefix: str = "", keep_vars: bool = False) -> Any:
         state = OrderedDict() if destination is None else destination
-        for path, module in _walk(self, "", None, []):
+        for path, module in walk_modules(self, "", False):
             for name, tensor in [*module._parameters.items(), *module._buffers.items()]:
                 if tensor is not None and name not in module._non_persistent_buffers_set:
                     state[prefix + _join(path, name)] = tensor if keep_vars else tensor.detach()
@@ -338,7 +324,7 @@ class Module:
     def load_state_dict(self, state_dict: Any, strict: bool = True, assign: bool = False) -> Any:
         from torch._checkpoints import load_state
 
-        for _, buffer in _tensors(self._known_modules(), "_buffers", True):
+        for _, buffer in tensors_of_modules(self._known_modules(), "_buffers", True):
             forget(buffer)
         return load_state(self, state_dict, strict)
 
@@ -359,6 +345,9 @@ class Module:
 
     def __repr__(self) -> Any:
         return str(unknown("the text of a module"))
+
+
+_own_train = Module.train
 
 
 def _call_with_global_hooks(self: Any, /, *args: Any, **kwargs: Any) -> Any:
