@@ -144,7 +144,8 @@ Trial Job::runOnce(Example example, std::size_t mostSteps, Afterwards afterwards
     runtime_.torch().tape.clearUses();
     const torch::Node first = runtime_.torch().tape.end();
     runtime_.record(trial, describes_);
-    runtime_.recorder().reusesCalls = reusesCalls_;
+    if (reusesCalls_)
+        runtime_.recorder().reuseCalls(checkpoint);
     Formulas& formulas = runtime_.formulas();
     const Value hasEnded =
         drive("run", {formulas.symbol(Example::batchSymbol, moment.batchSize, Formula::Batch),

@@ -169,8 +169,6 @@ void Recorder::assigned(Span name, const Value& value) {
 }
 
 Value Recorder::watchedCall(const Value& callee, const Arguments& arguments, python::FunctionRef<Value()> run) {
-    if (!reusesCalls)
-        return runModule(callee, arguments, run);
     const auto countEvents = [&] {
         return events_ + trial_.failures.size() + trial_.findings.size() + outerProducts.size() + (hasCutLoop_ ? 1 : 0);
     };

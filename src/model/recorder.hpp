@@ -19,6 +19,7 @@ public:
     void noteFailure(python::Raised raised, bool isAtOption = false);
     const python::Object* runningModule() const { return torch_.runningModule; }
     Trial& trial() { return trial_; }
+    void reuseCalls(const python::Checkpoint& start) { blocks_.checkpoint = &start; }
     CallLog& calls() { return calls_; }
     const CallLog& calls() const { return calls_; }
 
@@ -42,7 +43,6 @@ public:
     /// Gaps in the model and the step go into the trial. Of those elsewhere, only the first is kept, in `sideGap`.
     bool reportsGaps = true;
     std::optional<Gap> sideGap;
-    bool reusesCalls = false;
     /// What the driver knows about a failure from now on: the end of its message, and further labels.
     std::string circumstance;
     std::vector<std::pair<Span, std::string>> suspects;

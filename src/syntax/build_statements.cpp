@@ -73,6 +73,8 @@ Node* Builder::annotationsOf(const Concrete& statement) {
 void Builder::addNamesIn(Nodes& names, const Concrete& type) {
     if (type.type == "identifier" && !isString(type)) {
         names.push_back(identifier(type));
+    } else if (isAnyOf(type.type, "attribute", "member_type") && dottedNameEnd(code_.text, type.begin) == type.end) {
+        names.push_back(identifier(unparsedName(type.begin, type.end)));
     } else if (isAnyOf(type.type, "attribute", "member_type", "call")) {
         addNamesIn(names, type[0]);
     } else if (isAnyOf(type.type, "type", "generic_type", "type_parameter", "union_type", "subscript", "list", "tuple",

@@ -1,6 +1,7 @@
 #include "model/reuse/block_calls.hpp"
 
 #include "model/reuse/result_copy.hpp"
+#include "python/eval/frame.hpp"
 
 namespace lint::model {
 namespace {
@@ -47,7 +48,7 @@ BlockCalls::Mark BlockCalls::mark() const {
 
 Value BlockCalls::call(const Value& module, const python::Arguments& arguments, python::FunctionRef<Value()> run,
                        python::FunctionRef<std::size_t()> countEvents) {
-    if (!isBlock(module))
+    if (checkpoint == nullptr || !isBlock(module))
         return run();
     const python::Class* type = &module.instance()->itsClass();
     if (const auto earlier = originals_.find(type); earlier != originals_.end()) {
@@ -68,11 +69,16 @@ Value BlockCalls::call(const Value& module, const python::Arguments& arguments, 
     return result;
 }
 
-/// Nothing where an attribute or a global has changed, since any code may read those.
+/// Nothing where a block may see a change in another way than through its attributes and arguments.
 std::optional<Likeness::Addresses> BlockCalls::changesSince(const Original& original) const {
+    // A global leads to a container of this step only if the user's code has put it there.
+    const bool mayBeGlobal = checkpoint->hasUserChangedContainers();
     Likeness::Addresses changed;
     for (const auto& [state, before] : original.end->differences()) {
-        if (const auto* dict = dynamic_cast<const python::Dict*>(before.get()); dict != nullptr && dict->isNamespace())
+        const auto* dict = dynamic_cast<const python::Dict*>(before.get());
+        const bool isContainer = dynamic_cast<const python::Container*>(before.get()) != nullptr &&
+                                 dynamic_cast<const python::Variables::Snapshot*>(before.get()) == nullptr;
+        if ((dict != nullptr && dict->isNamespace()) || (isContainer && mayBeGlobal))
             return std::nullopt;
         changed.insert(state);
     }

@@ -2,6 +2,7 @@
 
 #include "model/call_log.hpp"
 #include "model/reuse/likeness.hpp"
+#include "python/branch/checkpoint.hpp"
 
 namespace lint::model {
 
@@ -15,6 +16,9 @@ public:
     /// `countEvents` counts the failures, gaps and all else that a trial must hear of for each call by itself.
     python::Value call(const python::Value& module, const python::Arguments& arguments,
                        python::FunctionRef<python::Value()> run, python::FunctionRef<std::size_t()> countEvents);
+
+    /// That of the trial. Without it, every call is run.
+    const python::Checkpoint* checkpoint = nullptr;
 
 private:
     /// What a call's code can see besides values.

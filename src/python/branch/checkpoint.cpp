@@ -46,6 +46,12 @@ bool Checkpoint::hasUserChanges(const Unknown& why) {
         userChanges(), [&](std::size_t at) { return !changes_[at].before->covers(in_, *changes_[at].current, why); });
 }
 
+bool Checkpoint::hasUserChangedContainers() const {
+    return std::ranges::any_of(changes_, [](const Change& change) {
+        return !change.current->isUntouchedByUser_ && dynamic_cast<const Container*>(change.current) != nullptr;
+    });
+}
+
 void Checkpoint::blurUserChanges(const Unknown& why) {
     for (const std::size_t at : userChanges())
         changes_[at].current->mergeWith(in_, *changes_[at].before, why);

@@ -18,6 +18,8 @@ public:
 
     /// Whether the user's code has left something that the state before does not cover.
     bool hasUserChanges(const Unknown& why);
+    /// Whether it has changed any list, dict or variable from before.
+    bool hasUserChangedContainers() const;
     /// Makes unknown what the user's code has changed, as if it had run any number of times.
     void blurUserChanges(const Unknown& why);
     void keep() { isKept_ = true; }

@@ -29,7 +29,17 @@ public:
         items_[slot] = value;
     }
 
+    /// What a `World` holds of them.
+    struct Snapshot final : Sequence {
+        using Sequence::Sequence;
+    };
+
 private:
+    std::unique_ptr<Mutable> snapshot(Interpreter& in) const override {
+        in.charge(4 + items_.size() / 2);
+        return std::make_unique<Snapshot>(items_);
+    }
+
     Variables* outer_;
 };
 
