@@ -14,9 +14,30 @@ const Entry* moduleWith(const ConfigView& view, std::string_view option) {
     return nullptr;
 }
 
+/// A config without the dataset `eval` is not meant to be forwarded by RETURNN's main program.
+void checkForwardBatchSize(const ConfigView& view, Reporter& reporter) {
+    const config::Config& config = view.config;
+    const auto isUnset = [&](std::string_view name) {
+        return config.option(name).value_or(python::Value()).truth() == false;
+    };
+    const Entry* data = knownOption(view, "eval");
+    if (data == nullptr || config.task() != "forward" || config.backend() != "tensorflow-net-dict" ||
+        !isUnset("forward_batch_size") || !isUnset("forward_callback") || !config.faults().empty() ||
+        config.target().mayBeOutside(returnn::facts::gate::forwardBatchSize))
+        return;
+    const Entry* task = knownOption(view, "task");
+    Finding& finding = reporter.add(config.isOfJob() ? Severity::Error : stopsMainProgram(view),
+                                    (task != nullptr ? task->keySpan : Span()).orElse(data->keySpan),
+                                    "the task 'forward' needs a 'forward_batch_size' to write its HDF file");
+    if (const Entry* usual = knownOption(view, "batch_size"))
+        finding.label(usual->keySpan, "this does not count for it");
+    finding.help = "set forward_batch_size to the number of frames in a batch";
+}
+
 } // namespace
 
 void checkMissingGlobal(const ConfigView& view, Reporter& reporter) {
+    checkForwardBatchSize(view, reporter);
     const std::vector<std::string_view> missing = missingOptions(view);
     if (missing.empty())
         return;

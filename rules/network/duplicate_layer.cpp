@@ -11,7 +11,7 @@ void checkDuplicateLayer(const NetworkView& view, Reporter& reporter) {
             continue;
         for (const python::Dict::Entry& lost : each.net->shadowed()) {
             const auto* kept = lost.key.isStr() ? each.net->find(lost.key.asStr()) : nullptr;
-            if (kept == nullptr || !lost.value.isDict())
+            if (kept == nullptr || !lost.value.isDict() || !each.net->origin().contains(lost.keySpan))
                 continue;
             const bool identical = view.sources.text(lost.valueSpan) == view.sources.text(kept->valueSpan);
             Finding& finding =

@@ -53,6 +53,8 @@ inline constexpr Period looseAxes{.until = {20211222004407}};
 inline constexpr Period lazyAnnotations{.since = dimWithoutSize.until};
 /// The refusals in the torch engine's set-up and in PostprocessingDataset. Some of them are older.
 inline constexpr Period strictSetUp{.since = {20250101000000}};
+/// Forwarding a net dict to an HDF file needs `forward_batch_size`. The refusal is somewhat older.
+inline constexpr Period forwardBatchSize{.since = {20240101000000}};
 /// The axis `dim:40`.
 inline constexpr Period sizedAxis{.since = {20211127044319}};
 /// The axis `stag-single:0:name`.

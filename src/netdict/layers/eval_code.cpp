@@ -3,6 +3,7 @@
 #include "netdict/layers/steps.hpp"
 #include "netdict/layers/tensorflow.hpp"
 #include "python/branch/world.hpp"
+#include "python/import/importer.hpp"
 #include "python/object/operations.hpp"
 #include "tensor/broadcast.hpp"
 
@@ -125,6 +126,18 @@ bool reportAbsentFunction(Context& c, const Option& code) {
     return true;
 }
 
+/// Lets a function see our TensorFlow, whether it imports that itself or finds it among the config's globals.
+void lendTensorFlow(Interpreter& python, python::Dict& globals) {
+    const auto& imported = python.importer->modules();
+    const auto unread = imported.find(python::Name("tensorflow"));
+    const Value module = tensorflowModule(python);
+    python.importer->planted().dict()->set(python, "tensorflow", module);
+    const auto* entry = globals.find("tf");
+    if (entry != nullptr && entry->value.isUnknown() && unread != imported.end() && unread->second.isUnknown() &&
+        &entry->value.whyUnknown() == &unread->second.whyUnknown())
+        globals.set(python, "tf", module);
+}
+
 python::Outcome run(Context& c, const Option& code, const std::shared_ptr<SourceUse>& use) {
     Interpreter& python = c.builder().config().interpreter();
     const Option locals = c["eval_locals"];
@@ -148,6 +161,7 @@ python::Outcome run(Context& c, const Option& code, const std::shared_ptr<Source
     };
     // What the code changes, or lets TensorFlow get hold of, must not touch the networks that are checked later.
     python::World before(python);
+    lendTensorFlow(python, c.builder().config().options().typed());
     python::Outcome outcome =
         code.isStr() ? python.evaluate(code.toStr(), lookUp, code.span()) : python.call(code.value, arguments);
     before.swap();

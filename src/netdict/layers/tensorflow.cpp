@@ -37,8 +37,10 @@ std::optional<Operand::Shape> broadcast(Interpreter& python, const std::optional
 std::optional<Operand::Shape> commonShape(Interpreter& python, const Operand& first, const Value& second) {
     const auto* other = second.as<Operand>();
     if (other != nullptr ? other->dtype != first.dtype : second.isFloat() && first.dtype.starts_with("int"))
-        python.raise("TypeError", "a tensor of " + first.dtype + " meets " +
-                                      (other != nullptr ? "one of " + other->dtype : "the float " + second.brief()));
+        python.raise({.type = "TypeError",
+                      .message = "a tensor of " + first.dtype + " meets " +
+                                 (other != nullptr ? "one of " + other->dtype : "the float " + second.brief()),
+                      .help = "TensorFlow converts no dtypes by itself, so use tf.cast()"});
     return other != nullptr ? broadcast(python, first.shape, other->shape) : first.shape;
 }
 
@@ -59,11 +61,6 @@ public:
     }
 
     Value like() const { return hasOnly(1) ? make(first_.dtype, first_.shape) : unknownTensor(python_); }
-
-    Value cast() const {
-        const Value dtype = name_ == "to_float" ? python_.intern("float32") : argument(1, "dtype");
-        return dtype.isStr() ? make(dtype.asStr(), first_.shape) : unknownTensor(python_);
-    }
 
     Value pairwise(bool givesBool) const {
         const Value second = argument(1, "y");
@@ -167,12 +164,11 @@ struct FunctionFamily {
     Value (*run)(const Operation&);
 };
 
-constexpr std::array<FunctionFamily, 9> families{{
+constexpr std::array<FunctionFamily, 8> families{{
     {"exp log sqrt rsqrt square tanh sigmoid relu negative sin cos softmax log_softmax softplus identity stop_gradient "
      "safe_log clip_by_value log_sigmoid l2_normalize floor ceil round sign elu",
      [](const Operation& call) { return call.elementwise(); }},
     {"zeros_like ones_like", [](const Operation& call) { return call.like(); }},
-    {"cast to_float", [](const Operation& call) { return call.cast(); }},
     {"add subtract multiply maximum minimum pow squared_difference floordiv logical_and logical_or",
      [](const Operation& call) { return call.pairwise(false); }},
     {"equal not_equal less less_equal greater greater_equal",
@@ -184,6 +180,33 @@ constexpr std::array<FunctionFamily, 9> families{{
     {"concat", [](const Operation& call) { return call.concat(); }},
 }};
 
+/// The dtypes that `tf` has as attributes here. Others are unknown.
+constexpr std::string_view dtypes = "float32 float64 int32 int64 bool";
+
+/// A call of `shape`, `constant`, `cast` or `to_float`, whose dtype does not depend on a tensor.
+Value typedResult(Interpreter& python, std::string_view name, const Arguments& call) {
+    const bool namesDtype = call.keywords.size() == 1 && call.keywords[0].name == "dtype";
+    const std::size_t count = call.positional.size() + call.keywords.size();
+    if (call.open || call.positional.empty() || count > 2 || (!call.keywords.empty() && !namesDtype))
+        return unknownTensor(python);
+    const Value& first = call.positional[0];
+    const auto* tensor = first.as<Operand>();
+    std::optional<Operand::Shape> shape = tensor != nullptr ? tensor->shape : std::nullopt;
+    Value dtype = namesDtype ? call.keywords[0].value : count == 2 ? call.positional[1] : Value();
+    if (name == "shape" && count == 1) {
+        dtype = python.intern("int32");
+        shape = Operand::Shape{shape ? std::optional(std::ssize(*shape)) : std::nullopt};
+    } else if (name == "constant" && first.isNumber()) {
+        const bool isInt32 = first.kind() == Value::Kind::Int && std::abs(first.asFloat()) <= INT32_MAX;
+        dtype = dtype.isNone() ? python.intern(first.isFloat() ? "float32" : isInt32 ? "int32" : "") : dtype;
+        shape.emplace();
+    } else if (name == "to_float") {
+        dtype = python.intern("float32");
+    }
+    return dtype.isStr() && isOneOf(dtype.asStr(), dtypes) ? python.make<Operand>(dtype.asStr(), std::move(shape))
+                                                           : unknownTensor(python);
+}
+
 class TensorFlow : public python::Object {
 public:
     explicit TensorFlow(std::string path = {}) : path_(std::move(path)) {}
@@ -191,6 +214,8 @@ public:
     std::string typeName() const override { return "module"; }
 
     std::optional<Value> attribute(Interpreter& python, python::Name name, Span where) override {
+        if (name.text().starts_with('_'))
+            return unknownTensor(python);
         if (!tensorflowHas(path_, name)) {
             const auto names = facts::namesIn("tensorflow" + path_);
             const auto meant = closestWord(name, {names.begin(), names.end()});
@@ -201,7 +226,7 @@ public:
         }
         if (path_.empty() && (name == "nn" || name == "math"))
             return python.make<TensorFlow>("." + std::string(name));
-        return isOneOf(name, "float32 int32 int64 bool") ? python.intern(name) : tensorflowFunction(python, name);
+        return isOneOf(name, dtypes) ? python.intern(name) : tensorflowFunction(python, name);
     }
 
 private:
@@ -219,6 +244,12 @@ std::optional<Value> Operand::attribute(Interpreter& python, python::Name, Span)
     return unknownTensor(python);
 }
 
+Value Operand::item(Interpreter& python, const Value& index) {
+    if (!index.isInt() || !shape || shape->empty())
+        return python.make<Operand>(dtype, std::nullopt);
+    return python.make<Operand>(dtype, Shape(shape->begin() + 1, shape->end()));
+}
+
 std::optional<Value> Operand::negate(Interpreter& python, Span) {
     return python.make<Operand>(dtype, shape);
 }
@@ -228,9 +259,14 @@ std::optional<Value> Operand::binary(Interpreter& python, const python::Operatio
     const Value& partner = operation.left.object() == this ? operation.right : operation.left;
     const auto* tensor = partner.as<Operand>();
     const bool isSum = operation.op == Add || operation.op == Sub;
-    if ((tensor == nullptr && !partner.isNumber()) ||
-        !(isSum || operation.op == Mul || (operation.op == Div && dtype.starts_with("float"))))
+    if ((tensor == nullptr && !partner.isNumber()) || dtype == "bool" ||
+        !(isSum || std::ranges::count(std::array{Mul, Div, FloorDiv, Mod, Pow}, operation.op) > 0))
         return unknownTensor(python);
+    if (operation.op == Div && !dtype.starts_with("float")) {
+        auto common = commonShape(python, *this, partner);
+        return isOneOf(dtype, "int32 int64") ? python.make<Operand>("float64", std::move(common))
+                                             : unknownTensor(python);
+    }
     // Weighted sums of log-probabilities, as in the fusion with a language model, are still such scores.
     const bool staysInLogSpace =
         scores == Scores::LogProbabilities &&
@@ -250,6 +286,11 @@ Value unknownTensor(Interpreter& python) {
 }
 
 Value tensorflowFunction(Interpreter& python, std::string_view name) {
+    if (isOneOf(name, "shape constant cast to_float"))
+        return python.makeFunction(std::string(name),
+                                   [name = std::string(name)](Interpreter& inner, const Arguments& call) {
+                                       return typedResult(inner, name, call);
+                                   });
     const auto* family =
         std::ranges::find_if(families, [&](const FunctionFamily& each) { return isOneOf(name, each.names); });
     if (family == families.end())

@@ -26,6 +26,7 @@ public:
     std::optional<bool> truth() const override { return std::nullopt; }
     std::optional<bool> equals(const python::Value&) const override { return std::nullopt; }
     std::optional<python::Value> attribute(python::Interpreter& python, python::Name, Span) override;
+    python::Value item(python::Interpreter& python, const python::Value& index) override;
     std::optional<python::Value> negate(python::Interpreter& python, Span) override;
     std::optional<python::Value> binary(python::Interpreter& python, const python::Operation& operation) override;
 

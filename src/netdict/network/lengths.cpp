@@ -50,7 +50,9 @@ public:
         for (const auto& [symbol, keys] : network.inputsOf) {
             Range& range = ranges_[symbol];
             for (const std::string& key : network.task.train ? keys : std::vector<std::string>()) {
-                range.least = std::max(range.least, limitFor(option("min_seq_length"), key, {}).value_or(1));
+                const std::int64_t chunk = shortestChunk(config, stage, key).value_or(longest);
+                const std::int64_t whole = limitFor(option("min_seq_length"), key, {}).value_or(1);
+                range.least = std::max(range.least, std::min(whole, chunk));
                 range.most = std::min({range.most, limitFor(option("max_seq_length"), key, {}).value_or(longest),
                                        chunkSize(option("chunking"), key).value_or(longest)});
             }
@@ -193,6 +195,20 @@ std::optional<std::int64_t> chunkSize(const python::Value& chunking, const std::
         return size > 0 ? std::optional(size) : std::nullopt;
     }
     return limitFor(chunking.isListOrTuple() && !chunking.items().empty() ? chunking.items()[0] : chunking, key, {});
+}
+
+std::optional<std::int64_t> shortestChunk(const config::Config& config, const config::Stage& stage,
+                                          const std::string& key) {
+    const auto option = [&](std::string_view name) {
+        const python::Value train = config.option("train", &stage).value_or(python::Value());
+        const auto* own = train.isDict() ? train.asDict().find(name) : nullptr;
+        return own != nullptr ? own->value : config.option(name, &stage).value_or(python::Value());
+    };
+    const python::Value dropped = option("min_chunk_size");
+    if (!chunkSize(option("chunking"), key) || !(dropped.isNone() || dropped.isNumber()) ||
+        option("context_window").truth() != false)
+        return std::nullopt;
+    return limitFor(dropped, key, {}).value_or(0) + 1;
 }
 
 std::vector<LengthProblem> judgeLengths(const Network& network, const config::Config& config,

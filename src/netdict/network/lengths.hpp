@@ -29,6 +29,11 @@ std::vector<LengthProblem> judgeLengths(const Network& network, const config::Co
 /// The size that the option `chunking` gives to the chunks of a key.
 std::optional<std::int64_t> chunkSize(const python::Value& chunking, const std::string& key);
 
+/// The length of the shortest rest of a sequence that a training still takes as a chunk. Nothing without chunking,
+/// or where `context_window` lengthens the chunks.
+std::optional<std::int64_t> shortestChunk(const config::Config& config, const config::Stage& stage,
+                                          const std::string& key);
+
 /// Which lengths break a `Mismatch`, such as "every odd length".
 std::string failingLengths(const LengthProblem& problem);
 

@@ -295,7 +295,10 @@ void Dict::set(Interpreter& interpreter, const Entry& entry, bool inLiteral) {
         entries_.push_back(entry);
         return;
     }
-    if (inLiteral && origin_.contains(existing->keySpan))
+    constexpr std::size_t mostReplaced = 8;
+    const bool replacesTable = !inLiteral && !isNamespace_ && existing->value.isDict() && entry.value.isDict() &&
+                               shadowed_.size() < mostReplaced;
+    if (origin_.contains(existing->keySpan) ? inLiteral : replacesTable)
         shadowed_.push_back(*existing);
     // Of equal keys such as 1 and True, the first stays.
     const Value key = entry.key.isStr() ? entry.key : existing->key;
@@ -359,6 +362,7 @@ std::unique_ptr<Mutable> Dict::snapshot(Interpreter& interpreter) const {
 void Dict::swapContent(Mutable& other) {
     auto& theirs = static_cast<Dict&>(other);
     entries_.swap(theirs.entries_);
+    shadowed_.swap(theirs.shadowed_);
     index_.swap(theirs.index_);
     std::swap(open_, theirs.open_);
     hasPlainKeys_ = theirs.hasPlainKeys_ = hasPlainKeys_ && theirs.hasPlainKeys_;

@@ -99,6 +99,12 @@ const Template* findTemplate(const LoopState& state, const std::string& local) {
     return found == state.templates.end() ? nullptr : &found->second;
 }
 
+bool endsAllAtOnce(const LoopState& state, const Template& end) {
+    const Template* output = findTemplate(state, "output");
+    return end.tensor && end.tensor->batchAxis() == Tensor::none && output != nullptr && output->tensor &&
+           output->tensor->batchAxis() != Tensor::none;
+}
+
 /// The loop is as long as the data that it reads, or runs until `end`.
 void settleLength(LoopState& state, const Dim& time) {
     Context& c = state.owner;
@@ -138,6 +144,12 @@ void settleLength(LoopState& state, const Dim& time) {
                   .span = end->layer->nameSpan,
                   .message = "the layer 'end' must give one bool for each sequence, not " + end->tensor->text(),
                   .help = "remove the further axis from its source with a squeeze or a reduce layer"});
+    else if (end != nullptr && endsAllAtOnce(state, *end) && !targetOf(c).mayBeIn(returnn::facts::gate::looseAxes))
+        // A search stops at once. Other tasks stop where they read the length of each sequence.
+        c.report({.kind = Fault::Kind::LoopTemplate,
+                  .span = end->layer->nameSpan,
+                  .message = "the layer 'end' must give one bool for each sequence, but has no batch axis",
+                  .help = "compute it from a layer that has one, or limit the steps with 'max_seq_len'"});
     else if (end != nullptr && !c["max_seq_len"].given() && !c["max_seq_len_via"].given())
         c.report({.kind = Fault::Kind::Loop,
                   .span = c.layer().nameSpan,
