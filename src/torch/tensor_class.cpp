@@ -1,4 +1,6 @@
 // The class torch.Tensor: its attributes, and how its methods and operators lead to operations.
+#include "python/import/importer.hpp"
+#include "text/unicode.hpp"
 #include "text/words.hpp"
 #include "torch/dispatch.hpp"
 #include "torch/torch_facts.hpp"
@@ -158,6 +160,32 @@ Value isLeaf(Call& call) {
                                                                 : Maybe::Unknown);
 }
 
+/// Such as "`x.to(kind)` (model.py:12)".
+std::string codeAt(const SourceSet& sources, Span place) {
+    constexpr std::size_t longest = 48;
+    const std::string_view code = sources.text(place);
+    const std::string_view shown = code.substr(0, std::min(code.find('\n'), characterStart(code, longest)));
+    const SourceFile& file = sources[place.file];
+    return fmt::format("`{}{}` ({}:{})", shown, shown.size() < code.size() ? "..." : "",
+                       file.path().substr(file.path().rfind('/') + 1), file.position(place.begin).line + 1);
+}
+
+Value dtypeAttribute(Call& call) {
+    using Cause = python::Unknown::Cause;
+    Library& library = receiver(call).library();
+    const TensorInfo& tensor = receiver(call).info();
+    if (tensor.dtype != DType::Unknown || !tensor.madeAt.inUserCode())
+        return library.dtypeValue(tensor.dtype);
+    const SourceSet& sources = call.in.importer->sources();
+    std::string what = "the dtype of " + codeAt(sources, tensor.madeAt);
+    if (tensor.open != nullptr)
+        what += ", and that on " + tensor.open->what;
+    else if (const Span origin = library.tape.typedAt(tensor.node); origin.inUserCode() && origin != tensor.madeAt)
+        what += ", which is unknown from " + codeAt(sources, origin) + " on";
+    const bool followsError = tensor.open != nullptr && tensor.open->cause == Cause::EarlierError;
+    return call.in.unknown(followsError ? Cause::EarlierError : Cause::Unmodelled, std::move(what));
+}
+
 Value isFalse(Call&) {
     return Value::ofBool(false);
 }
@@ -165,7 +193,7 @@ Value isFalse(Call&) {
 constexpr python::NativeAttribute attributes[]{
     {"shape", [](Call& call) { return receiver(call).library().sizeValue(Op::ranked(receiver(call).info()).shape); }},
     {"ndim", [](Call& call) { return derived(call, "dim"); }},
-    {"dtype", [](Call& call) { return receiver(call).library().dtypeValue(receiver(call).info().dtype); }},
+    {"dtype", dtypeAttribute},
     {"device", [](Call& call) { return receiver(call).library().deviceValue(receiver(call).info().device); }},
     {"requires_grad", [](Call& call) { return truthValue(call, receiver(call).info().requiresGrad); }, setRequiresGrad},
     {"data", [](Call& call) { return derived(call, "data"); }, setData},

@@ -107,6 +107,7 @@ public:
     const Search& search() const { return *search_; }
     /// The list that `sys.path` is at the start.
     const Value& searchPath() const { return searchPath_; }
+    const SourceSet& sources() const { return sources_; }
     const FileSystem& files() const { return files_; }
 
 private:

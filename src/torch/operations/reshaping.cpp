@@ -33,6 +33,38 @@ void cancel(Shape& above, Shape& below) {
     }
 }
 
+/// Where one axis is split, as into heads, and a part does not divide it: that axis and that part.
+std::optional<std::pair<Size, Size>> unevenSplit(Shape from, const Shape& wanted) {
+    Shape parts;
+    for (const Size& size : wanted) {
+        const auto same = std::ranges::find_if(from, [&](const Size& each) { return each.isSameAs(size); });
+        if (same != from.end())
+            from.erase(same);
+        else if (!size.isFixedAt(1) && !size.isFixedAt(-1))
+            parts.push_back(size);
+    }
+    std::erase_if(from, [](const Size& size) { return size.isFixedAt(1); });
+    const auto isPositive = [](const Size& size) { return size.isFixed() && size.get() > 0; };
+    if (from.size() != 1 || !isPositive(from[0]) || !std::ranges::all_of(parts, isPositive))
+        return std::nullopt;
+    std::ranges::sort(parts, {}, [](const Size& size) { return size.get(); });
+    // Either a -1 stands for the quotient, or the code has rounded it down.
+    const bool hasFree = std::ranges::any_of(wanted, [](const Size& size) { return size.isFixedAt(-1); });
+    for (std::size_t at = 0; at < parts.size(); ++at) {
+        const bool isQuotient = hasFree || product(without(parts, at)).isFixedAt(from[0].get() / parts[at].get());
+        if (from[0].get() % parts[at].get() != 0 && isQuotient && (hasFree || parts.size() > 1))
+            return std::pair(from[0], parts[at]);
+    }
+    return std::nullopt;
+}
+
+[[noreturn]] void refuseCount(const Op& op, const TensorInfo& input, const Shape& from, const Shape& wanted) {
+    if (const auto split = unevenSplit(from, wanted))
+        op.fail(badCount, "cannot arrange the elements of shape {} as {}: {} is not divisible by {}",
+                {input, wanted, split->first, split->second});
+    op.fail(badCount, "cannot arrange the elements of shape {} as {}", {input, wanted, from});
+}
+
 /// Fills in a -1, and checks that `wanted` has as many elements as `from`.
 Shape fitted(const Op& op, const TensorInfo& input, Shape from, Shape wanted) {
     std::optional<std::size_t> free;
@@ -49,14 +81,10 @@ Shape fitted(const Op& op, const TensorInfo& input, Shape from, Shape wanted) {
     cancel(from, given);
     const Size total = product(from);
     const Size divisor = product(given);
-    constexpr std::string_view message = "cannot arrange the elements of shape {} as {}";
-    if (!free) {
-        op.require(total == divisor, badCount, message, input, wanted, whole);
-        return wanted;
-    }
-    op.require(divisor != 0, badCount, message, input, wanted, whole);
-    op.require(total % divisor == 0, badCount, message, input, wanted, whole);
-    wanted[*free] = total / divisor;
+    if (free ? !(divisor != 0).isMet() || !(total % divisor == 0).isMet() : !(total == divisor).isMet())
+        refuseCount(op, input, whole, wanted);
+    if (free)
+        wanted[*free] = total / divisor;
     return wanted;
 }
 
