@@ -85,6 +85,7 @@ public:
             noteOtherBackend();
         }
         result_.stages = stages.all();
+        result_.model.task = settings_.wantModel ? config_.task().value_or("") : "";
         const auto& missing = config_.loader().importer().missingModules();
         result_.missingModules.assign(missing.begin(), missing.end());
     }

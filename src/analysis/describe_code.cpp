@@ -1,5 +1,7 @@
 #include "analysis/describe_code.hpp"
 
+#include "solver/readable.hpp"
+
 #include <set>
 
 namespace lint::analysis {
@@ -72,6 +74,8 @@ public:
         }
         for (const auto& [span, tensor] : base_.variables)
             model_.variables.push_back({span, shapeOf(tensor)});
+        for (const auto& [name, feeders] : base_.losses)
+            model_.losses.push_back({name, feeders});
         // Those that are never called still hold others, or parameters.
         for (std::size_t module = 0; module < job_.parts().modules().size(); ++module) {
             if (!called.contains(module))
@@ -132,6 +136,14 @@ private:
         return (formula.inputs & Formula::Batch) == 0 || settings_.batchSize;
     }
 
+    /// A model has few formulas, and each of them many times.
+    const std::string& textOf(const solver::Length& length, const std::string& plain) const {
+        const auto [known, isNew] = readable_.try_emplace(plain);
+        if (isNew)
+            known->second = solver::readableText(length);
+        return known->second;
+    }
+
     std::optional<DimInfo> dimOf(const model::SeenSize& size, const model::SeenSize* other) const {
         if (!size.value)
             return size.isFromData ? std::optional(DimInfo{.name = "data-dependent"}) : std::nullopt;
@@ -148,7 +160,7 @@ private:
         else if (text.empty())
             dim.name = "varying";
         else
-            dim.length = readable(formula.value).text();
+            dim.length = textOf(formula.value, text);
         return dim;
     }
 
@@ -175,6 +187,7 @@ private:
     std::map<std::string, std::optional<std::int64_t>> parameters_; ///< By the name of their module.
     std::map<std::size_t, const model::SeenTensor*> atOtherLengths_;
     std::multimap<std::size_t, const model::SeenTensor*> atOtherPicks_;
+    mutable std::map<std::string, std::string> readable_;
 };
 
 } // namespace

@@ -86,17 +86,25 @@ struct Variable {
     Shape shape;
 };
 
+/// A loss that the step of a model marks.
+struct Loss {
+    std::string name;
+    std::vector<std::string> sources; ///< The modules and inputs whose results it is computed from.
+};
+
 /// Where the model is code, a layer is a module. It is named like `encoder.layers.0`, or has no name if
 /// it is the model itself, and its `scope` is its parent.
 /// Its `references` are the modules and inputs whose results it gets.
 struct Model {
     bool isCode = false;
+    std::string task;              ///< Empty where it is not known.
     std::vector<LayerInfo> layers; ///< Sources before their users; layers that are not built come last.
     std::vector<DimMention> dims;
     std::vector<Weight> weights;
     /// What a checkpoint of the model holds, where all of that is known.
     std::optional<std::vector<config::SavedTensor>> saved;
     std::vector<Variable> variables;
+    std::vector<Loss> losses;
     std::optional<model::MemoryReport> memory; ///< Where it was asked for, or the GPU's size is known.
 };
 

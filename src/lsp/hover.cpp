@@ -29,11 +29,11 @@ std::string dimDescription(const DimInfo& dim) {
     return fmt::format("`{}`: {}, {}", dim.name, dim.kind == DimInfo::Kind::Feature ? "feature" : "spatial", size);
 }
 
-std::string layerDescription(const LayerInfo& layer) {
+std::string layerDescription(const LayerInfo& layer, report::Legend& legend) {
     std::string text = fmt::format("`{}`{}\n\n", layer.name, layer.className.empty() ? "" : ": " + layer.className);
     if (!layer.built)
         return text + "RETURNN does not build this layer for this task.\n";
-    text += fmt::format("`{}` {}", report::shapeText(layer.shape), report::dtypeText(layer.shape));
+    text += fmt::format("`{}` {}", legend.shapeText(layer.shape), report::dtypeText(layer.shape));
     if (layer.parameters > 0)
         text += fmt::format(", {} parameters", report::withSeparators(*layer.parameters));
     text += "\n\n";
@@ -50,14 +50,15 @@ std::optional<Label> layerHover(const Document& document, std::uint32_t offset) 
     if (mentions.empty())
         return std::nullopt;
     std::set<const LayerInfo*> layers;
+    report::Legend legend(document.model());
     std::string text;
     for (const Mention& mention : mentions) {
         if (layers.insert(mention.layer).second && layers.size() <= mostShown)
-            text += (text.empty() ? "" : "\n") + layerDescription(*mention.layer);
+            text += (text.empty() ? "" : "\n") + layerDescription(*mention.layer, legend);
     }
     if (layers.size() > mostShown)
         text += "\nand " + counted(layers.size() - mostShown, "more layer") + "\n";
-    return Label{mentions[0].span, text};
+    return Label{mentions[0].span, text + explainNames(legend)};
 }
 
 const std::string& packageOf(const Document& document) {
@@ -163,23 +164,29 @@ std::optional<Label> hoverAt(const Document& document, std::uint32_t offset) {
     return best;
 }
 
-std::vector<Label> shapeHints(const Document& document, Span range) {
+std::vector<Hint> shapeHints(const Document& document, Span range) {
     if (document.model().isCode)
         return tensorHints(document, range);
-    std::map<Span, std::vector<std::string>> shapes; // A helper or a loop makes many layers from one name.
+    std::map<Span, std::vector<const analysis::Shape*>> shapes; // A helper or a loop makes many layers from one name.
     for (const LayerInfo& layer : document.model().layers) {
         if (!layer.declared || !layer.built || !layer.shape.dims || layer.nameSpan.file != 0 ||
             !touches(range, layer.nameSpan.end))
             continue;
-        std::vector<std::string>& seen = shapes[layer.nameSpan];
-        std::string shape = report::shapeText(layer.shape);
-        if (seen.size() < 3 && std::ranges::count(seen, shape) == 0)
-            seen.push_back(std::move(shape));
+        auto& seen = shapes[layer.nameSpan];
+        const auto isSame = [&](const auto* other) {
+            return report::shapeText(*other) == report::shapeText(layer.shape);
+        };
+        if (seen.size() < 3 && std::ranges::none_of(seen, isSame))
+            seen.push_back(&layer.shape);
     }
-    std::vector<Label> hints;
+    report::Legend legend(document.model());
+    std::vector<Hint> hints;
     hints.reserve(shapes.size());
-    for (const auto& [span, seen] : shapes)
-        hints.push_back({span, seen[0] + (seen.size() > 1 ? " | " + seen[1] : "") + (seen.size() > 2 ? " | …" : "")});
+    for (const auto& [span, seen] : shapes) {
+        std::string text = legend.shapeText(*seen[0]);
+        text += (seen.size() > 1 ? " | " + legend.shapeText(*seen[1]) : "") + (seen.size() > 2 ? " | …" : "");
+        hints.push_back({span, std::move(text), legend.takeLines()});
+    }
     return hints;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lsp/document.hpp"
+#include "lsp/hint.hpp"
 
 namespace lint::lsp {
 
@@ -8,6 +9,6 @@ namespace lint::lsp {
 std::optional<Label> hoverAt(const Document& document, std::uint32_t offset);
 
 /// The shape of each layer whose name is written in `range`, with the span of that name.
-std::vector<Label> shapeHints(const Document& document, Span range);
+std::vector<Hint> shapeHints(const Document& document, Span range);
 
 } // namespace lint::lsp

@@ -162,11 +162,14 @@ Json hover(const Query& query) {
 Json inlayHints(const Query& query) {
     constexpr int type = 1;
     Json hints = Json::array();
-    for (const auto& [span, text] : shapeHints(query.document(), query.selection()))
+    for (const auto& [span, text, legend] : shapeHints(query.document(), query.selection())) {
         hints.push_back({{"position", query.client.position(query.document().source(), span.end)},
                          {"label", text},
                          {"kind", type},
                          {"paddingLeft", true}});
+        if (!legend.empty())
+            hints.back()["tooltip"] = listed(legend);
+    }
     return hints;
 }
 

@@ -11,8 +11,8 @@ namespace {
 
 using analysis::LayerInfo;
 
-std::string tensorText(const analysis::Shape& shape) {
-    return fmt::format("`{}` {}", report::shapeText(shape), report::dtypeText(shape));
+std::string tensorText(const analysis::Shape& shape, report::Legend& legend) {
+    return fmt::format("`{}` {}", legend.shapeText(shape), report::dtypeText(shape));
 }
 
 /// Of the module and all inside it. Nothing where one of the counts is not known.
@@ -26,11 +26,11 @@ std::optional<std::int64_t> parametersOf(const analysis::Model& model, const Lay
     return total;
 }
 
-std::string moduleText(const analysis::Model& model, const LayerInfo& module) {
+std::string moduleText(const analysis::Model& model, const LayerInfo& module, report::Legend& legend) {
     std::string text = fmt::format("`{}`: {}", module.name.empty() ? "model" : module.name, module.className);
     if (const auto count = parametersOf(model, module); count > 0)
         text += fmt::format(", {} parameters", report::withSeparators(*count));
-    text += module.isCalled ? "\n\ngives " + tensorText(module.shape) : "";
+    text += module.isCalled ? "\n\ngives " + tensorText(module.shape, legend) : "";
     if (model.memory && model.memory->use.gaps.isEmpty() && model.memory->use.total.total() > 0) {
         const model::Bytes own = report::shareOf(model.memory->use, module.name).total();
         text += fmt::format("\n\ntakes {}, {:.0f}% of the memory for a batch of {}", model::bytesText(own),
@@ -56,10 +56,13 @@ Span moduleSpanAt(const analysis::Model& model, std::uint32_t offset) {
 std::optional<Label> tensorHover(const Document& document, std::uint32_t offset) {
     constexpr std::size_t mostShown = 3;
     const analysis::Model& model = document.model();
+    report::Legend legend(model);
     for (const analysis::Variable& variable : model.variables) {
-        if (touches(variable.span, offset))
-            return Label{variable.span,
-                         fmt::format("`{}`: {}\n", document.textOf(variable.span), tensorText(variable.shape))};
+        if (!touches(variable.span, offset))
+            continue;
+        const std::string text =
+            fmt::format("`{}`: {}\n", document.textOf(variable.span), tensorText(variable.shape, legend));
+        return Label{variable.span, text + explainNames(legend)};
     }
     Label hover{moduleSpanAt(model, offset)};
     if (!hover.span.inUserCode())
@@ -67,18 +70,20 @@ std::optional<Label> tensorHover(const Document& document, std::uint32_t offset)
     std::size_t count = 0;
     for (const LayerInfo& layer : model.layers) {
         if ((layer.span == hover.span || layer.nameSpan == hover.span) && ++count <= mostShown)
-            hover.text += (count > 1 ? "\n" : "") + moduleText(model, layer);
+            hover.text += (count > 1 ? "\n" : "") + moduleText(model, layer, legend);
     }
     if (count > mostShown)
         hover.text += "\nand " + counted(count - mostShown, "more module") + "\n";
+    hover.text += explainNames(legend);
     return hover;
 }
 
-std::vector<Label> tensorHints(const Document& document, Span range) {
-    std::vector<Label> hints;
+std::vector<Hint> tensorHints(const Document& document, Span range) {
+    std::vector<Hint> hints;
+    report::Legend legend(document.model());
     for (const analysis::Variable& variable : document.model().variables) {
         if (variable.shape.dims && variable.span.file == 0 && touches(range, variable.span.end))
-            hints.push_back({variable.span, report::shapeText(variable.shape)});
+            hints.push_back({variable.span, legend.shapeText(variable.shape), legend.takeLines()});
     }
     return hints;
 }

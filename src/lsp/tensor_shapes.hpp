@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lsp/document.hpp"
+#include "lsp/hint.hpp"
 
 /// What the editor shows of a model that is code.
 namespace lint::lsp {
@@ -9,6 +10,6 @@ namespace lint::lsp {
 std::optional<Label> tensorHover(const Document& document, std::uint32_t offset);
 
 /// The shape of each tensor that is assigned in `range`, with the span of its variable.
-std::vector<Label> tensorHints(const Document& document, Span range);
+std::vector<Hint> tensorHints(const Document& document, Span range);
 
 } // namespace lint::lsp

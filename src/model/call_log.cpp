@@ -127,6 +127,14 @@ void CallLog::noteInput(const std::string& key, const Value& tensor) {
     }
 }
 
+void CallLog::noteLoss(const std::string& name, const Value& tensor) {
+    if (!describes_)
+        return;
+    std::vector<std::string>& feeders = trial_.losses[name];
+    for (const std::size_t mark : wiring_.feeders(tensorsIn(tensor)))
+        feeders.push_back(wiring_.producer(mark));
+}
+
 void CallLog::noteVariable(Span name, const Value& value) {
     if (!describes_ || value.object() == nullptr || trial_.variables.contains(name))
         return;

@@ -21,6 +21,7 @@ public:
     std::size_t countCalls(const python::Object* module) const;
 
     void noteInput(const std::string& key, const python::Value& tensor);
+    void noteLoss(const std::string& name, const python::Value& tensor);
     void noteVariable(Span name, const python::Value& value);
     /// Nowhere for a module that was not called.
     Span placeOfFirstCall(const python::Object* module) const;

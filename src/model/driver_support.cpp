@@ -214,6 +214,11 @@ Value Runtime::supportModule() {
             recorder_->calls().noteInput(given[0].asStr(), given.at(1));
         return given.at(1);
     });
+    add("note_marked_loss", [this](const auto& given) {
+        if (given.at(0).isStr())
+            recorder_->calls().noteLoss(given[0].asStr(), given.at(1));
+        return Value();
+    });
     add("note_loss", [this](const auto& given) {
         if (const torch::TensorInfo* total = torch::tensorIn(given.at(0)))
             recorder_->loss = torch_->tape.nodeOf(*total);

@@ -96,8 +96,9 @@ struct Trial {
     std::size_t steps = 0;       ///< Of the interpreter.
 
     // These are filled only where the model is to be described.
-    std::map<std::string, SeenTensor> inputs; ///< By their keys.
-    std::map<Span, SeenTensor> variables;     ///< The first tensor that each assignment gives.
+    std::map<std::string, SeenTensor> inputs;               ///< By their keys.
+    std::map<Span, SeenTensor> variables;                   ///< The first tensor that each assignment gives.
+    std::map<std::string, std::vector<std::string>> losses; ///< The feeders of each.
     std::vector<Weight> weights;
     std::optional<std::vector<Weight>> saved; ///< What a checkpoint would hold, where all of that is known.
 

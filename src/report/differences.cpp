@@ -1,5 +1,6 @@
 #include "report/differences.hpp"
 
+#include "report/legend.hpp"
 #include "report/shapes.hpp"
 #include "report/table.hpp"
 #include "text/unicode.hpp"
@@ -60,9 +61,10 @@ public:
         }
     }
 
-    void compare(const analysis::LayerInfo& first, const analysis::LayerInfo& second) {
+    void compare(const analysis::LayerInfo& first, const analysis::LayerInfo& second, Legend& legend) {
         add(first.name, "class", first.className, second.className);
-        add(first.name, "shape", shapeText(first.shape), shapeText(second.shape));
+        if (shapeText(first.shape) != shapeText(second.shape))
+            add(first.name, "shape", legend.shapeText(first.shape), legend.shapeText(second.shape));
         add(first.name, "dtype", dtypeText(first.shape), dtypeText(second.shape));
         add(first.name, "parameters", countText(first.parameters), countText(second.parameters));
     }
@@ -73,7 +75,7 @@ private:
     std::map<std::vector<std::string>, std::size_t> index_;
 };
 
-std::vector<Difference> differencesOf(const analysis::Model& first, const analysis::Model& second) {
+std::vector<Difference> differencesOf(const analysis::Model& first, const analysis::Model& second, Legend& legend) {
     std::map<std::string_view, Sides> byName;
     std::vector<std::string_view> order;
     for (const analysis::Model* model : {&first, &second}) {
@@ -88,7 +90,7 @@ std::vector<Difference> differencesOf(const analysis::Model& first, const analys
     for (const std::string_view name : order) {
         const auto [one, other] = byName.at(name);
         if (one != nullptr && other != nullptr) {
-            found.compare(*one, *other);
+            found.compare(*one, *other, legend);
             continue;
         }
         // What lies inside a part that one variant lacks needs no line of its own.
@@ -104,7 +106,8 @@ std::vector<Difference> differencesOf(const analysis::Model& first, const analys
 } // namespace
 
 std::string differenceTable(const NamedModel& first, const NamedModel& second) {
-    const std::vector<Difference> rows = differencesOf(first.model, second.model);
+    Legend legend(first.model, second.model);
+    const std::vector<Difference> rows = differencesOf(first.model, second.model, legend);
     if (rows.empty())
         return "No class, shape, dtype or number of parameters differs.\n";
     Table table({{first.model.isCode ? "module" : "layer"}, {""}, {"first"}, {"second"}});
@@ -112,7 +115,8 @@ std::string differenceTable(const NamedModel& first, const NamedModel& second) {
         table.add({row.count > 1 ? fmt::format("{} ({} times)", row.name, row.count) : row.name, row.aspect, row.first,
                    row.second});
     table.add({"total", "parameters", totalOf(first.model), totalOf(second.model)});
-    return fmt::format("first:  {}\nsecond: {}\n\n{}", printable(first.name), printable(second.name), table.text());
+    return fmt::format("first:  {}\nsecond: {}\n\n{}", printable(first.name), printable(second.name),
+                       table.fitted() + legend.takeText());
 }
 
 } // namespace lint::report

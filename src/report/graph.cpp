@@ -1,12 +1,15 @@
 #include "report/graph.hpp"
 
 #include "report/escapes.hpp"
+#include "report/legend.hpp"
 #include "report/module_tree.hpp"
 #include "report/shapes.hpp"
 #include "text/unicode.hpp"
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <deque>
 #include <map>
 #include <set>
 
@@ -23,15 +26,17 @@ struct GraphNode {
     std::string name;       ///< Within its box.
     std::string boxTitle;   ///< Of the box round those inside it.
     bool isOnlyBox = false; ///< A module that only hands data to those inside it.
+    bool isModule = false;
+    std::string shape; ///< Only where there is no edge that could show it.
 
     std::vector<std::string> lines() const {
-        std::vector<std::string> text{name};
-        if (layer->declared)
+        std::vector<std::string> text{isModule && layer->declared ? boxTitle : name};
+        if (!isModule && !layer->className.empty() && layer->declared)
             text.push_back(layer->className);
-        if (!layer->loss.empty())
+        if (!layer->loss.empty() && layer->declared)
             text.push_back("loss: " + layer->loss);
-        if (!feedsOthers && layer->built) // There is no edge that could show it.
-            text.push_back(shapeText(layer->shape));
+        if (!shape.empty())
+            text.push_back(shape);
         if (fault != nullptr)
             text.push_back(fmt::format("{}: {}", nameOf(fault->severity), fault->rule));
         return text;
@@ -45,52 +50,63 @@ struct Edge {
     bool previous = false;
 };
 
-/// The modules that are drawn down to a depth, without the boxes around them.
-std::size_t countShown(const std::vector<ModuleTree::Node>& modules, int depth) {
-    std::size_t count = 0;
-    for (const ModuleTree::Node& module : modules)
-        count += module.isUsed ? std::max<std::size_t>(depth > 0 ? countShown(module.children, depth - 1) : 0, 1) : 0;
-    return count;
-}
-
-/// The greatest that gives a picture which can be read on one page.
-int fittingDepth(const ModuleTree& tree) {
-    constexpr std::size_t mostOnPage = 30;
-    constexpr int deepest = 32;
-    int depth = 1;
-    while (depth < deepest && countShown(tree.roots(), depth + 1) <= mostOnPage)
-        ++depth;
-    return depth;
-}
-
 /// What both notations draw.
 class Graph {
 public:
-    Graph(const analysis::Analysis& analysis, std::optional<int> depth) {
-        if (analysis.model.isCode)
-            addModules(analysis, depth);
+    /// `tree` is null for a net dict.
+    Graph(const analysis::Analysis& analysis, const ModuleTree* tree, int depth) : legend_(analysis.model) {
+        if (tree != nullptr)
+            addModules(analysis, *tree, depth);
         else
             addLayers(analysis);
+        for (GraphNode& node : nodes) {
+            if (!node.feedsOthers && !node.isOnlyBox && node.layer->built)
+                node.shape = legend_.shapeText(node.layer->shape);
+        }
+        legend = legend_.takeLines();
     }
 
+    /// Whether it can be read on one page, for which the longest way from top to bottom counts most.
+    bool fitsPage() const {
+        constexpr std::ptrdiff_t mostNodes = 48;
+        constexpr int mostRows = 22;
+        if (std::ranges::count(nodes, false, &GraphNode::isOnlyBox) > mostNodes)
+            return false;
+        std::vector<int> rows(nodes.size());
+        for (std::size_t node = 0; node < nodes.size(); ++node) {
+            if (rowOf(node, rows) > mostRows)
+                return false;
+        }
+        return true;
+    }
+
+    std::vector<std::string> legend;
     std::vector<GraphNode> nodes;
     std::vector<Edge> edges;
     std::vector<std::size_t> top;
 
 private:
+    int rowOf(std::size_t node, std::vector<int>& rows) const {
+        if (rows[node] > 0)
+            return rows[node];
+        rows[node] = 1; // This also ends a cycle.
+        int above = 0;
+        for (const Edge& edge : edges)
+            above = edge.to == node && edge.from != node ? std::max(above, rowOf(edge.from, rows)) : above;
+        return rows[node] = above + 1;
+    }
+
     void noteFault(std::string_view layer, const Finding& finding) {
         if (const Finding*& gravest = faults_[layer];
             finding.severity != Severity::Note && (gravest == nullptr || gravest->severity < finding.severity))
             gravest = &finding;
     }
 
-    void addModules(const analysis::Analysis& analysis, std::optional<int> depth) {
-        const ModuleTree tree(analysis.model);
+    void addModules(const analysis::Analysis& analysis, const ModuleTree& tree, int depth) {
         for (const Finding& finding : analysis.findings)
             noteFault(finding.layer ? tree.shownAs(*finding.layer) : std::string_view(), finding);
-        const int levels = depth ? *depth : fittingDepth(tree);
         for (const ModuleTree::Node& root : tree.roots())
-            addModule(root, levels, top);
+            addModule(root, depth, top);
         for (const LayerInfo& layer : analysis.model.layers) {
             // A repeated block is drawn once, with what leads into its first copy.
             const auto to = index_.find(layer.name);
@@ -102,6 +118,16 @@ private:
                     connect(from->first, to->second, "", false);
             }
         }
+        for (const analysis::Loss& loss : analysis.model.losses)
+            addLoss(loss, tree);
+    }
+
+    void addLoss(const analysis::Loss& loss, const ModuleTree& tree) {
+        const LayerInfo& layer = losses_.emplace_back(LayerInfo{.declared = false, .built = false, .loss = "marked"});
+        top.push_back(nodes.size());
+        nodes.push_back({.layer = &layer, .name = "loss: " + loss.name});
+        for (const std::string& source : loss.sources)
+            connect(tree.shownAs(source), top.back(), "", false);
     }
 
     /// Lets a node stand for all the modules inside it.
@@ -124,7 +150,8 @@ private:
         nodes.push_back({.layer = &layer,
                          .fault = faults_[layer.name],
                          .name = module.title(),
-                         .boxTitle = module.title() + ": " + layer.className});
+                         .boxTitle = module.title() + ": " + layer.className,
+                         .isModule = true});
         std::vector<std::size_t> inside;
         if (depth == 0) {
             absorb(module, id);
@@ -178,9 +205,11 @@ private:
         nodes[from->second].feedsOthers = true;
         const std::string role =
             std::string(previous ? "prev " : "") + (option == "from" || option.empty() ? "" : option + " ");
-        edges.push_back({from->second, to, role + shapeText(nodes[from->second].layer->shape), previous});
+        edges.push_back({from->second, to, role + legend_.shapeText(nodes[from->second].layer->shape), previous});
     }
 
+    Legend legend_;
+    std::deque<LayerInfo> losses_; ///< Those of a model that is code have nodes of their own.
     std::map<std::string_view, const Finding*> faults_;
     std::map<std::string_view, std::size_t> index_;
     std::set<std::tuple<std::size_t, std::size_t, bool>> drawn_;
@@ -203,9 +232,9 @@ struct Dot {
         return '"' + text + '"';
     }
     static constexpr std::string_view begin = "digraph network {\n"
-                                              "  graph [fontname=Helvetica, fontsize=11, labeljust=l]\n"
-                                              "  node [fontname=Helvetica, fontsize=11, style=filled]\n"
-                                              "  edge [fontname=Helvetica, fontsize=9]\n";
+                                              "  graph [fontname=Helvetica, fontsize=11, labeljust=l, ranksep=0.2]\n"
+                                              "  node [fontname=Helvetica, fontsize=11, style=filled, height=0.25]\n"
+                                              "  edge [fontname=Helvetica, fontsize=9, arrowsize=0.7]\n";
     static constexpr std::string_view closeBox = "  }\n";
     static constexpr std::string_view end = "}\n";
     static std::string openBox(std::size_t id, const std::string& name) {
@@ -214,6 +243,9 @@ struct Dot {
     static std::string node(std::size_t id, const GraphNode& node) {
         return fmt::format("  n{} [label={}, shape={}, fillcolor=\"{}\"]\n", id, label(node.lines()),
                            node.layer->declared ? "box" : "ellipse", fillOf(node));
+    }
+    static std::string legend(const std::vector<std::string>& lines) {
+        return fmt::format("  label={}\n  labeljust=c\n", label(lines));
     }
     static std::string edge(const Edge& edge) {
         return fmt::format("  n{} -> n{} [label={}{}]\n", edge.from, edge.to, label({" " + edge.label}),
@@ -247,6 +279,9 @@ struct Mermaid {
         return fmt::format("  n{0}{1}\n  style n{0} fill:{2}\n", id, node.layer->declared ? box : "(" + box + ")",
                            fillOf(node));
     }
+    static std::string legend(const std::vector<std::string>& lines) {
+        return fmt::format("  legend[{}]\n  style legend fill:none,stroke:none\n", label(lines));
+    }
     static std::string edge(const Edge& edge) {
         return fmt::format("  n{} {}|{}| n{}\n", edge.from, edge.previous ? "-.->" : "-->", label({edge.label}),
                            edge.to);
@@ -274,17 +309,35 @@ std::string draw(const Graph& graph) {
     drawNodes<Notation>(graph, graph.top, text);
     for (const Edge& edge : graph.edges)
         text += Notation::edge(edge);
+    if (!graph.legend.empty())
+        text += Notation::legend(graph.legend);
     return text + std::string(Notation::end);
+}
+
+int fittingDepth(const analysis::Analysis& analysis, const ModuleTree& tree) {
+    constexpr int deepest = 12;
+    int depth = 1;
+    while (depth < deepest && Graph(analysis, &tree, depth + 1).fitsPage())
+        ++depth;
+    return depth;
+}
+
+template <typename Notation>
+std::string draw(const analysis::Analysis& analysis, std::optional<int> depth) {
+    if (!analysis.model.isCode)
+        return draw<Notation>(Graph(analysis, nullptr, 0));
+    const ModuleTree tree(analysis.model);
+    return draw<Notation>(Graph(analysis, &tree, depth ? *depth : fittingDepth(analysis, tree)));
 }
 
 } // namespace
 
 std::string dotGraph(const analysis::Analysis& analysis, std::optional<int> depth) {
-    return draw<Dot>(Graph(analysis, depth));
+    return draw<Dot>(analysis, depth);
 }
 
 std::string mermaidGraph(const analysis::Analysis& analysis, std::optional<int> depth) {
-    return draw<Mermaid>(Graph(analysis, depth));
+    return draw<Mermaid>(analysis, depth);
 }
 
 } // namespace lint::report

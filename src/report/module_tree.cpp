@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 namespace lint::report {
 namespace {
@@ -39,6 +40,24 @@ bool repeats(const Node& next, const Node& first) {
     return stem == stemOf(next.name) && (stem.empty() || !first.children.empty()) && looksAlike(first, next);
 }
 
+struct Run {
+    std::size_t period = 1;
+    std::size_t copies = 1;
+};
+
+/// The repeats at the start of `nodes`: of one module, or of a few that take turns, as the steps of a flow do.
+Run runAtStart(std::span<const Node> nodes) {
+    constexpr std::size_t longestPeriod = 4;
+    for (std::size_t period = 1; period <= longestPeriod; ++period) {
+        std::size_t end = period;
+        while (end < nodes.size() && repeats(nodes[end], nodes[end % period]))
+            ++end;
+        if (end / period >= (period == 1 ? 2 : 3))
+            return {period, end / period};
+    }
+    return {};
+}
+
 std::optional<std::int64_t> sum(std::optional<std::int64_t> a, std::optional<std::int64_t> b) {
     std::int64_t total = 0;
     return a && b && !__builtin_add_overflow(*a, *b, &total) ? std::optional(total) : std::nullopt;
@@ -47,6 +66,8 @@ std::optional<std::int64_t> sum(std::optional<std::int64_t> a, std::optional<std
 } // namespace
 
 std::string Node::title() const {
+    if (takesTurns)
+        return fmt::format("{}..{} ({} times, in turn)", name, lastName, copies);
     return copies == 1 ? name : fmt::format("{}-{} ({} times)", name, lastName, copies);
 }
 
@@ -88,19 +109,31 @@ Node ModuleTree::grow(const LayerInfo& layer, std::string name, const Members& m
     const auto inside = members.find(layer.name);
     if (inside == members.end())
         return node;
+    std::vector<Node> children;
     for (const LayerInfo* member : inside->second) {
-        Node child = grow(*member, member->name.substr(layer.name.empty() ? 0 : layer.name.size() + 1), members);
-        node.parameters = sum(node.parameters, child.parameters);
-        node.isUsed = node.isUsed || child.isUsed;
-        if (node.children.empty() || !repeats(child, node.children.back())) {
-            node.children.push_back(std::move(child));
-            continue;
-        }
-        noteCopy(child, node.children.back());
-        node.children.back().lastName = child.name;
-        ++node.children.back().copies;
+        children.push_back(grow(*member, member->name.substr(layer.name.empty() ? 0 : layer.name.size() + 1), members));
+        node.parameters = sum(node.parameters, children.back().parameters);
+        node.isUsed = node.isUsed || children.back().isUsed;
     }
+    node.children = folded(std::move(children));
     return node;
+}
+
+std::vector<Node> ModuleTree::folded(std::vector<Node> nodes) {
+    std::vector<Node> shown;
+    for (std::span<Node> rest(nodes); !rest.empty();) {
+        const auto [period, copies] = runAtStart(rest);
+        for (std::size_t at = period; at < period * copies; ++at) {
+            Node& first = rest[at % period];
+            noteCopy(rest[at], first);
+            first.lastName = rest[at].name;
+            first.copies = copies;
+            first.takesTurns = period > 1;
+        }
+        std::ranges::move(rest.first(period), std::back_inserter(shown));
+        rest = rest.subspan(period * copies);
+    }
+    return shown;
 }
 
 void ModuleTree::noteCopy(const Node& copy, const Node& first) {

@@ -17,6 +17,7 @@ public:
         std::string name;     ///< The part after its parent's.
         std::string lastName; ///< Of the last one that is folded into it.
         std::size_t copies = 1;
+        bool takesTurns = false;                ///< Between its copies stand those of its neighbours.
         std::optional<std::int64_t> parameters; ///< Of one copy, with all inside it.
         bool isUsed = false;                    ///< It or one inside it is called.
         std::string weights;                    ///< As `WeightStates` words it.
@@ -37,6 +38,7 @@ private:
     using Members = std::map<std::string_view, std::vector<const analysis::LayerInfo*>>;
 
     Node grow(const analysis::LayerInfo& layer, std::string name, const Members& members);
+    std::vector<Node> folded(std::vector<Node> nodes);
     void noteCopy(const Node& copy, const Node& first);
 
     WeightStates states_;

@@ -1,6 +1,7 @@
 #include "report/shapes.hpp"
 
 #include "report/json.hpp"
+#include "report/legend.hpp"
 #include "report/module_tree.hpp"
 #include "report/table.hpp"
 #include "report/weight_states.hpp"
@@ -38,16 +39,17 @@ std::string parameterCell(const LayerInfo& layer) {
     return *layer.parameters == 0 ? "" : withSeparators(*layer.parameters);
 }
 
-void addModule(Table& table, const WeightStates& states, const ModuleTree::Node& node, std::size_t depth) {
+void addModule(Table& table, Legend& legend, const WeightStates& states, const ModuleTree::Node& node,
+               std::size_t depth) {
     const LayerInfo& layer = *node.layer;
-    const std::string shape = layer.isCalled ? shapeText(layer.shape) : node.isUsed ? "" : "not called";
+    const std::string shape = layer.isCalled ? legend.shapeText(layer.shape) : node.isUsed ? "" : "not called";
     const std::string count = !node.parameters ? "?" : *node.parameters == 0 ? "" : withSeparators(*node.parameters);
     table.add({std::string(2 * depth, ' ') + node.title(), layer.className, shape,
                layer.isCalled ? dtypeText(layer.shape) : "",
                node.copies > 1 && !count.empty() ? fmt::format("{} x {}", node.copies, count) : count,
                states.areWorthShowing() && layer.declared ? node.weights : ""});
     for (const ModuleTree::Node& child : node.children)
-        addModule(table, states, child, depth + 1);
+        addModule(table, legend, states, child, depth + 1);
 }
 
 std::string totalsText(const analysis::Model& model, std::size_t count, std::string_view noun) {
@@ -67,10 +69,11 @@ std::string moduleTable(const analysis::Model& model) {
                  {"parameters", Table::Align::Right},
                  {states.areWorthShowing() ? "weights" : ""}});
     const ModuleTree tree(model);
+    Legend legend(model);
     for (const ModuleTree::Node& root : tree.roots())
-        addModule(table, states, root, 0);
+        addModule(table, legend, states, root, 0);
     const auto modules = static_cast<std::size_t>(std::ranges::count(model.layers, true, &LayerInfo::declared));
-    return table.text() + "\n" + totalsText(model, modules, "module") +
+    return table.fitted() + legend.takeText() + "\n" + totalsText(model, modules, "module") +
            (states.areWorthShowing() ? states.totals() : "");
 }
 
@@ -147,15 +150,17 @@ std::string shapeTable(const analysis::Model& model) {
     if (model.isCode)
         return moduleTable(model);
     Table table({{"layer"}, {"class"}, {"shape"}, {"dtype"}, {"parameters", Table::Align::Right}});
+    Legend legend(model);
     std::size_t layers = 0;
     for (const LayerInfo& layer : model.layers) {
         // What a nested net passes in and out under names of its own would only repeat other rows.
         if (!layer.built || (!layer.declared && !layer.name.starts_with("data:")))
             continue;
         layers += layer.declared ? 1 : 0;
-        table.add({layer.name, layer.className, shapeText(layer.shape), dtypeText(layer.shape), parameterCell(layer)});
+        table.add(
+            {layer.name, layer.className, legend.shapeText(layer.shape), dtypeText(layer.shape), parameterCell(layer)});
     }
-    return table.text() + "\n" + totalsText(model, layers, "layer");
+    return table.fitted() + legend.takeText() + "\n" + totalsText(model, layers, "layer");
 }
 
 std::string shapesJson(const analysis::Model& model) {

@@ -19,11 +19,18 @@ public:
     /// Takes one cell for each column.
     void add(std::vector<std::string> cells);
     std::string text() const;
+    /// For 120 terminal columns. Where that takes narrower columns, a row goes on in the next line after a long cell.
+    std::string fitted() const;
 
 private:
+    using Row = std::vector<std::string>;
+
+    std::vector<std::size_t> narrowedWidths() const;
+    std::string textOf(const Row& row, const std::vector<std::size_t>& widths, bool breaksLines) const;
+
     std::vector<Column> columns_;
     std::vector<std::size_t> widths_;
-    std::vector<std::vector<std::string>> rows_;
+    std::vector<Row> rows_;
 };
 
 } // namespace lint::report

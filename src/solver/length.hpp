@@ -76,7 +76,5 @@ Length operator-(const Length& a, const Length& b);
 Length ceilDiv(const Length& a, const Length& b);
 Length modulo(const Length& a, const Length& b);
 Length minimum(const Length& a, const Length& b);
-/// The shortest form that is found. It has the same value wherever no input is so short that a size stops at 0.
-Length readable(const Length& length);
 
 } // namespace lint::solver

@@ -271,4 +271,4 @@ def train_step(*, model, extern_data, **_):
     rf.reduce_sum(model.out(x), axis=vocab).mark_as_loss("sum")
 """
     table = lint("shapes", write("a.config", PRELUDE + step), *path_of(RELEASES[-1])).stdout
-    assert re.search(r"out +Linear +\[B, ceil\(\(len\(data\) - 399\) / 960\), 10\]", table), table
+    assert re.search(r"out +Linear +\[B, T3, 10\]", table) and "T3 = ceil((len(data) - 399) / 960)" in table

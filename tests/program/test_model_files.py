@@ -153,12 +153,12 @@ def test_shapes_tells_of_a_mistyped_input():
 def test_the_graph_follows_the_data():
     text = lint("graph", "good.config", "--output-format", "mermaid").stdout
     names = {
-        line.split("[")[0].strip(" ("): line.split('"')[1].split("<br>")[0]
+        line.split("[")[0].strip(" ("): line.split('"')[1].split("<br>")[0].split(": ")[0]
         for line in text.splitlines()
         if '["' in line
     }
     edges = [(names[line.split()[0]], names[line.split()[-1]]) for line in text.splitlines() if "-->" in line]
-    chain = ["data:data", "subsample", "norm", "attention", "0", "1", "2", "output"]
+    chain = ["data:data", "subsample", "norm", "attention", "0", "1", "2", "output", "loss"]
     assert edges == list(zip(chain, chain[1:], strict=False))
 
 

@@ -1,6 +1,6 @@
 """`graph --depth` and `shapes --against`, and the near misses of the rules about whole models."""
 
-from support import lint, rules, write
+from support import lint, report, rules, write
 
 CONFIG = """\
 #!rnn.py
@@ -32,13 +32,71 @@ def test_a_module_below_the_depth_is_drawn_as_one_node():
     path = config("a.config", "Block(), Block(32), nn.Linear(40, 5)")
     shallow, deep = lint("graph", path, "--depth", "1").stdout, lint("graph", path).stdout
     assert "LayerNorm" in deep and "LayerNorm" not in shallow
-    assert shallow.count("->") == 3
+    assert shallow.count("->") == 4
+    assert "loss: sum" in shallow
 
 
 def test_a_large_model_is_drawn_as_far_as_it_fits_a_page():
     path = config("a.config", "*[Block(width) for width in range(8, 24)]")
     assert "LayerNorm" not in lint("graph", path).stdout
     assert lint("graph", path, "--depth", "2").stdout.count("LayerNorm") == 16
+
+
+def test_blocks_that_take_turns_are_folded():
+    path = config("a.config", "*[Block(width) for width in [8, 16] * 8], nn.Linear(40, 5)")
+    table = lint("shapes", path).stdout
+    assert "0..14 (8 times, in turn)" in table and "1..15 (8 times, in turn)" in table
+    assert "\n  16 " in table
+    assert lint("graph", path).stdout.count("LayerNorm") == 2
+
+
+WINDOWS = """
+class Windows(nn.Module):
+    def forward(self, x):
+        return x.unfold(1, 400, 160).mean(-1)[:, ::3][:, ::2]
+"""
+
+
+def test_a_long_formula_has_a_short_name():
+    path = write("a.config", CONFIG.replace("PARTS", "Windows(), Block()") + WINDOWS)
+    for command in ["shapes"], ["graph"], ["graph", "--output-format", "mermaid"]:
+        text = lint(*command, path).stdout
+        assert "[B, T1, 40]" in text
+        assert text.count("ceil(") == text.count("T1 = ceil((len(data) - 399) / 960)") == 1
+    assert "[B, T1 = 2, 40]" in lint("shapes", path, "--length", "data=1360").stdout
+    assert "T1" not in lint("shapes", path, "--output-format", "json").stdout
+
+
+def test_the_table_keeps_its_width_and_all_names():
+    name = "Long" * 16
+    more = f"class {name}(Block):\n    pass\n"
+    parts = f"OrderedDict({'very_' * 10}long={name}(), short=Block())"
+    path = write("a.config", CONFIG.replace("PARTS", parts) + more + "from collections import OrderedDict\n")
+    table = lint("shapes", path).stdout
+    assert max(map(len, table.splitlines())) <= 120
+    assert name in table and "very_" * 10 in table
+
+
+def test_an_uneven_split_names_the_divisor():
+    for sizes, said in ("3, 40 // 3", "40 is not divisible by 3"), ("7, -1", "40 is not divisible by 7"), ("4, 7", ""):
+        more = f"class Split(nn.Module):\n    def forward(self, x):\n        return x.view(*x.shape[:2], {sizes})\n"
+        [found] = report(write("a.config", CONFIG.replace("PARTS", "Block(), Split()") + more))["findings"]
+        assert found["message"].partition("]: ")[2] == said
+
+
+def test_a_tensor_of_unknown_dtype_is_named():
+    more = """
+class Scale(nn.Module):
+    def forward(self, x):
+        import scipy
+        cast = x.to(dtype=scipy.kind)
+        doubled = cast * 2
+        return doubled.dtype
+"""
+    said = lint("check", write("a.config", CONFIG.replace("PARTS", "Block(), Scale()") + more), status=None).stdout
+    assert (
+        "the dtype of `cast * 2` (a.config:24), which is unknown from `x.to(dtype=scipy.kind)` (a.config:23) on" in said
+    )
 
 
 def test_two_variants_differ_in_what_is_listed():

@@ -2,6 +2,7 @@
 #include "catch.hpp"
 #include "solver/formula.hpp"
 #include "solver/period.hpp"
+#include "solver/readable.hpp"
 #include "solver/solver.hpp"
 
 #include <algorithm>
@@ -186,4 +187,17 @@ TEST_CASE("the bracketings of a formula include the one that was lost") {
     CHECK(written->dividedConstant() != nullptr);
     const auto all = bracketings(*written);
     CHECK(std::ranges::count(all, "4 * ((t + -2) // 3)", &Formula::source) == 1);
+}
+
+TEST_CASE("a chain of windows and strides reads as one division") {
+    using namespace lint::solver;
+    const Length x = Length::symbol("x");
+    const Length frames = ceilDiv(maximum(maximum(x - 199, 0) - 200, 0), 160);
+    CHECK(readableText(ceilDiv(ceilDiv(frames, 3), 2)) == "ceil((x - 399) / 960)");
+    const Length even = minimum(floorDiv(x, 10) + 1, floorDiv(x + 10, 20) * 2);
+    CHECK(readableText(even - ceilDiv(even, 2)) == "ceil((x - 9) / 20)");
+    const Length capped = minimum(minimum(x, 100) + 100, x);
+    CHECK(readableText(floorDiv(floorDiv(capped - 8, 4) + 1, 2)) == "ceil((min(x, 200) - 11) / 8)");
+    CHECK(readableText(floorDiv(x, 2) + floorDiv(x, 3)) == "floor(x / 2) + floor(x / 3)");
+    CHECK(readableText(maximum(x, Length::symbol("y")) + 1) == "max(y, x) + 1");
 }

@@ -14,6 +14,7 @@ from _returnn_lint.support import (
     is_complete,
     note_circumstance,
     note_loss,
+    note_marked_loss,
     note_option,
     note_stage,
     plain,
@@ -291,6 +292,8 @@ class BaseDriver:
 
     def _require_losses(self, losses: Any, call: str) -> bool:
         """Whether there are any, and nothing kept the step from marking them."""
+        for name in () if is_unknown(losses) else losses:
+            note_marked_loss(name, losses[name].loss)
         if is_complete() and not losses and require_known(unknown_callee()):
             refuse("missing-loss", "train_step marks no loss", f"call {call}")
         return bool(is_complete())
