@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from returnn_lint._program import Finding, Severity, UsageError, find_program, finding_from, run_check
+from returnn_lint._progress import progress
 
 __all__ = ["CheckFailed", "Finding", "Report", "Severity", "UsageError", "check", "find_program"]
 
@@ -41,6 +42,7 @@ class Report:
             raise CheckFailed(self)
 
 
+@progress("checking configs")
 def check(
     path: str | os.PathLike[str],
     *,

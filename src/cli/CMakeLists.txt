@@ -7,6 +7,7 @@ set_target_properties(returnn-lint PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJEC
 # An analysis makes millions of small values, and takes a fifth less time this way. Sanitizers bring their own malloc.
 if(NOT RETURNN_LINT_SANITIZERS)
     target_sources(returnn-lint PRIVATE allocation.cpp)
+    target_compile_definitions(returnn-lint PRIVATE LINT_USES_MIMALLOC)
     target_link_libraries(returnn-lint PRIVATE "${MIMALLOC_LIBRARY}" tree_sitter_python)
     target_include_directories(returnn-lint SYSTEM PRIVATE "${MIMALLOC_INCLUDE_DIR}")
 endif()

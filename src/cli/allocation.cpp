@@ -1,5 +1,7 @@
 // Has mimalloc serve `new` and tree-sitter. Not every build of it replaces `malloc`, and its own `new` ends the program
 // where memory runs out. This one throws, so that only one config goes unchecked.
+#include "cli/allocation.hpp"
+
 #include <mimalloc.h>
 #include <tree_sitter/api.h>
 
@@ -30,6 +32,10 @@ void operator delete[](void* memory) noexcept {
 
 void operator delete[](void* memory, std::size_t /*size*/) noexcept {
     mi_free(memory);
+}
+
+void lint::cli::returnFreeMemory() {
+    mi_collect(true);
 }
 
 namespace {

@@ -18,6 +18,8 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 namespace lint::cli {
 namespace {
@@ -34,6 +36,14 @@ std::size_t usableCores() {
         cores = static_cast<std::size_t>(CPU_COUNT(&allowed));
 #endif
     return std::clamp<std::size_t>(cores, 1, most);
+}
+
+/// Under `ulimit -v`, each analysis needs room for its stack and its heap, of which one config may take most.
+std::size_t jobsThatFit() {
+    constexpr rlim_t roomOfOne = rlim_t{1} << 30U;
+    rlimit space{RLIM_INFINITY, RLIM_INFINITY};
+    ::getrlimit(RLIMIT_AS, &space);
+    return std::max<rlim_t>(space.rlim_cur / roomOfOne, 1);
 }
 
 /// With `ulimit -s unlimited`, as on many clusters, further threads would get a stack of only 2 MiB.
@@ -71,8 +81,7 @@ public:
           rewritesToOutput_(options.diff || (options.fix && readsInput_)), cache_(openCache()), found_(findTargets()),
           baselines_(openBaselines()), output_(openOutput()),
           format_(report::makeFormat(formatName_,
-                                     wantsColour(options.colour, rewritesToOutput_ ? stderr : output_.stream()))),
-          progress_(found_.targets.size()) {
+                                     wantsColour(options.colour, rewritesToOutput_ ? stderr : output_.stream()))) {
         if (options.fix || baselines_)
             signals_.emplace();
     }
@@ -83,6 +92,11 @@ public:
         for (const std::string& problem : found_.problems)
             recordProblem(problem);
         show(format_->begin());
+        // The user may be typing the config.
+        if (readsInput_ && ::isatty(STDIN_FILENO) != 0)
+            progress_.hide();
+        else
+            progress_.count(found_.targets.size());
         forEachInOrder(
             found_.targets.size(), jobs(), [this](std::size_t index) { return process(found_.targets[index]); },
             [this](Outcome outcome) { deliver(outcome); });
@@ -92,7 +106,7 @@ public:
     }
 
 private:
-    std::size_t jobs() const { return options_.jobs > 0 ? options_.jobs : usableCores(); }
+    std::size_t jobs() const { return std::min(options_.jobs > 0 ? options_.jobs : usableCores(), jobsThatFit()); }
     bool fixes() const { return options_.fix || options_.diff; }
 
     /// Proving a fix takes several more analyses, so it is done only for those who get to see the fixes.
@@ -106,7 +120,7 @@ private:
         return std::make_unique<project::ResultCache>(disk_, provesFixes());
     }
 
-    project::Discovery findTargets() const {
+    project::Discovery findTargets() {
         project::SettingsFinder finder(disk_, options_.flags, options_.settingsFile);
         if (!readsInput_) {
             project::Discovery found = discover(options_.paths.empty() ? std::vector<std::string>{"."} : options_.paths,
@@ -141,14 +155,17 @@ private:
     }
 
     /// The cache keeps these results for the check itself.
-    std::vector<std::vector<std::string>> load(const std::vector<Target>& configs) const {
+    std::vector<std::vector<std::string>> load(const std::vector<Target>& configs) {
+        progress_.count(configs.size());
         std::vector<std::vector<std::string>> filesRead;
         const auto filesOf = [&](std::size_t index) {
             const Target& config = configs[index];
             return project::filesReadBy(check(config, disk_.read(config.path).value_or("")).analysis);
         };
-        forEachInOrder(configs.size(), jobs(), filesOf,
-                       [&](std::vector<std::string> paths) { filesRead.push_back(std::move(paths)); });
+        forEachInOrder(configs.size(), jobs(), filesOf, [&](std::vector<std::string> paths) {
+            filesRead.push_back(std::move(paths));
+            progress_.advance();
+        });
         return filesRead;
     }
 
@@ -234,6 +251,12 @@ private:
         }
     }
 
+    /// A hook's output is read only when a commit has failed, for the reason.
+    bool hidesNotes(const project::Settings& settings) const {
+        return options_.filterPaths && report::isForPeople(formatName_) && !options_.statistics && !baselines_ &&
+               !settings.minSeverity && settings.failOn != Severity::Note;
+    }
+
     void record(const Target& target, project::Fixed& result) {
         withholdFixes(target, result.checked.analysis.findings);
         const analysis::Analysis& analysis = result.checked.analysis;
@@ -248,6 +271,9 @@ private:
             baselines_->add(target, result.checked);
         else
             failed_ |= project::failsGate(analysis, *target.settings);
+        if (hidesNotes(*target.settings))
+            summary_.notesLeftOut += std::erase_if(result.checked.analysis.findings,
+                                                   [](const Finding& each) { return each.severity == Severity::Note; });
         if (!report::isForPeople(formatName_) || (!options_.statistics && !baselines_))
             show(format_->add(analysis));
     }
@@ -309,12 +335,12 @@ private:
     std::string formatName_;
     bool readsInput_;
     bool rewritesToOutput_;
+    Progress progress_{"looking for configs"};
     std::unique_ptr<project::ResultCache> cache_;
     project::Discovery found_;
     std::optional<BaselineWriter> baselines_;
     Output output_;
     std::unique_ptr<report::Format> format_;
-    Progress progress_;
     std::optional<SignalGate> signals_;
     std::set<std::string> unfixed_;
     report::Summary summary_;

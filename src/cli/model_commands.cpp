@@ -27,6 +27,7 @@ using project::Error;
 
 /// Has Graphviz draw the picture.
 std::string render(const std::string& dot, const std::string& format) {
+    Progress progress("drawing the graph");
     const OwnedFile input(std::tmpfile(), std::fclose);
     const OwnedFile output(std::tmpfile(), std::fclose);
     if (!input || !output || std::fwrite(dot.data(), 1, dot.size(), input.get()) != dot.size() ||
@@ -110,6 +111,7 @@ AnalyzedModel analyzeModel(const Options& options, const std::string& path, std:
     const auto settings = project::SettingsFinder(disk, options.flags, options.settingsFile)
                               .forFolder(folderOf(absolutePath(path, disk.workingFolder())));
     const bool exports = options.command == "export";
+    Progress progress("analysing the model");
     analysis::Analysis analysis = project::check(path, std::move(text), *settings, disk,
                                                  {.wantModel = !exports,
                                                   .wantExport = exports,

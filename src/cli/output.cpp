@@ -7,6 +7,8 @@
 
 #include <unistd.h>
 
+#include <condition_variable>
+#include <csignal>
 #include <cstdlib>
 
 namespace lint::cli {
@@ -54,24 +56,51 @@ void complain(std::string_view problem) {
     tell("returnn-lint: " + printable(problem) + "\n");
 }
 
-Progress::Progress(std::size_t total)
-    : total_(total), enabled_(isTerminal(stderr)), nextDrawing_(std::chrono::steady_clock::now() + 500ms) {}
+Progress::Progress(std::string activity) : activity_(std::move(activity)) {
+    if (isTerminal(stderr))
+        painter_ = std::jthread([this](const std::stop_token& stop) { keepDrawing(stop); });
+}
+
+void Progress::keepDrawing(const std::stop_token& stop) {
+    // Signals are for the threads that know whether a file is being written.
+    sigset_t all;
+    sigfillset(&all);
+    ::pthread_sigmask(SIG_BLOCK, &all, nullptr);
+    const auto start = std::chrono::steady_clock::now();
+    std::condition_variable_any never;
+    std::unique_lock lock(mutex_);
+    for (auto pause = 500ms; !never.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); }); pause = 100ms) {
+        if (isHidden_)
+            continue;
+        constexpr std::size_t width = 30;
+        const std::string state = total_ == 0
+                                      ? activity_
+                                      : fmt::format("[{:<{}}] {} of {} files", std::string(width * done_ / total_, '#'),
+                                                    width, done_, total_);
+        tell(fmt::format("\r{}, {} s\x1b[K", state, (std::chrono::steady_clock::now() - start) / 1s));
+        isShown_ = true;
+    }
+}
+
+void Progress::count(std::size_t total) {
+    const std::scoped_lock lock(mutex_);
+    total_ = total;
+    done_ = 0;
+    isHidden_ = false;
+}
 
 void Progress::advance() {
+    const std::scoped_lock lock(mutex_);
     ++done_;
-    const auto now = std::chrono::steady_clock::now();
-    if (!enabled_ || now < nextDrawing_ || done_ >= total_)
-        return;
-    constexpr std::size_t width = 30;
-    tell(fmt::format("\r[{:<{}}] {} of {} files", std::string(width * done_ / total_, '#'), width, done_, total_));
-    shown_ = true;
-    nextDrawing_ = now + 50ms;
+    isHidden_ = false;
 }
 
 void Progress::hide() {
-    if (shown_)
+    const std::scoped_lock lock(mutex_);
+    if (isShown_)
         tell("\r\x1b[K");
-    shown_ = false;
+    isShown_ = false;
+    isHidden_ = true;
 }
 
 } // namespace lint::cli

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <chrono>
 #include <cstdio>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
+#include <thread>
 
 namespace lint::cli {
 
@@ -31,24 +32,32 @@ void tell(std::string_view text);
 /// Writes one line to standard error, in the program's name.
 void complain(std::string_view problem);
 
-/// A bar on standard error. It shows only on a terminal, and only once a run has taken a while.
+/// A line on standard error that says what is under way. It shows only on a terminal, and only once a run has taken a
+/// while.
 class Progress {
 public:
-    explicit Progress(std::size_t total);
+    /// `activity` is such as "analysing the model".
+    explicit Progress(std::string activity);
     Progress(const Progress&) = delete;
     Progress& operator=(const Progress&) = delete;
     ~Progress() { hide(); }
 
+    /// From now on it is a bar for so many files.
+    void count(std::size_t total);
     void advance();
-    /// Clears the line for other output.
+    /// Clears the line for other output, until the next `count` or `advance`.
     void hide();
 
 private:
-    std::size_t total_;
+    void keepDrawing(const std::stop_token& stop);
+
+    std::string activity_;
+    std::size_t total_ = 0;
     std::size_t done_ = 0;
-    bool enabled_;
-    bool shown_ = false;
-    std::chrono::steady_clock::time_point nextDrawing_;
+    bool isHidden_ = false;
+    bool isShown_ = false;
+    std::mutex mutex_;
+    std::jthread painter_;
 };
 
 } // namespace lint::cli

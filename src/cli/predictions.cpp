@@ -32,6 +32,7 @@ void predictCheckpoints(Options& options) {
     for (const auto& [checkpoint, training] : options.trainings) {
         const auto [known, isNew] = byTraining.try_emplace(training);
         if (isNew) {
+            Progress progress("analysing a training for its checkpoint");
             const auto settings = finder.forFolder(folderOf(absolutePath(training, folder)));
             analysis::Analysis result =
                 project::check(training, project::readFile(training), *settings, disk, {.wantModel = true}).analysis;

@@ -1,4 +1,5 @@
 #include "analysis/deep_stack.hpp"
+#include "cli/allocation.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "lsp/server.hpp"
@@ -9,6 +10,7 @@
 
 #include <array>
 #include <cerrno>
+#include <utility>
 
 namespace lint::cli {
 namespace {
@@ -38,11 +40,15 @@ private:
 void serve(lsp::Server& server) {
     Output output;
     Input input;
+    bool hasWorked = false;
     while (!server.wasToldToExit() && (input.isOpen() || server.hasMessages())) {
         constexpr int betweenLooksAtTheDisk = 1000;
         const bool isBusy = server.hasMessages() || server.hasOutdatedDocuments();
-        if (!input.feed(server, isBusy ? 0 : betweenLooksAtTheDisk))
+        if (!input.feed(server, isBusy ? 0 : betweenLooksAtTheDisk)) {
+            if (std::exchange(hasWorked, isBusy) && !isBusy)
+                returnFreeMemory();
             server.step([&] { input.feed(server, 0); });
+        }
         output.write(server.takeOutput());
     }
 }

@@ -58,10 +58,15 @@ Document::Document(std::string uri, std::string path, std::string text)
     : uri_(std::move(uri)), source_(std::move(path), std::move(text)) {}
 
 void Document::edit(Span span, std::string_view text) {
-    narrowed(span.begin, textOf(span), text).move(model_);
+    const Change change = narrowed(span.begin, textOf(span), text);
+    change.move(model_);
+    lastEdit_ = change.begin;
     modelIsCurrent_ = false;
-    std::string changed = source_.text();
-    changed.replace(span.begin, span.end - span.begin, text);
+    // A copy that is cut down would keep its room.
+    const std::string_view old = source_.text();
+    std::string changed;
+    changed.reserve(old.size() - (span.end - span.begin) + text.size());
+    changed.append(old.substr(0, span.begin)).append(text).append(old.substr(span.end));
     source_ = SourceFile(source_.path(), std::move(changed));
 }
 
@@ -72,7 +77,7 @@ void Document::adopt(analysis::Analysis fresh) {
     if (!modelIsCurrent_)
         return;
     model_ = std::move(analysis_.model);
-    modelSources_ = analysis_.sources;
+    modelSources_ = SourceSet(analysis_.sources); // An assignment would keep the room of larger texts.
     layerIndex_.clear();
     for (std::size_t at = 0; at < model_.layers.size(); ++at)
         layerIndex_.emplace(model_.layers[at].name, at);

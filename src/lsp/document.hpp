@@ -14,6 +14,9 @@ public:
     /// Replaces the bytes of `span`.
     void edit(Span span, std::string_view text);
 
+    /// The offset at which the last edit began.
+    std::uint32_t lastEdit() const { return lastEdit_; }
+
     /// Takes the analysis of the current text.
     void adopt(analysis::Analysis fresh);
     const analysis::Analysis& analysis() const { return analysis_; }
@@ -35,6 +38,7 @@ private:
     SourceSet modelSources_;
     std::map<std::string, std::size_t, std::less<>> layerIndex_;
     bool modelIsCurrent_ = false;
+    std::uint32_t lastEdit_ = 0;
 };
 
 /// The name by which the other layers of its net know a layer.

@@ -48,6 +48,11 @@ std::optional<Frame> FrameReader::next() {
         return std::nullopt;
     Frame frame{buffer_.substr(taken_, *bodySize_)};
     taken_ += *std::exchange(bodySize_, std::nullopt);
+    constexpr std::size_t mostKept = std::size_t{1} << 20U;
+    if (taken_ > mostKept) {
+        buffer_.erase(0, std::exchange(taken_, 0));
+        buffer_.shrink_to_fit();
+    }
     return frame;
 }
 

@@ -65,6 +65,8 @@ public:
             handle(message);
         } else if (Workspace::Entry* entry = phase == Phase::Running ? workspace.nextOutdated() : nullptr) {
             refresh(*entry, [&] { return isOvertaken(*entry); });
+        } else if (Workspace::Entry* module = phase == Phase::Running ? workspace.nextUnfinished() : nullptr) {
+            continueWith(*module);
         } else {
             workspace.lookForChanges();
         }
@@ -167,8 +169,11 @@ private:
         } else if (method == "textDocument/didChange") {
             change(opened(params), params);
         } else if (method == "textDocument/didSave") {
-            workspace.touch(opened(params));
+            Workspace::Entry& saved = opened(params);
+            workspace.touch(saved);
             workspace.lookForChanges();
+            if (!saved.hosts.empty())
+                workspace.findCandidates(saved);
         } else if (method == "textDocument/didClose") {
             workspace.close(uriIn(params));
             notify("textDocument/publishDiagnostics", {{"uri", uriIn(params)}, {"diagnostics", Json::array()}});
@@ -211,11 +216,26 @@ private:
         });
     }
 
+    /// It gives way to any message.
+    void continueWith(Workspace::Entry& module) {
+        const auto isInterrupted = [this] {
+            if (listen_)
+                listen_();
+            return !queue.empty();
+        };
+        try {
+            if (workspace.continueWith(module, isInterrupted))
+                publish(module, true);
+        } catch (const Cancelled&) {
+            return; // It is tried again later.
+        }
+    }
+
     /// False where the analysis was given up.
     bool refresh(Workspace::Entry& entry, const std::function<bool()>& isPointless) {
         // Clients ask for hints again after an edit, but cannot know of changes in other files.
         const bool unedited =
-            entry.document.modelIsCurrent() && (entry.document.analysis().isConfig || !entry.host.empty());
+            entry.document.modelIsCurrent() && (entry.document.analysis().isConfig || !entry.hosts.empty());
         try {
             workspace.analyze(entry, [&] {
                 if (listen_)
@@ -226,12 +246,16 @@ private:
             entry.outdated = true;
             return false;
         }
+        publish(entry, unedited);
+        return true;
+    }
+
+    void publish(const Workspace::Entry& entry, bool hasNewHints) {
         notify("textDocument/publishDiagnostics", {{"uri", entry.document.uri()},
                                                    {"version", entry.version},
                                                    {"diagnostics", diagnosticsOf(client_, entry)}});
-        if (unedited && client_.refreshesHints)
+        if (hasNewHints && client_.refreshesHints)
             send({{"id", ++requestsSent_}, {"method", "workspace/inlayHint/refresh"}});
-        return true;
     }
 
     void notify(const char* method, Json params) { send({{"method", method}, {"params", std::move(params)}}); }
@@ -269,7 +293,8 @@ bool Server::hasMessages() const {
 }
 
 bool Server::hasOutdatedDocuments() const {
-    return session_->phase == Session::Phase::Running && session_->workspace.nextOutdated() != nullptr;
+    return session_->phase == Session::Phase::Running &&
+           (session_->workspace.nextOutdated() != nullptr || session_->workspace.nextUnfinished() != nullptr);
 }
 
 void Server::step(const std::function<void()>& listen) {

@@ -1,7 +1,6 @@
 #include "lsp/workspace.hpp"
 
 #include "config/config.hpp"
-#include "lsp/module_view.hpp"
 #include "project/check.hpp"
 #include "project/disk.hpp"
 #include "project/importers.hpp"
@@ -13,6 +12,19 @@
 
 namespace lint::lsp {
 namespace {
+
+/// Each edit of a module costs an analysis for each of its hosts.
+constexpr std::size_t mostHosts = 4;
+
+bool hasSyntaxError(const analysis::Analysis& analysis) {
+    return std::ranges::count(analysis.findings, "syntax-error", &Finding::rule) > 0;
+}
+
+std::uint32_t distanceTo(std::uint32_t offset, const Workspace::Host& host) {
+    const auto after = host.reached.lower_bound(offset);
+    return std::min(after == host.reached.end() ? UINT32_MAX : *after - offset,
+                    after == host.reached.begin() ? UINT32_MAX : offset - *std::prev(after));
+}
 
 /// A buffer that has no file, such as `untitled:1`, counts as a file in the working folder.
 std::string pathOf(std::string_view uri, const std::string& workingFolder) {
@@ -124,33 +136,66 @@ void Workspace::analyze(Entry& entry, const std::function<bool()>& isCancelled) 
         entry.settings = std::make_shared<project::Settings>();
         entry.settingsProblem = error.what();
     }
-    const Check check = [&](const std::string& path, const std::string& text, project::Settings settings) {
-        settings.request.trees = trees_;
-        settings.request.isCancelled = isCancelled;
-        return project::check(path, text, settings, files, {.wantModel = true}).analysis;
-    };
     // Editors send any Python. While it is half typed, a config may lack what it is known by.
-    const bool isConfig = (entry.host.empty() && !entry.document.model().layers.empty()) ||
+    const bool isConfig = (entry.hosts.empty() && !entry.document.model().layers.empty()) ||
                           (entry.settings->includes(source.path()) || source.path().ends_with(".config")
                                ? config::looksLikeConfig(source.path(), source.text())
                                : config::isPlainlyConfig(source.text()));
-    if (entry.settings->excludes(source.path()) || (!isConfig && !source.path().ends_with(".py")))
+    if (entry.settings->excludes(source.path()) || (!isConfig && !source.path().ends_with(".py"))) {
+        entry.hosts.clear();
         entry.document.adopt({.isConfig = false});
-    else if (isConfig && !(source.path().ends_with(".py") && !openImporters(entry).empty()))
-        analyzeConfig(entry, check);
-    else
-        analyzeModule(entry, files, check);
+    } else if (isConfig && !(source.path().ends_with(".py") && !openImporters(entry).empty())) {
+        analyzeConfig(entry, files, isCancelled);
+    } else {
+        analyzeModule(entry, isCancelled);
+    }
 }
 
-void Workspace::analyzeConfig(Entry& entry, const Check& check) {
+analysis::Analysis Workspace::check(const std::string& path, const std::string& text, project::Settings settings,
+                                    const Files& files, const IsCancelled& isCancelled) {
+    // The store would keep the trees of an oversized buffer long after that is gone.
+    constexpr std::size_t largestKept = std::size_t{1} << 20U;
+    const bool isOversized = std::ranges::any_of(
+        entries_, [](const auto& each) { return each.second.document.source().text().size() > largestKept; });
+    settings.request.trees = isOversized ? config::makeTreeStore() : trees_;
+    settings.request.isCancelled = isCancelled;
+    return project::check(path, text, settings, files, {.wantModel = true}).analysis;
+}
+
+/// False where the config does not import the module, or has nothing new although that is asked.
+bool Workspace::addToView(Entry& module, Host& host, bool onlyForGain, const IsCancelled& isCancelled) {
+    std::map<std::string, std::string> inputs;
+    const Files files(*this, inputs);
+    const auto settings = project::SettingsFinder(files).forFolder(folderOf(host.path));
+    analysis::Analysis checked = check(host.path, files.read(host.path).value_or(""), *settings, files, isCancelled);
+    const auto file = project::findModule(checked, module.document.source().path());
+    if (onlyForGain && !(file && module.view.gainsFrom(checked, *file)))
+        return false;
+    module.inputs.merge(inputs);
+    if (!file)
+        return false;
+    // Half typed code is not run, which says nothing about the config.
+    if (!hasSyntaxError(checked))
+        host.reached = reachOf(checked, *file);
+    host.hasFault = module.view.add(std::move(checked), *file);
+    return host.isInView = true;
+}
+
+void Workspace::analyzeConfig(Entry& entry, const Files& files, const IsCancelled& isCancelled) {
     const SourceFile& source = entry.document.source();
-    entry.host.clear();
-    entry.document.adopt(check(source.path(), source.text(), *entry.settings));
-    // A Python file that has had no config may have one now.
+    entry.hosts.clear();
+    entry.candidates.clear();
+    entry.document.adopt(check(source.path(), source.text(), *entry.settings, files, isCancelled));
     for (auto& [uri, other] : entries_) {
         const std::string& path = other.document.source().path();
-        if (&other != &entry && !other.outdated && other.host.empty() && path.ends_with(".py"))
-            other.outdated = project::findModule(entry.document.analysis(), path).has_value();
+        if (&other == &entry || !path.ends_with(".py") ||
+            std::ranges::count(other.hosts, source.path(), &Host::path) > 0 ||
+            !project::findModule(entry.document.analysis(), path))
+            continue;
+        // A Python file that has had no config has one now, and another may gain from a further one.
+        other.outdated |= other.hosts.empty();
+        if (other.tried.insert(source.path()).second)
+            other.candidates.push_front(source.path());
     }
 }
 
@@ -165,39 +210,76 @@ std::vector<std::string> Workspace::openImporters(const Entry& module) const {
 }
 
 /// The open configs come first, since they are what the user is working on.
-std::vector<std::string> Workspace::possibleHosts(const Entry& module, project::SettingsFinder& finder) const {
-    constexpr std::size_t mostHosts = 20;
-    std::vector<std::string> hosts = openImporters(module);
-    if (!module.host.empty()) {
-        hosts.push_back(module.host);
-        return hosts;
+void Workspace::findCandidates(Entry& module) {
+    constexpr std::size_t mostAtATime = 20;
+    std::vector<std::string> paths = openImporters(module);
+    project::SettingsFinder finder(disk_);
+    for (const project::Target& config :
+         project::mostVariedFirst(project::listedConfigs(*module.settings, finder), module.document.source().path()))
+        paths.push_back(absolutePath(config.path, disk_.workingFolder()));
+    for (const std::string& path : paths) {
+        if (module.candidates.size() < mostAtATime && module.tried.insert(path).second)
+            module.candidates.push_back(path);
     }
-    for (const project::Target& config : project::listedConfigs(*module.settings, finder)) {
-        const std::string path = absolutePath(config.path, disk_.workingFolder());
-        if (hosts.size() < mostHosts && !module.strangers.contains(path))
-            hosts.push_back(path);
-    }
-    return hosts;
 }
 
-void Workspace::analyzeModule(Entry& entry, const Files& files, const Check& check) {
-    project::SettingsFinder finder(files);
+/// The host that runs the edited code is analysed at once, and so is each whose findings would otherwise flicker.
+void Workspace::analyzeModule(Entry& entry, const IsCancelled& isCancelled) {
+    entry.view = {};
+    std::vector<Host> hosts = entry.hosts;
+    const auto nearest = std::ranges::min_element(
+        hosts, {}, [&](const Host& host) { return distanceTo(entry.document.lastEdit(), host); });
     try {
-        for (const std::string& host : possibleHosts(entry, finder)) {
-            const auto settings = finder.forFolder(folderOf(host));
-            auto checked = check(host, files.read(host).value_or(""), *settings);
-            if (const auto module = project::findModule(checked, entry.document.source().path())) {
-                entry.host = host;
-                return entry.document.adopt(seenFromModule(std::move(checked), *module));
-            }
-            entry.strangers.insert(host);
+        for (Host& host : hosts) {
+            host.isInView = false;
+            if ((&host == &*nearest || host.hasFault) && !addToView(entry, host, false, isCancelled))
+                host.path.clear();
+        }
+        std::erase_if(hosts, [](const Host& host) { return host.path.empty(); });
+        if (hosts.empty()) {
+            for (const std::string& path : openImporters(entry))
+                entry.tried.erase(path);
+            findCandidates(entry);
+        }
+        for (; hosts.empty() && !entry.candidates.empty(); entry.candidates.pop_front()) {
+            if (Host host{entry.candidates.front()}; addToView(entry, host, false, isCancelled))
+                hosts.push_back(std::move(host));
         }
     } catch (const project::Error& error) {
         entry.settingsProblem = error.what();
+        entry.candidates.clear();
     }
-    // Where its config has let go of it, another may import it.
-    entry.outdated = !std::exchange(entry.host, {}).empty();
-    entry.document.adopt({.isConfig = false});
+    entry.hosts = std::move(hosts);
+    entry.document.adopt(entry.view.analysis());
+}
+
+Workspace::Entry* Workspace::nextUnfinished() {
+    for (auto& [uri, entry] : entries_) {
+        const bool mayGrow = !entry.candidates.empty() && !entry.hosts.empty() && entry.hosts.size() < mostHosts;
+        if ((mayGrow || !std::ranges::all_of(entry.hosts, &Host::isInView)) && !hasSyntaxError(entry.view.analysis()))
+            return &entry;
+    }
+    return nullptr;
+}
+
+bool Workspace::continueWith(Entry& module, const std::function<bool()>& isCancelled) {
+    const auto waiting = std::ranges::find(module.hosts, false, &Host::isInView);
+    const bool isCandidate = waiting == module.hosts.end();
+    Host host = isCandidate ? Host{module.candidates.front()} : *waiting;
+    try {
+        addToView(module, host, isCandidate, isCancelled);
+    } catch (const project::Error&) {
+        host.isInView = false; // Its wrong settings are reported where that config is opened.
+    }
+    const bool hasGrown = host.isInView;
+    if (isCandidate)
+        module.candidates.pop_front();
+    const auto place = isCandidate ? waiting : module.hosts.erase(waiting);
+    if (hasGrown) {
+        module.hosts.insert(place, std::move(host));
+        module.document.adopt(module.view.analysis());
+    }
+    return hasGrown;
 }
 
 std::unique_ptr<FileSystem> Workspace::filesFor(Entry& entry) const {

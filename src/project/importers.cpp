@@ -219,6 +219,27 @@ std::vector<Target> listedConfigs(const Settings& settings, SettingsFinder& find
     return configs;
 }
 
+std::vector<Target> mostVariedFirst(std::vector<Target> configs, const std::string& module) {
+    using Group = std::tuple<bool, std::size_t, bool>;
+    std::map<std::string, std::size_t> withImports;
+    std::map<Group, std::size_t> inGroup;
+    std::multimap<std::tuple<bool, std::size_t, std::size_t>, Target> ranked;
+    for (Target& config : configs) {
+        const std::string text = DiskFileSystem().read(config.path).value_or("");
+        std::string imports;
+        for (const std::string_view line : split(text, '\n'))
+            imports += line.starts_with("from ") || line.starts_with("import ") ? line : "";
+        const bool isIndirect = !importedNames(text).contains(nameToImport(module));
+        const std::size_t repeats = withImports[imports]++;
+        const std::size_t turn = inGroup[{isIndirect, repeats, text.find("forward_step") != std::string::npos}]++;
+        ranked.emplace(std::tuple(isIndirect, repeats, turn), std::move(config));
+    }
+    configs.clear();
+    for (auto& [rank, config] : ranked)
+        configs.push_back(std::move(config));
+    return configs;
+}
+
 bool isSameFile(const std::string& one, const std::string& other) {
     std::error_code ignored;
     return one == other ||

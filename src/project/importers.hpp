@@ -9,6 +9,10 @@ namespace lint::project {
 /// The configs that the setting `configs` names. Throws `Error` for wrong settings.
 std::vector<Target> listedConfigs(const Settings& settings, SettingsFinder& finder);
 
+/// The order in which to try configs so as to reach all code of a module soon: first those that name it, each time one
+/// with other imports, and trainings and forward jobs by turns.
+std::vector<Target> mostVariedFirst(std::vector<Target> configs, const std::string& module);
+
 /// Whether two paths lead to one file, perhaps through links.
 bool isSameFile(const std::string& one, const std::string& other);
 /// Nothing where the analysis has not read the module at that path.

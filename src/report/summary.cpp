@@ -122,6 +122,7 @@ std::string describe(const Summary& summary) {
     say(summary.skipped, "Skipped ", "file",
         summary.skipped == 1 ? " that is no RETURNN config" : " that are no RETURNN configs");
     say(summary.unreadable, "Could not check ", "path", "");
+    say(summary.notesLeftOut, "--min-severity note shows the ", "note", "");
     say(summary.suppressed, "Comments hide ", "finding", "");
     say(summary.inBaseline, "The baseline hides ", "finding", "");
     say(summary.staleInBaseline, "The baseline still lists ", "vanished finding", "; --write-baseline renews it");

@@ -30,6 +30,7 @@ struct Summary {
     std::size_t untriedFixes = 0; ///< As the rules have proposed them. Any of them may still fail its proof.
     std::size_t untriedGuesses = 0;
     std::size_t fixed = 0;
+    std::size_t notesLeftOut = 0; ///< They are counted, but not shown.
     std::size_t suppressed = 0;
     std::size_t inBaseline = 0;
     std::size_t staleInBaseline = 0;

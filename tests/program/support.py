@@ -13,6 +13,11 @@ PROGRAM = Path(os.environ.get("RETURNN_LINT", ROOT / "build/returnn-lint")).reso
 # The newest RETURNN that scripts/test.sh installs.
 RETURNN = ROOT / "build/returnn" / (ROOT / "tests/frontend/releases.txt").read_text().split()[-1]
 needs_returnn = pytest.mark.skipif(not RETURNN.is_dir(), reason="needs the RETURNN that scripts/test.sh installs")
+_CACHE = PROGRAM.parent / "CMakeCache.txt"
+needs_plain_build = pytest.mark.skipif(
+    _CACHE.exists() and "RETURNN_LINT_SANITIZERS:STRING=\n" not in _CACHE.read_text(),
+    reason="sanitizers reserve terabytes, and hold freed memory back",
+)
 
 SOUND = """\
 #!rnn.py

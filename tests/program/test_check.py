@@ -7,7 +7,23 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import BROKEN, PROGRAM, PYTHON, RASR, ROOT, SOUND, SPARE, checked, lint, needs, report, rules, run, write
+from support import (
+    BROKEN,
+    PROGRAM,
+    PYTHON,
+    RASR,
+    ROOT,
+    SOUND,
+    SPARE,
+    checked,
+    lint,
+    needs,
+    needs_plain_build,
+    report,
+    rules,
+    run,
+    write,
+)
 
 # That one needs the source of RETURNN, which would not run the sample for MiniReturnn.
 WITHOUT_FRONTEND = ["--exclude", "ctc_frontend.config"]
@@ -146,8 +162,27 @@ def test_progress_shows_on_a_terminal_once_a_run_is_slow():
     os.mkfifo("slow.config")
     write("a.config", SOUND), write("b.config", SOUND)
     assert "of 2 files" not in on_terminal("check", "a.config", "b.config")
-    with subprocess.Popen(["sh", "-c", "exec >slow.config; sleep 0.7; cat a.config"]):
-        assert "1 of 2 files" in on_terminal("check", "slow.config", "b.config", "--jobs", "1")
+    for files, shown in (["b.config", "slow.config"], "1 of 2 files"), (["slow.config"], "0 of 1 files"):
+        with subprocess.Popen(["sh", "-c", "exec >slow.config; sleep 0.9; cat a.config"]):
+            assert shown in on_terminal("check", *files, "--jobs", "1")
+
+
+def test_a_hook_only_counts_the_notes():
+    write("a.config", SPARE), write("b.config", BROKEN)
+    said = lint("check", "--filter-paths", "a.config", "b.config", status=1).stdout
+    assert "error[unknown-layer]" in said and "note[" not in said and "1 error and 1 note" in said
+    for flag, status in ("--min-severity", 0), ("--fail-on", 1):
+        assert "note[unused-layer]" in lint("check", "--filter-paths", "a.config", flag, "note", status=status).stdout
+    assert rules("--filter-paths", "a.config") == ["unused-layer"]
+
+
+@needs_plain_build
+def test_many_jobs_pass_in_the_address_space_in_which_one_does():
+    for number in range(8):
+        write(f"{number}.config", SOUND + "table = [list(range(50000)) for _ in range(60)]\n")
+    for jobs in (1, 8):
+        said = run("sh", "-c", f"ulimit -v 1000000; returnn-lint check --no-cache --jobs {jobs}").stdout
+        assert "no findings" in said
 
 
 def test_explain():
@@ -190,10 +225,7 @@ def get_network(epoch, **_):
     ]
 
 
-@pytest.mark.skipif(
-    "RETURNN_LINT_SANITIZERS:STRING=\n" not in (PROGRAM.parent / "CMakeCache.txt").read_text(),
-    reason="sanitizers reserve terabytes",
-)
+@needs_plain_build
 def test_a_limit_on_the_address_space_as_clusters_set_it():
     def limited(*paths):
         return run(

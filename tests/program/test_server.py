@@ -7,7 +7,7 @@ import pytest
 import pytest_lsp
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
-from support import BROKEN, FIXABLE, PROGRAM, PYTHON, RASR, ROOT, SOUND, write
+from support import BROKEN, FIXABLE, PROGRAM, PYTHON, RASR, ROOT, SOUND, needs_plain_build, write
 
 pytestmark = pytest.mark.filterwarnings("error::pytest_lsp.LspSpecificationWarning")
 
@@ -368,3 +368,55 @@ async def test_a_model_shows_its_shapes_through_a_listed_config(client):
     module.replace("normed = self.norm(x)", "normed = self.norm(x")
     assert await module.rules() != []
     assert dict(await module.hints())["lengths"] == "[B]"
+
+
+SEARCH = """
+
+def search(*, model, extern_data, **_):
+    frames = extern_data["data"].raw_tensor.unfold(1, 40, 16)
+    best = frames.argmax(-1)
+
+
+def score(*, model, extern_data, **_):
+    total = extern_data["data"].raw_tensor.sum(-1)
+"""
+
+
+async def test_a_module_is_checked_through_the_configs_that_reach_its_code(client):
+    write("returnn-lint.toml", 'configs = ["*.config"]\n')
+    for number in range(30):
+        write(f"a{number}.config", MODEL_CONFIG)
+    for step in ("search", "score"):
+        write(f"{step}.config", MODEL_CONFIG + f"from ctc_model import {step} as forward_step\ntask = 'forward'\n")
+    text = MODEL + SEARCH.replace("argmax", "argmx").replace(".sum", ".summ")
+    module = Buffer(client, text, write("ctc_model.py", text))
+    await module.comes_to(["model-error"] * 2)
+    module.replace("argmx", "argmax")
+    [found] = [each for each in await module.diagnostics() if each.code == "model-error"]
+    assert "score.config" in found.message
+    assert dict(await module.hints())["best"] == "[B, T1, 80]"
+    assert "`T1 = ceil((len(data) - 39) / 16)`" in await module.hover("be|st = ")
+    module.replace(".summ", ".sum")
+    module.replace("self.output(x)", "self.outptu(x)")
+    [found] = [each for each in await module.diagnostics() if each.code == "model-error"]
+    assert module.marked(found.range) == "self.outptu"
+
+
+@needs_plain_build
+async def test_memory_is_given_back_after_an_oversized_edit(client):
+    def megabytes():
+        return int(Path(f"/proc/{client._server.pid}/statm").read_text().split()[1]) * 4096 >> 20
+
+    buffer = Buffer(client, SOUND)
+    await buffer.rules()
+    before = megabytes()
+    for text in SOUND + "".join(f"v{n} = {{'a': {n}}}\n" for n in range(200_000)) + "#" * 40_000_000, SOUND:
+        document = types.VersionedTextDocumentIdentifier(version=2, uri=buffer.uri)
+        change = types.TextDocumentContentChangeWholeDocument(text)
+        client.text_document_did_change(types.DidChangeTextDocumentParams(document, [change]))
+        await buffer.rules()
+    for _ in range(300):
+        if megabytes() < before + 80:  # The allocator keeps a segment or two.
+            return
+        await asyncio.sleep(0.1)
+    pytest.fail(f"{megabytes()} MB are kept, after {before} MB before the edit")

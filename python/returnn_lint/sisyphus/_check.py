@@ -12,6 +12,7 @@ from typing import Any
 
 from returnn_lint import Severity, UsageError
 from returnn_lint._program import finding_from, run_check
+from returnn_lint._progress import progress
 from returnn_lint.sisyphus._checkpoints import awaited_checkpoints
 from returnn_lint.sisyphus._draft import DraftError, Drafts, exports_onnx, runs_returnn, starts_engine
 from returnn_lint.sisyphus._report import JobFinding, JobReport, Occurrence, counted, merged, remarks
@@ -47,6 +48,7 @@ def check_graph(*, finished: bool = False, fail_on: Severity | None = None, argu
     return check_jobs(sorted(jobs, key=name_of), fail_on=fail_on, arguments=arguments)
 
 
+@progress("checking jobs")
 def check_jobs(jobs: Iterable[Any], *, fail_on: Severity | None = None, arguments: Sequence[str] = ()) -> JobReport:
     """Check those of the jobs that run RETURNN."""
     from sisyphus import gs
