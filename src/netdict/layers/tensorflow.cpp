@@ -181,7 +181,7 @@ constexpr std::array<FunctionFamily, 8> families{{
 }};
 
 /// The dtypes that `tf` has as attributes here. Others are unknown.
-constexpr std::string_view dtypes = "float32 float64 int32 int64 bool";
+constexpr std::string_view dtypes = "float16 float32 float64 int8 int16 int32 int64 uint8 bool";
 
 /// A call of `shape`, `constant`, `cast` or `to_float`, whose dtype does not depend on a tensor.
 Value typedResult(Interpreter& python, std::string_view name, const Arguments& call) {
@@ -193,8 +193,8 @@ Value typedResult(Interpreter& python, std::string_view name, const Arguments& c
     const auto* tensor = first.as<Operand>();
     std::optional<Operand::Shape> shape = tensor != nullptr ? tensor->shape : std::nullopt;
     Value dtype = namesDtype ? call.keywords[0].value : count == 2 ? call.positional[1] : Value();
-    if (name == "shape" && count == 1) {
-        dtype = python.intern("int32");
+    if (name == "shape") {
+        dtype = dtype.isNone() ? python.intern("int32") : dtype;
         shape = Operand::Shape{shape ? std::optional(std::ssize(*shape)) : std::nullopt};
     } else if (name == "constant" && first.isNumber()) {
         const bool isInt32 = first.kind() == Value::Kind::Int && std::abs(first.asFloat()) <= INT32_MAX;
