@@ -131,7 +131,7 @@ void CallLog::noteLoss(const std::string& name, const Value& tensor) {
     if (!describes_)
         return;
     std::vector<std::string>& feeders = trial_.losses[name];
-    for (const std::size_t mark : wiring_.feeders(tensorsIn(tensor)))
+    for (const std::size_t mark : wiring_.feeders(resultNodes(tensor)))
         feeders.push_back(wiring_.producer(mark));
 }
 
