@@ -13,6 +13,14 @@ bool startsLikeSafetensors(const Stream& file) {
     return file.size() > 8 && Stream(file).number(8) < file.size() && file.from(8).startsWith("{");
 }
 
+/// Such as `model.safetensors.index.json`, whose `weight_map` names the file of each tensor.
+void refuseIndexOfShards(const Stream& file) {
+    constexpr std::uint64_t reach = 4096;
+    if (file.startsWith("{") &&
+        Stream(file).take(std::min(file.size(), reach)).find("\"weight_map\"") != std::string::npos)
+        throw Damaged("holds no weights, but only lists their shards, each of which must be loaded by itself");
+}
+
 /// Three pickles stand before the content: a number that marks the format, its version, and facts about the machine.
 Pickle readOldTorchFile(Stream file) {
     constexpr std::string_view mark = "\x6C\xFC\x9C\x46\xF9\x20\x6A\xA8\x50\x19";
@@ -56,10 +64,12 @@ Array safetensorFrom(const nlohmann::json& entry, std::uint64_t dataBytes) {
 
 Pickle readTorchFile(Stream file) {
     refusePlaceholder(file);
+    refuseIndexOfShards(file);
     if (!Zip::startsLikeOne(file))
         return readOldTorchFile(std::move(file));
     const Zip zip(file);
-    const std::string folder = zip.firstName().substr(0, zip.firstName().find('/') + 1);
+    const std::string& first = zip.names().front();
+    const std::string folder = first.substr(0, first.find('/') + 1);
     if (zip.has(folder + "constants.pkl"))
         throw Unsupported("holds TorchScript");
     Stream content = zip.open(folder + "data.pkl");
@@ -69,6 +79,7 @@ Pickle readTorchFile(Stream file) {
 std::map<std::string, Array> readSafetensors(Stream file) {
     constexpr std::uint64_t longestHeader = std::uint64_t{16} << 20U;
     refusePlaceholder(file);
+    refuseIndexOfShards(file);
     if (!startsLikeSafetensors(file))
         throw Damaged("is no safetensors file, or is cut off");
     Stream header = file.part(file.number(8));

@@ -14,14 +14,14 @@ constexpr std::string_view gzipStart = "\x1F\x8B";
 constexpr int bareDeflate = -MAX_WBITS;
 constexpr int deflateInGzip = MAX_WBITS + 16;
 
-/// Adds the content of one deflated stream to `text`, and passes it in `packed`.
+/// Adds the content of one deflated stream to `text`, and passes it in `packed`. Stops once `text` is longer than `most`.
 void inflateOnto(std::string& text, Stream& packed, int kind, std::size_t most) {
     constexpr std::size_t step = std::size_t{64} << 10U;
     z_stream state{};
     if (inflateInit2(&state, kind) != Z_OK)
         throw std::bad_alloc();
     const std::unique_ptr<z_stream, int (*)(z_stream*)> end(&state, inflateEnd);
-    for (int status = Z_OK; status != Z_STREAM_END;) {
+    for (int status = Z_OK; status != Z_STREAM_END && text.size() <= most;) {
         const std::string input = Stream(packed).take(std::min<std::uint64_t>(packed.left(), step));
         const std::size_t before = text.size();
         text.resize(before + step);
@@ -34,8 +34,6 @@ void inflateOnto(std::string& text, Stream& packed, int kind, std::size_t most) 
         packed.skip(input.size() - state.avail_in);
         if (status != Z_OK && status != Z_STREAM_END)
             throw Damaged(status == Z_BUF_ERROR ? "is cut off" : "has damaged compressed data");
-        if (text.size() > most)
-            throw Unsupported(fmt::format("holds more than {} MiB", most >> 20U));
     }
 }
 
@@ -66,6 +64,7 @@ std::string gunzip(Stream file, std::size_t most) {
         if (members == mostMembers)
             throw Unsupported(fmt::format("is joined from more than {} parts", mostMembers));
         inflateOnto(text, file, deflateInGzip, most);
+        refuseBeyond(text.size(), most);
     }
     return text;
 }
@@ -73,6 +72,8 @@ std::string gunzip(Stream file, std::size_t most) {
 Zip::Zip(const Stream& file) : file_(file) {
     for (Stream directory = zipDirectory(file); directory.startsWith("PK\1\2");)
         readMember(directory);
+    if (names_.empty())
+        throw Damaged("is a damaged zip archive");
 }
 
 void Zip::readMember(Stream& directory) {
@@ -91,12 +92,11 @@ void Zip::readMember(Stream& directory) {
         }
     }
     directory.skip(lengths.number(2));
-    if (members_.empty())
-        firstName_ = name;
-    members_.emplace(name, member);
+    if (members_.emplace(name, member).second)
+        names_.push_back(name);
 }
 
-Stream Zip::open(const std::string& name) const {
+Stream Zip::open(const std::string& name, std::size_t enough) const {
     const auto found = members_.find(name);
     if (found == members_.end())
         throw Damaged(fmt::format("is a zip archive without '{}'", name));
@@ -113,7 +113,8 @@ Stream Zip::open(const std::string& name) const {
     if (member.method != Z_DEFLATED)
         throw Unsupported("is compressed in a rare way");
     std::string text;
-    inflateOnto(text, content, bareDeflate, Stream::mostBytes);
+    inflateOnto(text, content, bareDeflate, enough);
+    refuseBeyond(text.size(), Stream::mostBytes);
     return Stream(std::move(text));
 }
 

@@ -3,6 +3,7 @@
 #include "formats/stream.hpp"
 
 #include <map>
+#include <vector>
 
 namespace lint::formats {
 
@@ -15,9 +16,11 @@ public:
     explicit Zip(const Stream& file);
 
     static bool startsLikeOne(const Stream& file) { return file.startsWith("PK\3\4"); }
-    const std::string& firstName() const { return firstName_; }
+    /// In the order of the directory. There is at least one.
+    const std::vector<std::string>& names() const { return names_; }
     bool has(const std::string& name) const { return members_.contains(name); }
-    Stream open(const std::string& name) const;
+    /// Of a compressed member, what follows the first `enough` bytes may be left out.
+    Stream open(const std::string& name, std::size_t enough = Stream::mostBytes) const;
 
 private:
     struct Member {
@@ -28,7 +31,7 @@ private:
     void readMember(Stream& directory);
 
     Stream file_;
-    std::string firstName_;
+    std::vector<std::string> names_;
     std::map<std::string, Member> members_;
 };
 

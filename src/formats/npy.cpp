@@ -1,5 +1,6 @@
 #include "formats/npy.hpp"
 
+#include "formats/compression.hpp"
 #include "text/words.hpp"
 
 #include <fmt/core.h>
@@ -28,22 +29,17 @@ Number parsedOrUnsupported(std::string_view text) {
     return number;
 }
 
-} // namespace
+constexpr std::string_view npyStart = "\x93NUMPY";
 
-std::string dtypeOfNumpy(std::string_view code) {
-    code.remove_prefix(std::min(code.find_first_not_of("<>|="), code.size()));
-    if (code == "b1")
-        return "bool";
-    if (std::ranges::count(split("f2 f4 f8 i1 i2 i4 i8 u1 u2 u4 u8", ' '), code) == 0)
-        return "";
-    return fmt::format("{}{}", code[0] == 'f' ? "float" : code[0] == 'i' ? "int" : "uint", 8 * (code[1] - '0'));
-}
+struct NpyHeader {
+    Array array;
+    double dataBytes = 0;
+};
 
-Array readNpy(Stream file) {
-    refusePlaceholder(file);
-    if (!file.startsWith("\x93NUMPY"))
-        throw Unsupported("holds more than one array");
-    file.skip(6);
+NpyHeader takeNpyHeader(Stream& file) {
+    if (!file.startsWith(npyStart))
+        throw Unsupported("holds more than arrays");
+    file.skip(npyStart.size());
     const bool isFirstVersion = file.number(2) == 1;
     const std::string header = file.take(file.number(isFirstVersion ? 2 : 4));
     const std::string_view code = headerField(header, "'descr': '", '\'');
@@ -58,9 +54,43 @@ Array readNpy(Stream file) {
         array.shape.push_back(size);
         bytes *= static_cast<double>(size);
     }
-    if (bytes > static_cast<double>(file.left()))
+    return {std::move(array), bytes};
+}
+
+} // namespace
+
+std::string dtypeOfNumpy(std::string_view code) {
+    code.remove_prefix(std::min(code.find_first_not_of("<>|="), code.size()));
+    if (code == "b1")
+        return "bool";
+    if (std::ranges::count(split("f2 f4 f8 i1 i2 i4 i8 u1 u2 u4 u8", ' '), code) == 0)
+        return "";
+    return fmt::format("{}{}", code[0] == 'f' ? "float" : code[0] == 'i' ? "int" : "uint", 8 * (code[1] - '0'));
+}
+
+Array readNpy(Stream file) {
+    refusePlaceholder(file);
+    NpyHeader header = takeNpyHeader(file);
+    if (header.dataBytes > static_cast<double>(file.left()))
         throw Damaged("is cut off");
-    return array;
+    return std::move(header.array);
+}
+
+std::map<std::string, Array> readNpz(const Stream& file) {
+    constexpr std::size_t mostArrays = 1000;
+    constexpr std::size_t longestHeader = 10'000; // NumPy refuses a longer one.
+    constexpr std::string_view ending = ".npy";
+    const Zip zip(file);
+    if (zip.names().size() > mostArrays)
+        throw Unsupported(fmt::format("holds more than {} arrays", mostArrays));
+    std::map<std::string, Array> arrays;
+    for (const std::string& name : zip.names()) {
+        if (!name.ends_with(ending))
+            throw Unsupported("holds more than arrays");
+        Stream member = zip.open(name, longestHeader);
+        arrays.emplace(name.substr(0, name.size() - ending.size()), takeNpyHeader(member).array);
+    }
+    return arrays;
 }
 
 NumberTable readNumberTable(std::string_view text) {

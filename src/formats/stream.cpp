@@ -104,6 +104,11 @@ bool isMissingFromItsFolder(const FileSystem& files, const std::string& path) {
            files.isFolder(folderOf(path));
 }
 
+void refuseBeyond(std::uint64_t size, std::uint64_t most) {
+    if (size > most)
+        throw Unsupported(fmt::format("holds more than {} MiB", most >> 20U));
+}
+
 void refusePlaceholder(const Stream& file) {
     if (file.size() == 0)
         throw Damaged("is empty");

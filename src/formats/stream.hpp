@@ -61,6 +61,9 @@ private:
 /// A file that is absent here may well be there where the job runs. That is improbable where its folder is here.
 bool isMissingFromItsFolder(const FileSystem& files, const std::string& path);
 
+/// Throws `Unsupported` where a size is above `most`, which is some MiB.
+void refuseBeyond(std::uint64_t size, std::uint64_t most);
+
 /// Throws `Damaged` for what often lies in a data file's place: nothing, a pointer of Git LFS, a web page.
 void refusePlaceholder(const Stream& file);
 

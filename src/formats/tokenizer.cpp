@@ -13,7 +13,7 @@ Tokenizer readTokenizer(Stream file) try {
     };
     const Json all = Json::parse(file.takeRest(), isWanted);
     const auto pieces = static_cast<std::int64_t>(all.at("model").at("vocab").size());
-    Tokenizer tokenizer{pieces};
+    Tokenizer tokenizer{pieces, pieces};
     for (const Json& token : all.at("added_tokens")) {
         const auto label = token.at("id").get<std::int64_t>();
         const bool isNew = tokenizer.addedTokens.emplace(token.at("content").get<std::string>(), label).second;

@@ -8,6 +8,7 @@ namespace lint::formats {
 
 /// The `tokenizer.json` of Hugging Face's tokenizers.
 struct Tokenizer {
+    std::int64_t pieces = 0;
     std::int64_t size = 0; ///< With the added tokens.
     std::map<std::string, std::int64_t> addedTokens;
 };

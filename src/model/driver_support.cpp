@@ -78,7 +78,7 @@ Value asSize(Call& call) {
     const Value value = call.any(0);
     const Cause cause = value.isUnknown() ? value.whyUnknown().cause : Cause::Unmodelled;
     const bool isNumber = cause == Cause::File || cause == Cause::Environment || cause == Cause::Subprocess;
-    return isNumber ? value.ofKind(Value::Kind::Int) : value;
+    return isNumber ? value.asUnknownInt() : value;
 }
 
 /// Like `vars`, without the values of which nothing is known.
@@ -106,6 +106,12 @@ constexpr python::Native natives[]{
     {"from_file", "what",
      [](Call& call) {
          return call.in.makeUnknown({Cause::File, call.text(0), call.in.placeInFile(), true});
+     }},
+    // For a `__getattr__` whose object may lack the attribute.
+    {"if_any", "unknown",
+     [](Call& call) {
+         ++call.in.doubts;
+         return call.any(0);
      }},
     {"missing_source", "",
      [](Call& call) {
@@ -197,6 +203,10 @@ Value Runtime::supportModule() {
     add("length_of", [this, &in](const auto& given) {
         return given.at(0).isStr() ? lengthOf({given[0].asStr(), unitNamed(given.at(1).asStr())})
                                    : in.unmodelled("an input's key");
+    });
+    add("symbol", [this, &in](const auto& given) {
+        const Value why = in.makeUnknown({Cause::File, given.at(1).asStr(), in.placeInFile(), true});
+        return given.at(0).isStr() ? formulas_->unknownSymbol(given[0].asStr(), why) : why.asUnknownInt();
     });
     add("speed_up", [this, &in](const auto& given) {
         shortcuts_.emplace_back(in, given.at(0).asDict()).attach(given.at(1).asDict());

@@ -107,6 +107,26 @@ std::int64_t bitsOf(const Value& number) {
     return std::bit_cast<std::int64_t>(number.asFloat());
 }
 
+/// Whether the condition holds for all values of its symbols from `least` on, or for none. Nothing where that is not plain.
+std::optional<bool> verdictOn(const Condition& condition, const solver::Assignment& least) {
+    const Length& value = condition.value;
+    const auto start = value.evaluate(least);
+    if (!start)
+        return std::nullopt;
+    const bool rises = value.isRising();
+    const bool falls = (value * -1).isRising();
+    if (condition.relation == Relation::NotNegative)
+        return (*start >= 0 ? rises : falls) ? std::optional(*start >= 0) : std::nullopt;
+    std::int64_t divisor = 0;
+    for (const solver::Term& term : value.terms())
+        divisor = std::gcd(divisor, term.coefficient);
+    if (divisor == 0)
+        return (*start == 0) == (condition.relation == Relation::Zero);
+    if ((rises && *start > 0) || (falls && *start < 0) || value.constantPart() % divisor != 0)
+        return condition.relation == Relation::NotZero;
+    return std::nullopt;
+}
+
 } // namespace
 
 Condition opposite(const Condition& condition) {
@@ -137,6 +157,11 @@ Value Formulas::symbol(const std::string& name, std::int64_t example, Formula::I
     return Value::ofInt(example).traced(keep({.value = Length::symbol(name), .inputs = input}));
 }
 
+Value Formulas::unknownSymbol(const std::string& name, const Value& unknown) {
+    unknownSymbols_.insert(name);
+    return unknown.withSymbolic(keep({.value = Length::symbol(name)}));
+}
+
 std::vector<Decision> Formulas::takeDecisions() {
     decided_.clear();
     last_.reset();
@@ -147,6 +172,14 @@ Formula Formulas::operand(const Value& number) const {
     if (number.trace() != 0)
         return of(number);
     return number.isFloat() ? fractionOf(number.asFloat()) : Formula{number.asInt()};
+}
+
+/// Opaque for what is no integer, and for what follows from the step's number, which alone may be 0.
+Length Formulas::symbolicOperand(const Value& number) const {
+    if (!number.isInt())
+        return of(number.symbolic()).value;
+    const Formula formula = operand(number);
+    return (formula.inputs & Formula::Epoch) == 0 ? formula.value : Length();
 }
 
 Trace Formulas::keep(Formula formula) {
@@ -210,6 +243,30 @@ Trace Formulas::extreme(bool isMaximum, const Value& left, const Value& right) {
     });
 }
 
+std::optional<Value> Formulas::computedFromSymbols(Operator op, const Value& left, const Value& right) {
+    in_.charge(100);
+    if (op == Operator::Div)
+        return std::nullopt;
+    const Length result = arithmetic(op, {symbolicOperand(left)}, {symbolicOperand(right)}).value;
+    if (const auto number = result.asConstant())
+        return Value::ofInt(*number);
+    const Trace trace = keep({.value = result});
+    if (!of(trace).value.isKnown())
+        return std::nullopt;
+    return (left.symbolic() != 0 ? left : right).withSymbolic(trace);
+}
+
+std::optional<bool> Formulas::comparedBySymbols(Comparison comparison, const Value& left, const Value& right) {
+    in_.charge(100);
+    const Formula truth = comparisonOf(comparison, {symbolicOperand(left)}, {symbolicOperand(right)});
+    if (!truth.relation)
+        return std::nullopt;
+    solver::Assignment least;
+    for (const std::string& name : truth.value.symbols())
+        least[name] = unknownSymbols_.contains(name) ? 2 : 1;
+    return verdictOn({truth.value, *truth.relation}, least);
+}
+
 void Formulas::decided(const Value& truth, bool isRequired) {
     if (truth.trace() == 0 || !hearsDecisions)
         return;
@@ -232,7 +289,7 @@ void Formulas::picked(const Value& number, std::int64_t least, std::int64_t most
 }
 
 std::string Formulas::formula(const Value& number) const {
-    return of(number).text();
+    return of(number.isUnknown() ? number.symbolic() : number.trace()).text();
 }
 
 bool Formulas::isDivided(const Value& number) const {

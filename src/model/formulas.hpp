@@ -47,6 +47,8 @@ public:
     explicit Formulas(python::Interpreter& in) : in_(in), formulas_(1) {}
 
     python::Value symbol(const std::string& name, std::int64_t example, Formula::Input input);
+    /// An unknown integer of at least 2, such as a width that an absent file decides. Equal names are equal numbers.
+    python::Value unknownSymbol(const std::string& name, const python::Value& unknown);
     const Formula& of(python::Trace trace) const { return formulas_.at(trace); }
     const Formula& of(const python::Value& number) const { return of(number.trace()); }
     /// The distinct ones since the last call.
@@ -58,6 +60,10 @@ public:
                            const python::Value& right) override;
     python::Trace rounded(Rounding rounding, const python::Value& number) override;
     python::Trace extreme(bool isMaximum, const python::Value& left, const python::Value& right) override;
+    std::optional<python::Value> computedFromSymbols(python::Operator op, const python::Value& left,
+                                                     const python::Value& right) override;
+    std::optional<bool> comparedBySymbols(syntax::Comparison comparison, const python::Value& left,
+                                          const python::Value& right) override;
     void decided(const python::Value& truth, bool isRequired) override;
     void picked(const python::Value& number, std::int64_t least, std::int64_t most) override;
     std::string formula(const python::Value& number) const override;
@@ -72,6 +78,7 @@ private:
     };
 
     Formula operand(const python::Value& number) const;
+    solver::Length symbolicOperand(const python::Value& number) const;
     python::Trace keep(Formula formula);
     template <typename Work>
     python::Trace remembered(int operation, const python::Value& left, const python::Value& right, Work work);
@@ -80,6 +87,7 @@ private:
     std::deque<Formula> formulas_; ///< By trace.
     std::map<const Formula*, python::Trace, Order> traces_;
     std::map<Question, python::Trace> answers_;
+    std::set<std::string> unknownSymbols_;
     std::vector<Decision> decisions_;
     std::set<std::tuple<python::Trace, bool, bool, Span>> decided_;
     std::optional<Decision> last_;

@@ -82,7 +82,8 @@ std::optional<TensorInfo> Op::optional(std::size_t index) {
 
 Tensors Op::tensors(std::size_t index) {
     const Value list = (*this)[index];
-    if (!list.isListOrTuple() && python::classOf(in, list) == nullptr)
+    if (!list.isListOrTuple() && (python::classOf(in, list) == nullptr ||
+                                  python::isInstance(in, list, Value::ofObject(in.type(python::Type::Tuple)))))
         giveUp(list.brief());
     require(list.isListOrTuple(), badType, "needs a list or tuple of tensors, but gets {}", list);
     in.charge(list.items().size());
@@ -93,6 +94,9 @@ Tensors Op::tensors(std::size_t index) {
 }
 
 Size Op::sizeFrom(const Value& value, std::string_view role) const {
+    // A negative number often means something else, which operations decide only for a known one.
+    if (value.symbolic() != 0 && in.tracer->comparedBySymbols(syntax::Comparison::Less, value, Value::ofInt(0)) != false)
+        return {in, value.ofAnyKind()};
     if (value.isInt() || value.isUnknown())
         return {in, value};
     if (const TensorInfo* tensor = tensorIn(value)) {

@@ -9,7 +9,7 @@
 namespace lint::torch {
 
 Detail::Detail(const Size& size) : text(size.text()) {
-    if (size.isKnown())
+    if (size.isKnown() || size.isSymbolic())
         labels.emplace_back(size.value().origin(), text + " comes from here");
 }
 

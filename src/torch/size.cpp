@@ -71,7 +71,7 @@ std::int64_t Size::get() const {
 }
 
 std::string Size::text() const {
-    return isKnown() ? std::to_string(get()) : "?";
+    return isKnown() ? std::to_string(get()) : isSymbolic() ? in_->tracer->formula(value_) : "?";
 }
 
 Size Size::combine(Operator op, const Size& left, const Size& right) {
@@ -84,6 +84,10 @@ Size Size::combine(Operator op, const Size& left, const Size& right) {
     Interpreter* in = left.in_ != nullptr ? left.in_ : right.in_;
     if (in == nullptr)
         return plainResult(op, left.get(), right.get());
+    if (left.isSymbolic() || right.isSymbolic()) {
+        if (const auto result = in->tracer->computedFromSymbols(op, left.value_, right.value_))
+            return {*in, result->at(in->placeInFile())};
+    }
     if (!left.isKnown() || !right.isKnown()) // Not the operand itself, which would count as the same size.
         return {*in, in->makeUnknown((left.isKnown() ? right : left).value_.whyUnknown())};
     return {*in, python::binary(*in, op, left.value_, right.value_).at(in->placeInFile())};
@@ -104,6 +108,10 @@ Size Size::extreme(bool isMaximum, const Size& left, const Size& right) {
     if (left.isFixed() && right.isFixed())
         return (isMaximum ? right.get() > left.get() : right.get() < left.get()) ? right : left;
     Interpreter& in = left.in_ != nullptr ? *left.in_ : *right.in_;
+    if (left.isSymbolic() || right.isSymbolic()) {
+        if (const auto isLarger = in.tracer->comparedBySymbols(Comparison::GreaterEqual, left.value_, right.value_))
+            return *isLarger == isMaximum ? left : right;
+    }
     if (!left.isKnown() || !right.isKnown())
         return {in, in.makeUnknown((left.isKnown() ? right : left).value_.whyUnknown())};
     return {in, extremeOf(in, isMaximum, left.value_, right.value_)};

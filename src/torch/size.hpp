@@ -23,22 +23,24 @@ private:
     Value value_;
 };
 
-/// An integer with its origin and trace, or an unknown one, which matches any other.
+/// An integer with its origin and trace, or an unknown one, which matches any that its formula allows.
 class Size {
 public:
     Size(std::int64_t number = 0) : value_(Value::ofInt(number)) {} // NOLINT(google-explicit-constructor)
     /// `value` is an Int, or unknown.
     Size(Interpreter& in, const Value& value)
-        : in_(&in), value_(value.isUnknown() ? value.ofKind(Value::Kind::Int) : value) {}
+        : in_(&in), value_(value.isUnknown() ? value.asUnknownInt() : value) {}
 
     const Value& value() const { return value_; }
     bool isKnown() const { return !value_.isUnknown(); }
+    bool isSymbolic() const { return value_.symbolic() != 0; }
     /// Known, and the same for every input.
     bool isFixed() const { return isKnown() && value_.trace() == 0; }
     bool isFixedAt(std::int64_t number) const { return isFixed() && value_.asInt() == number; }
     /// Equal for every input, as far as that shows without reasoning.
     bool isSameAs(const Size& other) const {
-        return value_.isIdentical(other.value_) && value_.trace() == other.value_.trace();
+        return isSymbolic() ? value_.symbolic() == other.value_.symbolic()
+                            : value_.isIdentical(other.value_) && value_.trace() == other.value_.trace();
     }
     /// Whether it grows with the number of sequences alone, or with their lengths alone.
     bool isBatch() const;
@@ -101,7 +103,7 @@ inline Size ceilDiv(const Size& a, const Size& b) {
 }
 /// Of two sizes that must be equal, the one that says more.
 inline const Size& betterKnown(const Size& a, const Size& b) {
-    return a.isKnown() ? a : b;
+    return a.isKnown() || (a.isSymbolic() && !b.isKnown()) ? a : b;
 }
 
 using Shape = std::vector<Size>;

@@ -29,8 +29,11 @@ bool widen(Interpreter& in, Library& library, TensorInfo& kept, const TensorInfo
     }
     for (std::size_t back = 1; back <= kept.rank(); ++back) {
         const Size& theirs = other.last(back);
-        if (kept.last(back).isKnown() && (!theirs.isKnown() || theirs.get() != kept.last(back).get())) {
-            kept.shape[kept.rank() - back] = theirs.isKnown() ? Size(in, in.makeUnknown(why)) : theirs;
+        const Size& own = kept.last(back);
+        if (own.isKnown() ? !theirs.isKnown() || theirs.get() != own.get()
+                          : own.isSymbolic() && !own.isSameAs(theirs)) {
+            const bool isVague = !theirs.isKnown() && !theirs.isSymbolic();
+            kept.shape[kept.rank() - back] = isVague ? theirs : Size(in, in.makeUnknown(why));
             hasChanged = true;
         }
     }

@@ -34,6 +34,7 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     tryReading(file, readSentencePiece);
     tryReading(file, readDatasetFile);
     tryReading(file, readNpy);
+    tryReading(file, readNpz);
     tryReading(file, readTokenizer);
     tryReading(file, [](Stream stream) { return Pickle(stream); });
     tryReading(file, [](Stream stream) { return readNumberTable(stream.takeRest()); });

@@ -48,6 +48,16 @@ FORWARD = 'task = "forward"\n'
 RENAMED = 'make = lambda: parts("ctc")\n'
 NESTED = 'make = lambda: nn.ModuleDict({"am": parts(), "out": nn.Linear(2, 3)})\n'
 OWN = "def make():\n    model = {}\n    model.load_state_dict({})\n    return model\n"
+SHARDS = """\
+import json
+from safetensors.torch import load_file
+with open(here + "model.safetensors.index.json") as index:
+    shards = sorted(set(json.load(index)["weight_map"].values()))
+merged = lambda: {name: tensor for shard in shards for name, tensor in load_file(here + shard).items()}
+"""
+EACH_SHARD = SHARDS + (
+    'preload_from_files = {each: preload(each, checkpoint_key=None, ignore_missing=True)["base"] for each in shards}\n'
+)
 
 
 class Case(NamedTuple):
@@ -64,6 +74,8 @@ CASES = {
     "load": Case(FORWARD + 'load = here + "model"'),
     "load with its ending": Case(FORWARD + 'load = here + "model.pt"'),
     "old format": Case(FORWARD + 'load = here + "legacy"'),
+    "PyTorch 2.0": Case(FORWARD + 'load = here + "torch20"'),
+    "PyTorch 2.0 renamed": Case(FORWARD + RENAMED + 'load = here + "torch20"', MISMATCH, "it has 'head'"),
     "ZIP64": Case(FORWARD + 'load = here + "zip64"'),
     "renamed": Case(FORWARD + RENAMED + 'load = here + "zip64"', MISMATCH, "'ctc' (2 parameters); it has 'head', of"),
     "other vocabulary": Case(
@@ -122,6 +134,17 @@ CASES = {
     "safetensors renamed": Case(
         RENAMED + 'preload_from_files = preload("model.safetensors", checkpoint_key=None)', MISMATCH, "'head'"
     ),
+    "index of shards": Case(
+        'preload_from_files = preload("model.safetensors.index.json", checkpoint_key=None)',
+        "error damaged-file",
+        "only lists their shards",
+    ),
+    "an entry for each shard": Case(EACH_SHARD),
+    "an entry for each shard, other vocabulary": Case(
+        EACH_SHARD + "make = lambda: parts(labels=3)", MISMATCH, "[2, 4] in the checkpoint 'model-00002-of-00002."
+    ),
+    "own load of shards": Case(SHARDS + OWN.format("parts()", "merged()")),
+    "own load of shards, renamed": Case(SHARDS + OWN.format('parts("ctc")', "merged()"), MISMATCH, "it has 'head'"),
     "own load": Case(OWN.format("parts()", 'torch.load(here + "bare.pt")')),
     "own load renamed": Case(OWN.format('parts("ctc")', 'torch.load(here + "bare.pt")'), MISMATCH, "it has 'head'"),
     "own load, not strict": Case(OWN.format('parts("ctc")', 'torch.load(here + "bare.pt"), strict=False')),

@@ -13,6 +13,7 @@ from checkpoint_cases import JOB
 from support import RETURNN, ROOT, SOUND, lint, needs_returnn, report, write
 
 IMPORTS = "import gzip, json, numpy, os, pathlib, pickle, sentencepiece, torch, safetensors.torch\n"
+MOMENTS = "[(['mean', 'table'], (300, 400), False)]"
 
 
 @pytest.fixture(autouse=True)
@@ -69,6 +70,8 @@ def test_nothing_in_a_pickle_is_called():
     "expression, value",
     [
         ("numpy.load('files/means.npy').shape", "(2, 9)"),
+        ("[(a.files, a['table'].shape, 'x' in a) for a in [numpy.load('files/moments.npz')]]", MOMENTS),
+        ("dict(numpy.load('plain.npz'))['arr_0'].shape", "(2, 1)"),
         ("numpy.loadtxt('column', dtype='float32').shape", "(3,)"),
         ("numpy.loadtxt('table').shape", "(2, 3)"),
         ("numpy.loadtxt('table', skiprows=2).shape", None),
@@ -91,7 +94,13 @@ def test_nothing_in_a_pickle_is_called():
 def test_value(expression, value):
     write("column", "1\n2e-3\n\n3\n"), write("table", "# means\r\n1 2 3\r\n4\t5 6\r\n")
     write("sizes.json", '{"width": 12}'), write("large", "a\n" * 600_000)
+    numpy.savez("plain.npz", numpy.zeros((2, 1)))
     assert value_of(expression) == value
+
+
+def test_an_array_that_an_archive_lacks():
+    [found] = grave(SOUND + IMPORTS + "numpy.load('files/moments.npz')['means']")
+    assert "no array 'means'" in found["message"] and "'mean'" in found["help"]
 
 
 @pytest.mark.parametrize(
@@ -104,6 +113,7 @@ def test_value(expression, value):
         (pickle.dumps([1, 2])[:-1], "pickle.load(open('data', 'rb'))", "is cut off"),
         (b"<unk>\t0\n", "sentencepiece.SentencePieceProcessor('data')", "no model of SentencePiece"),
         (b"1 2\n3\n", "numpy.loadtxt('data')", "has 1 number in line 2, but 2 in those before"),
+        ((ROOT / "tests/program/files/moments.npz").read_bytes()[:-30], "numpy.load('data')", "is cut off"),
         ((ROOT / "tests/program/files/means.npy").read_bytes()[:-1], "numpy.load('data')", "is cut off"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",

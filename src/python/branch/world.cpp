@@ -24,7 +24,7 @@ bool mayBeUnset(const Value& value) {
 }
 
 bool coversValue(const Value& kept, const Value& other) {
-    if (!isPlainUnknown(kept) || (mayBeUnset(other) && !mayBeUnset(kept)))
+    if (!isPlainUnknown(kept) || kept.symbolic() != 0 || (mayBeUnset(other) && !mayBeUnset(kept)))
         return false;
     return !canLeadToChange(other) &&
            (kept.knownKind() == Value::Kind::Unknown || kept.knownKind() == other.knownKind());
@@ -134,7 +134,8 @@ bool World::precedes(const Instance& instance) const {
 }
 
 Value either(Interpreter& interpreter, const Value& kept, const Value& other, const Unknown& why) {
-    if (kept.isIdentical(other) || coversValue(kept, other))
+    if (kept.isIdentical(other) || coversValue(kept, other) ||
+        (kept.symbolic() != 0 && kept.symbolic() == other.symbolic()))
         return kept;
     if (const auto joined = joinByStructure(interpreter, kept, other, why))
         return *joined;
@@ -154,7 +155,8 @@ Value either(Interpreter& interpreter, const Value& kept, const Value& other, co
 }
 
 bool knowsLess(const Value& joined, const Value& before) {
-    return before.isUnknown() ? joined.knownKind() != before.knownKind() : !joined.isIdentical(before);
+    return before.isUnknown() ? joined.knownKind() != before.knownKind() || joined.symbolic() != before.symbolic()
+                              : !joined.isIdentical(before);
 }
 
 Value aliasOf(Interpreter& interpreter, const Unknown& why, std::vector<Value> aliases) {

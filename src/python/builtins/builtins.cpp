@@ -17,7 +17,7 @@ namespace {
 
 Value absolute(Call& call) {
     if (call.any(0).isUnknown())
-        return call.any(0);
+        return call.any(0).ofKind(call.any(0).knownKind());
     if (const auto own = callSpecial(call.in, call[0], "__abs__"))
         return *own;
     if (!call[0].isNumber())

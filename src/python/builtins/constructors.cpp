@@ -53,7 +53,7 @@ Value integerFromText(Call& call, const Value& text) {
 Value toInt(Call& call) {
     if (call.any(0).isUnknown()) {
         ++call.in.doubts;
-        return call.any(0).ofKind(Kind::Int);
+        return call.any(0).asUnknownInt();
     }
     const Value given = call.has(0) ? call[0] : Value::ofInt(0);
     if (given.asBase().isStr() || given.asBase().isBytes())

@@ -310,7 +310,7 @@ Value lengthOf(Interpreter& in, const Value& value) {
     if (overrides(value, "__len__") && !value.isUnknown()) {
         const Value result = callSpecial(in, value, "__len__").value_or(Value()).asBase();
         if (result.isUnknown())
-            return result.ofKind(Kind::Int);
+            return result.asUnknownInt();
         if (!result.isInteger() || result.asInt() < 0)
             in.raise(result.isInteger() ? "ValueError" : "TypeError",
                      fmt::format("__len__() must return a count, not {}", result.brief()));

@@ -408,7 +408,11 @@ bool isInstance(Interpreter& in, const Value& value, const Value& types) {
             return true;
         if (const auto verdict = wanted->askAboutInstance(value, actual))
             return *verdict;
-        return actual != nullptr ? actual->derivesFrom(*wanted) : wanted == &in.type(Type::Object);
+        if (actual == nullptr || actual->derivesFrom(*wanted))
+            return actual != nullptr || wanted == &in.type(Type::Object);
+        // A stand-in for an object of unknown class says which classes that may have.
+        const auto verdict = value.instance() != nullptr ? callSpecial(in, value, "__is_a__", {types}) : std::nullopt;
+        return verdict && isTrue(in, *verdict);
     }
     if (types.object() == nullptr)
         in.raise("TypeError", fmt::format("isinstance() needs a class, not {}", types.brief()));

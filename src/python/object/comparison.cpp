@@ -337,6 +337,10 @@ Value compare(Interpreter& in, Comparison comparison, const Value& left, const V
     if (left.isNumber() && right.isNumber())
         return compareNumbers(in, comparison, left, right);
     if (left.isUnknown() || right.isUnknown()) {
+        if (left.symbolic() != 0 || right.symbolic() != 0) {
+            if (const auto holds = in.tracer->comparedBySymbols(comparison, left, right))
+                return Value::ofBool(*holds);
+        }
         const Value& unknown = left.isUnknown() ? left : right;
         const Value& other = left.isUnknown() ? right : left;
         const bool areOfKnownKinds = unknown.knownKind() != Kind::Unknown && other.knownKind() != Kind::Unknown;

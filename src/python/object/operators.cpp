@@ -54,6 +54,10 @@ Value unknownResult(Interpreter& in, const Operation& operation) {
     ++in.doubts;
     const Value& left = operation.left;
     const Value& right = operation.right;
+    if (left.symbolic() != 0 || right.symbolic() != 0) {
+        if (const auto result = in.tracer->computedFromSymbols(operation.op, left, right))
+            return *result;
+    }
     const bool blamesLeft = left.isUnknown() && (!right.isUnknown() || left.whyUnknown().cause != Unknown::Cause::Data);
     const Value& unknown = blamesLeft ? left : right;
     if (left.sequence() != nullptr || right.sequence() != nullptr)
@@ -145,7 +149,7 @@ Value augmented(Interpreter& in, const Operation& operation) {
 Value unary(Interpreter& in, char sign, const Value& operand) {
     if (operand.isUnknown()) {
         ++in.doubts;
-        return operand.knownKind() == Kind::Bool ? operand.ofKind(Kind::Int) : operand;
+        return operand.knownKind() == Kind::Bool || operand.symbolic() != 0 ? operand.ofKind(Kind::Int) : operand;
     }
     if (operand.isFloat() && sign != '~')
         return sign == '-' ? binary(in, Operator::Mul, Value::ofInt(-1), operand) : operand;

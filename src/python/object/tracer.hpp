@@ -15,12 +15,16 @@ public:
     virtual Trace compared(syntax::Comparison comparison, const Value& left, const Value& right) = 0;
     virtual Trace rounded(Rounding rounding, const Value& number) = 0;
     virtual Trace extreme(bool isMaximum, const Value& left, const Value& right) = 0;
+    /// Where an operand is `symbolic()`. Nothing where the formulas do not tell.
+    virtual std::optional<Value> computedFromSymbols(Operator op, const Value& left, const Value& right) = 0;
+    virtual std::optional<bool> comparedBySymbols(syntax::Comparison comparison, const Value& left,
+                                                  const Value& right) = 0;
     /// The code takes its way by this truth value. Where it is `required`, the other way is an exception.
     virtual void decided(const Value& truth, bool isRequired) = 0;
     /// The code takes its way by the very value of this integer, as where it picks an item. All values up to `least`
     /// lead one way, and so do all from `most` on.
     virtual void picked(const Value& number, std::int64_t least, std::int64_t most) = 0;
-    /// The formula of a traced integer, such as `len(data) - 2`. Empty where it is not known.
+    /// The formula of a traced or symbolic integer, such as `len(data) - 2`. Empty where it is not known.
     virtual std::string formula(const Value& number) const = 0;
     /// Whether that formula has a division.
     virtual bool isDivided(const Value& number) const = 0;

@@ -72,8 +72,7 @@ Value readWith(Call& call, FunctionRef<Value(Stream)> read) {
 std::string smallContent(Stream file, bool isGzip, std::size_t most) {
     if (isGzip)
         return formats::gunzip(std::move(file), most);
-    if (file.size() > most)
-        throw formats::Unsupported(fmt::format("holds more than {} MiB", most >> 20U));
+    formats::refuseBeyond(file.size(), most);
     return file.takeRest();
 }
 
@@ -205,13 +204,17 @@ Value torchFile(Call& call) {
     });
 }
 
-/// A dict of (shape, dtype).
-Value arraysValue(Interpreter& in, const std::map<std::string, formats::Array>& arrays) {
+Value shapeAndDtype(Interpreter& in, const formats::Array& array) {
+    return in.makeTuple({shapeValue(in, array), in.intern(array.dtype)});
+}
+
+Value arraysValue(Interpreter& in, const std::map<std::string, formats::Array>& arrays,
+                  Value (*valueOf)(Interpreter&, const formats::Array&) = shapeAndDtype) {
     const Value dict = in.makeDict({});
     for (const auto& [name, array] : arrays) {
         if (!isUtf8(name))
             throw formats::Unsupported("has a name that is not in UTF-8");
-        dict.dict()->set(in, {in.makeStr(name), in.makeTuple({shapeValue(in, array), in.intern(array.dtype)})});
+        dict.dict()->set(in, {in.makeStr(name), valueOf(in, array)});
     }
     return dict;
 }
@@ -236,14 +239,14 @@ Value sentencePieceFile(Call& call) {
     });
 }
 
-/// (size, a dict of the added tokens).
+/// (size without the added tokens, size, a dict of the added tokens).
 Value tokenizerFile(Call& call) {
     return readWith(call, [&in = call.in](const Stream& file) {
         const formats::Tokenizer tokenizer = formats::readTokenizer(file);
         const Value labels = in.makeDict({});
         for (const auto& [token, label] : tokenizer.addedTokens)
             labels.dict()->set(in, {in.makeStr(token), Value::ofInt(label)});
-        return in.makeTuple({Value::ofInt(tokenizer.size), labels});
+        return in.makeTuple({Value::ofInt(tokenizer.pieces), Value::ofInt(tokenizer.size), labels});
     });
 }
 
@@ -311,7 +314,12 @@ Value isDataFile(Call& call) {
 }
 
 Value loadArray(Call& call) {
-    return readWith(call, [&](Stream file) { return arrayValue(call.in, formats::readNpy(std::move(file))); });
+    return readWith(call, [&in = call.in](Stream file) {
+        if (!formats::Zip::startsLikeOne(file))
+            return arrayValue(in, formats::readNpy(std::move(file)));
+        const Value arrays = arraysValue(in, formats::readNpz(file), arrayValue);
+        return invoke(in, attributeOf(in, in.importer->import("_array_archive"), "NpzFile"), {arrays});
+    });
 }
 
 Value loadNumbers(Call& call) {

@@ -128,10 +128,15 @@ public:
     Trace trace() const { return isNumber() ? detail_ : 0; }
     Value traced(Trace trace) const { return isNumber() ? withDetail(trace) : *this; }
     /// The kind, also of an unknown value that is known to be a Bool, Int, Float or Str.
-    Kind knownKind() const { return kind_ == Kind::Unknown ? static_cast<Kind>(detail_) : kind(); }
+    Kind knownKind() const { return kind_ == Kind::Unknown ? static_cast<Kind>(detail_ % kinds) : kind(); }
     /// Of an unknown value: one for the same reason, of this kind or of any.
     Value ofKind(Kind kind) const;
     Value ofAnyKind() const { return kind_ == Kind::Unknown ? withDetail(0) : *this; }
+    /// The formula of an unknown Int in the sizes that absent files decide, or 0. The two above drop it.
+    Trace symbolic() const { return kind_ == Kind::Unknown ? detail_ / kinds : 0; }
+    Value withSymbolic(Trace trace) const { return withDetail(trace * kinds + static_cast<Trace>(Kind::Int)); }
+    /// `int()` of an unknown value.
+    Value asUnknownInt() const { return symbolic() != 0 ? *this : ofKind(Kind::Int); }
 
     /// What holds its class and attributes. Null for a plain built-in value, and for most native objects.
     Instance* instance() const;
@@ -189,9 +194,11 @@ private:
     Value withDetail(std::uint32_t detail) const;
     [[noreturn]] static void failKind();
 
+    static constexpr std::uint32_t kinds = 16;
+
     Kind kind_ : 8 = Kind::None;
-    /// A number's `Trace`, an unknown value's `Kind`, a part of a string's hash, or 1 for a container whose subclass is
-    /// to be ignored.
+    /// A number's `Trace`, an unknown value's `Kind` and formula, a part of a string's hash, or 1 for a container whose
+    /// subclass is to be ignored.
     std::uint32_t detail_ : 24 = 0;
     Span origin_;
     union {

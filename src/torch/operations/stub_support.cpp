@@ -21,6 +21,8 @@ Value expect(Op& op) {
         if (value.isListOrTuple() &&
             std::ranges::all_of(value.items(), [](const Value& item) { return item.knownKind() == Value::Kind::Int; }))
             details.emplace_back(op.sizesFrom(value, ""));
+        else if (value.symbolic() != 0)
+            details.emplace_back(Size(op.in, value));
         else if (value.isStr())
             details.emplace_back(std::string_view(value.asStr()));
         else

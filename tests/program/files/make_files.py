@@ -5,6 +5,7 @@ Each holds a model with `encoder = Linear(9, 4)`, `norm = BatchNorm1d(4)` and `h
 
 import gzip
 import io
+import json
 import os
 import pickle
 import zipfile
@@ -19,6 +20,13 @@ from safetensors.torch import save_file
 import torch
 
 
+def write_shards(state):
+    shards = {name: f"model-0000{1 + name.startswith('head')}-of-00002.safetensors" for name in state}
+    for shard in set(shards.values()):
+        save_file({name: state[name] for name in state if shards[name] == shard}, shard)
+    Path("model.safetensors.index.json").write_text(json.dumps({"metadata": {}, "weight_map": shards}, indent=2) + "\n")
+
+
 def write_checkpoints():
     parts = {"encoder": torch.nn.Linear(9, 4), "norm": torch.nn.BatchNorm1d(4), "head": torch.nn.Linear(4, 2)}
     state = torch.nn.ModuleDict(parts).state_dict()
@@ -27,6 +35,7 @@ def write_checkpoints():
     torch.save(checkpoint, "legacy.pt", _use_new_zipfile_serialization=False)
     torch.save({name: tensor.bfloat16() for name, tensor in state.items()}, "bare.pt")
     save_file(state, "model.safetensors")
+    write_shards(state)
     # As for a file of more than 4 GiB, all sizes and offsets stand in the fields of ZIP64.
     zipfile.ZIP64_LIMIT = 0
     with zipfile.ZipFile("model.pt") as source, zipfile.ZipFile("zip64.pt", "w", zipfile.ZIP_DEFLATED) as target:
@@ -55,6 +64,7 @@ def write_vocabularies():
 
 def write_arrays():
     numpy.save("means.npy", numpy.zeros((2, 9), "float32"))
+    numpy.savez_compressed("moments.npz", mean=numpy.zeros(9, "float32"), table=numpy.zeros((300, 400), "int64"))
     Path("features.hdf").unlink(missing_ok=True)
     writer = SimpleHDFWriter("features.hdf", dim=9, ndim=2, extra_type={"classes": (2, 1, "int32")})
     writer.insert_batch(numpy.zeros((1, 5, 9), "float32"), [5], ["a"], {"classes": numpy.zeros((1, 5), "int32")})

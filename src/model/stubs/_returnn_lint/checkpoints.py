@@ -13,7 +13,7 @@ from torch._checkpoint_words import (
     twin_of,
     twin_words,
 )
-from torch._checkpoints import shape_of, sources, state_of, stored_tensor, watchers
+from torch._checkpoints import shape_of, sources, state_of, stored_tensors, watchers
 
 from _returnn_lint.common import Stop, is_set, option, surely
 from _returnn_lint.support import from_file, note_option, note_stage, refuse, warn
@@ -134,8 +134,7 @@ class Loading:
 
     def _predicted(self, path: Any, tensors: dict[str, Any]) -> Any:
         moment = int(from_file("the epoch of a checkpoint"))
-        state = {name: stored_tensor(path, *tensor, self.driver.device) for name, tensor in tensors.items()}
-        return {"model": state, "epoch": moment, "step": moment}
+        return {"model": stored_tensors(path, tensors, self.driver.device), "epoch": moment, "step": moment}
 
     # The verdict.
 

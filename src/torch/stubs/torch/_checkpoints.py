@@ -31,6 +31,13 @@ def stored_tensor(path: Any, shape: Any, dtype: Any, device: Any, is_parameter: 
     return tensor
 
 
+def stored_tensors(path: Any, arrays: Any, device: Any) -> Any:
+    """`arrays` has a shape and a dtype for each name."""
+    if is_unknown(arrays):
+        return arrays
+    return {name: stored_tensor(path, shape, dtype, device) for name, (shape, dtype) in arrays.items()}
+
+
 def _watched(path: Any, read: Any) -> Any:
     content = watchers[0].reading(path) if watchers else None
     content = read() if content is None else content
@@ -52,13 +59,7 @@ def load(file: Any, map_location: Any) -> Any:
 
 
 def load_safetensors(path: Any, device: Any) -> Any:
-    def read() -> Any:
-        arrays = read_safetensors(path)
-        if is_unknown(arrays):
-            return arrays
-        return {name: stored_tensor(path, shape, dtype, device) for name, (shape, dtype) in arrays.items()}
-
-    return _watched(path, read)
+    return _watched(path, lambda: stored_tensors(path, read_safetensors(path), device))
 
 
 def _has_own_ways(module: Any, by_class: dict[Any, bool]) -> bool:

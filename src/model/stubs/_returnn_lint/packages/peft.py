@@ -126,6 +126,10 @@ def _targets(model: Any, wanted: Any) -> list[str]:
     return [name for name in names if ("." + name).endswith(ends)]
 
 
+def _is_unread(model: Any) -> Any:
+    return not is_unknown(model) and type(model).__name__ == "UnreadModel"
+
+
 def _is_followed(model: Any, config: Any, options: Any) -> Any:
     if (
         is_unknown(model)
@@ -140,6 +144,8 @@ def _is_followed(model: Any, config: Any, options: Any) -> Any:
 
 
 def get_peft_model(model: Any, peft_config: Any, *args: Any, **options: Any) -> Any:
+    if _is_unread(model) and not is_unknown(peft_config):  # LoRA changes no size of a result.
+        return PeftModel(model, peft_config)
     is_followed = _is_followed(model, peft_config, args or options)
     targets = _targets(model, peft_config.target_modules) if not is_unknown(is_followed) and is_followed else None
     if (
@@ -163,12 +169,16 @@ def get_peft_model(model: Any, peft_config: Any, *args: Any, **options: Any) -> 
     return PeftModel(model, peft_config)
 
 
+def prepare_model_for_kbit_training(model: Any, *args: Any, **options: Any) -> Any:
+    return model if _is_unread(model) else unknown_change("this use of peft")(model)
+
+
 class TaskType:
     CAUSAL_LM, SEQ_2_SEQ_LM, FEATURE_EXTRACTION = "CAUSAL_LM", "SEQ_2_SEQ_LM", "FEATURE_EXTRACTION"
     SEQ_CLS, TOKEN_CLS, QUESTION_ANS = "SEQ_CLS", "TOKEN_CLS", "QUESTION_ANS"
 
 
-_NAMES = {each.__name__: each for each in (LoraConfig, PeftModel, TaskType, get_peft_model)}
+_NAMES = {each.__name__: each for each in (LoraConfig, PeftModel, TaskType, get_peft_model, prepare_model_for_kbit_training)}
 
 
 def module(name: str, folder: str, read: Any, stand_in: Any) -> Any:

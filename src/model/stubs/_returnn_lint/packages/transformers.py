@@ -111,6 +111,16 @@ class _Installation:
 _installations: dict[str, _Installation] = {}
 
 
+def source_of_tokenizer(name: str) -> Any:
+    """The text from its class statement on. Empty where it is not found."""
+    for installation in _installations.values():
+        for family in installation.families_of(name):
+            text = read_text(installation.path(f"models.{family}.tokenization_{family}") + ".py", False)
+            if not is_unknown(text) and f"\nclass {name}(" in text:
+                return text.partition(f"\nclass {name}(")[2].partition("\nclass ")[0]
+    return ""
+
+
 def _is_read(module: str) -> bool:
     parts = module.split(".")
     if parts[0] != "models" or len(parts) < 3:

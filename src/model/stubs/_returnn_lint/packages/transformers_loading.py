@@ -1,134 +1,152 @@
-# `from_pretrained` and the `Auto` classes. Files come from a folder or from the local cache of the hub.
+# `from_pretrained` and the `Auto` classes.
 import importlib
-import json
+import math
 from typing import Any
 
-from _data_files import is_file, read_safetensors, read_text, read_tokenizer
-from _native import is_unknown, parameters, unknown
+from _data_files import refuse_checkpoint
+from _native import is_open, is_unknown, parameters, unknown
 
 import torch
-from _returnn_lint.support import from_data, from_file, hub_cache
+from _returnn_lint.common import surely
+from _returnn_lint.packages.transformers_files import OF_THE_HUB, folder_of, json_in, stored_arrays
+from _returnn_lint.support import from_file
 
-_OF_THE_HUB = [
-    "cache_dir",
-    "force_download",
-    "local_files_only",
-    "token",
-    "use_auth_token",
-    "revision",
-    "subfolder",
-    "proxies",
-    "resume_download",
-    "trust_remote_code",
-    "use_safetensors",
-    "low_cpu_mem_usage",
-    "weights_only",
-    "variant",
-    "ignore_mismatched_sizes",
-    "attn_implementation",
-    "experts_implementation",
-    "use_flash_attention_2",
-]
-# These replace modules, spread them over devices, or return more than the model.
-_NOT_FOLLOWED = ("quantization_config", "load_in_8bit", "load_in_4bit", "device_map", "output_loading_info", "tp_plan")
+# These replace modules, or spread them over devices.
+_NOT_FOLLOWED = ("quantization_config", "load_in_8bit", "load_in_4bit", "device_map", "tp_plan")
+_PART = "a model that takes a part of its config"
 
 
-def _folder_of(name: Any, options: dict[str, Any], file: str) -> Any:
-    """The folder that holds this file of the model. None where there is none."""
-    name, inner = str(name), options.get("subfolder") or "."
-    if is_unknown(name) or is_unknown(inner):
-        return None
-    if is_file(f"{name}/{inner}/{file}"):
-        return name if inner == "." else f"{name}/{inner}"
-    stored = f"{options.get('cache_dir') or hub_cache()}/models--{name.replace('/', '--')}"
-    revision = options.get("revision") or "main"
-    commit = read_text(f"{stored}/refs/{revision}", False)
-    folder = f"{stored}/snapshots/{revision if is_unknown(commit) else commit.strip()}"
-    folder = folder if inner == "." else f"{folder}/{inner}"
-    return folder if is_file(f"{folder}/{file}") else None
+def _unread_config(name: Any, options: dict[str, Any], why: str) -> Any:
+    from _returnn_lint.packages.transformers_unread import UnreadConfig
+
+    # Equal names stand for equal sizes.
+    whole = "/".join([str(name), *(str(options[key]) for key in ("subfolder", "revision") if options.get(key))])
+    return UnreadConfig(whole, unknown(why), {key: options[key] for key in options if key not in OF_THE_HUB})
 
 
-def _json_in(folder: Any, file: str) -> Any:
-    text = from_file(f"the {file} of a model") if folder is None else read_text(f"{folder}/{file}", False)
-    return text if is_unknown(text) else json.loads(text)
+def is_unread(config: Any) -> Any:
+    return not is_unknown(config) and type(config).__name__ == "UnreadConfig"
 
 
-def _absent(name: Any) -> Any:
-    text = str(name)
-    return unknown("a model that was not found" if is_unknown(text) else f"the model '{text}', which was not found")
-
-
-def _config_class(model_type: Any) -> Any:
-    table = importlib.import_module("transformers.models.auto.configuration_auto").CONFIG_MAPPING
-    return table[model_type] if model_type in table else unknown(f"the architecture '{model_type}'")
-
-
-def config_from_pretrained(cls: Any, pretrained_model_name_or_path: Any, **options: Any) -> Any:
-    written = _json_in(_folder_of(pretrained_model_name_or_path, options, "config.json"), "config.json")
+def _obstacle(cls: Any, name: Any, written: Any, options: dict[str, Any]) -> Any:
+    """Why the config is not read. None where it is."""
     if is_unknown(written):
-        return _absent(pretrained_model_name_or_path)
+        return "a model that was not found" if is_unknown(str(name)) else f"the model '{name}', which was not found"
     if "quantization_config" in written or "model_type" not in written:
-        return unknown("a model that is quantized, or has no type")
-    if cls is None and "auto_map" in written and options.get("trust_remote_code"):
-        return unknown("a model that brings its own code")
-    if cls is not None and cls.model_type != written["model_type"]:
-        return unknown("a part of a config, or that of another architecture")
-    overrides = {name: value for name, value in options.items() if name not in _OF_THE_HUB}
-    return (cls or _config_class(written["model_type"])).from_dict(written, **overrides)
+        return "a model that is quantized, or has no type"
+    if cls is not None:
+        return None if cls.model_type == written["model_type"] else "a part of a config, or that of another model"
+    if "auto_map" in written and options.get("trust_remote_code"):
+        return "a model that brings its own code"
+    return None if written["model_type"] in _config_classes() else f"the architecture '{written['model_type']}'"
 
 
-def _stored_dtype(folder: Any) -> Any:
-    tensors = from_file("the dtype of a model") if folder is None else read_safetensors(folder + "/model.safetensors")
-    return tensors if is_unknown(tensors) else next((dtype for _, dtype in tensors.values() if "float" in dtype), None)
+def _config_classes() -> Any:
+    return importlib.import_module("transformers.models.auto.configuration_auto").CONFIG_MAPPING
 
 
-def _dtype_of(config: Any, options: dict[str, Any], folder: Any) -> Any:
+def config_from_pretrained(
+    cls: Any, pretrained_model_name_or_path: Any, return_unused_kwargs: Any = False, **options: Any
+) -> Any:
+    name = pretrained_model_name_or_path
+    written = json_in(folder_of(name, options, "config.json"), "config.json")
+    if (why := _obstacle(cls, name, written, options)) is not None:
+        config = _unread_config(name, options, why)
+        return (config, from_file("the options of a model")) if return_unused_kwargs else config
+    overrides = {key: value for key, value in options.items() if key not in OF_THE_HUB}
+    kind = cls or _config_classes()[written["model_type"]]
+    return kind.from_dict(written, return_unused_kwargs=return_unused_kwargs, **overrides)
+
+
+def model_around(cls: Any, config: Any) -> Any:
+    """What stands for `cls(config)` with a config that was not read. None where the class only holds such models."""
+    from _returnn_lint.packages.transformers_unread import unread_model
+
+    if cls.__module__.startswith("transformers."):
+        return unread_model(cls, config)
+    has_model = any("forward" in vars(each) for each in cls.__mro__ if each.__module__.startswith("transformers."))
+    return config._why if has_model else None
+
+
+def _dtype_of(config: Any, asked: Any, arrays: Any) -> Any:
     """Since transformers 5, a model has the dtype of its checkpoint unless another is asked for."""
     is_new = not importlib.import_module("transformers").__version__.startswith("4.")
-    dtype = options.pop("dtype", None) or options.pop("torch_dtype", None) or ("auto" if is_new else "float32")
+    dtype = asked or ("auto" if is_new else "float32")
     if dtype == "auto":
-        dtype = vars(config).get("dtype") or vars(config).get("torch_dtype") or _stored_dtype(folder)
+        floats = None if is_open(arrays) else next((each for _, each in arrays.values() if "float" in each), None)
+        dtype = vars(config).get("dtype") or vars(config).get("torch_dtype") or floats or from_file("a model's dtype")
     return getattr(torch, dtype) if not is_unknown(dtype) and isinstance(dtype, str) else dtype
 
 
-def _loaded(kind: str, choose_class: Any, name: Any, args: Any, options: dict[str, Any]) -> Any:
-    from torch._checkpoints import sources
+def _take_weights(model: Any, name: Any, arrays: Any, allows_other_sizes: Any) -> None:
+    """Notes what is loaded, and refuses weights of another size. transformers renames and transposes some."""
+    from torch._checkpoint_words import unfit_shapes
+    from torch._checkpoints import sources, state_of, stored_tensor
 
+    own = dict(model._known_parameters()) if is_open(arrays) else state_of(model)[0]
+    if is_open(arrays):
+        sources.update(dict.fromkeys(own.values(), name))
+        return
+    prefix = model.base_model_prefix + "."
+    stored = {key.removeprefix(prefix): array for key, array in arrays.items()}
+    has_trunk = any(key.startswith(prefix) for key in own)
+    is_bare = has_trunk and not any(key.startswith(prefix) for key in arrays)
+    unfit = {}
+    for key, tensor in own.items():
+        is_head = has_trunk and not key.startswith(prefix)
+        array = (None if is_bare else arrays.get(key)) if is_head else stored.get(key.removeprefix(prefix))
+        if array is None and not is_head:
+            sources.setdefault(tensor, from_file("weights that transformers may rename"))
+        elif array is not None and not surely(tensor.numel() != math.prod(array[0])):
+            sources[tensor] = name
+        elif array is not None and isinstance(tensor, torch.nn.Parameter):
+            unfit[key] = stored_tensor(name, *array, "cpu")
+    if unfit and surely(not allows_other_sizes):
+        advice = "pass ignore_mismatched_sizes=True to start these weights anew, or keep the sizes of its config"
+        refuse_checkpoint(unfit_shapes(name, own, unfit, list(unfit))[0], advice, name)
+
+
+def _pretrained(cls: Any, choose_class: Any, name: Any, args: Any, options: dict[str, Any]) -> Any:
+    if options.get("output_loading_info"):
+        return unknown("the report of from_pretrained")
+    dtype = options.pop("dtype", None) or options.pop("torch_dtype", None)
+    config, rest = options.pop("config", None), options
+    if is_unknown(config):
+        return config
     if any(options.get(each) is not None for each in _NOT_FOLLOWED):
-        return unknown("a model that is quantized or placed by device_map")
-    folder = _folder_of(name, options, "config.json")
-    dtypes: dict[str, Any] = {key: options.pop(key) for key in ("dtype", "torch_dtype") if key in options}
-    config = options.pop("config", None)
-    if not is_unknown(config) and (config is None or isinstance(config, str)):
-        found = config_from_pretrained(None, config or name, return_unused_kwargs=True, **options)
-        if is_unknown(found):
-            from _returnn_lint.packages.transformers_absent import AbsentLanguageModel
-
-            return AbsentLanguageModel(found).eval() if kind.endswith("ForCausalLM") else found
-        config, options = found
-    cls = config if is_unknown(config) else choose_class(config)
-    if is_unknown(cls):
-        return cls
-    dtype = _dtype_of(config, dtypes, folder)
+        config = _unread_config(name, options, "a model that is quantized or placed by device_map")
+    elif config is None or isinstance(config, str):
+        config, rest = config_from_pretrained(None, config or name, True, **options)
+    if not is_unread(config) and surely(isinstance(chosen := choose_class(config), str)):
+        config = _unread_config(name, options, chosen)
+    if is_unread(config):
+        model = model_around(cls, config)
+        return (cls(config, *args) if model is None else model).eval()
+    if is_unknown(chosen):
+        return chosen
+    arrays = stored_arrays(folder_of(name, options, "config.json"), options)
+    dtype = _dtype_of(config, dtype, arrays)
     # Each release has further options for loading.
-    taken = [each[0] for each in parameters(cls.__init__)]
-    model = cls(config, *args, **{key: value for key, value in options.items() if key in taken})
+    taken = [each[0] for each in parameters(chosen.__init__)]
+    model = chosen(config, *args, **{key: value for key, value in rest.items() if key in taken})
+    if is_unknown(model):
+        return model
     for _, parameter in model._known_parameters():
         # Buffers keep their dtypes, as the frequencies of positions must.
         if parameter.is_floating_point():
             parameter.data = parameter.to(dtype=dtype)
-        sources[parameter] = name
+    _take_weights(model, name, arrays, options.get("ignore_mismatched_sizes"))
     return model.eval()
 
 
 def model_from_pretrained(cls: Any, pretrained_model_name_or_path: Any, *args: Any, **options: Any) -> Any:
     def own_class(config: Any) -> Any:
         # A class may take only a part of a larger model's config, which one of another family gives away.
-        family = cls.__module__.rpartition(".")[0]
-        is_own = family == type(config).__module__.rpartition(".")[0] and not getattr(config, "sub_configs", None)
-        return cls if not is_unknown(is_own) and is_own else unknown("a model that takes a part of its config")
+        family = type(config).__module__.rpartition(".")[0]
+        is_own = any(each.__module__.rpartition(".")[0] == family for each in cls.__mro__)
+        return cls if surely(is_own and not getattr(config, "sub_configs", None)) else _PART
 
-    return _loaded(cls.__name__, own_class, pretrained_model_name_or_path, args, options)
+    return _pretrained(cls, own_class, pretrained_model_name_or_path, args, options)
 
 
 class AutoModel:
@@ -138,69 +156,24 @@ class AutoModel:
 
     @classmethod
     def _class_for(cls, config: Any) -> Any:
+        """Or else what keeps us from it, in words."""
         name = cls._model_mapping.model_names.get(config.model_type)
         if is_unknown(name) or not isinstance(name, str):
-            return unknown(f"the class that {cls.__name__} chooses")
-        model_class = getattr(importlib.import_module("transformers"), name)
+            return f"the class that {cls.__name__} chooses"
         # A model for text alone gets only that part of a larger config.
         takes_part = cls.__name__ == "AutoModelForCausalLM" and "text_config" in vars(config)
-        return unknown("a model that takes a part of its config") if takes_part else model_class
+        return _PART if takes_part else getattr(importlib.import_module("transformers"), name)
 
     @classmethod
     def from_config(cls, config: Any, **options: Any) -> Any:
-        if is_unknown(config):
-            return config
+        if is_unknown(config) or is_unread(config):
+            return config if is_unknown(config) else model_around(cls, config)
         options.pop("trust_remote_code", None)
-        return cls._class_for(config)._from_config(config, **options)
+        chosen = cls._class_for(config)
+        return unknown(chosen) if surely(isinstance(chosen, str)) else chosen._from_config(config, **options)
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **options: Any) -> Any:
-        return _loaded(cls.__name__, cls._class_for, pretrained_model_name_or_path, args, options)
+        return _pretrained(cls, cls._class_for, pretrained_model_name_or_path, args, options)
 
     register = unknown("a class that is registered with transformers")
-
-
-class Tokenizer:
-    """Its size and its special labels. What it makes of a text, the data decides."""
-
-    def __init__(self, *args: Any, **options: Any) -> None:
-        self._labels: Any = from_file("the files of a tokenizer")
-        self._size: Any = int(self._labels)
-        self._special: Any = self._labels
-
-    @classmethod
-    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **options: Any) -> Any:
-        tokenizer = cls()
-        folder = _folder_of(pretrained_model_name_or_path, options, "tokenizer.json")
-        if folder is None or any("token" in name and name not in _OF_THE_HUB for name in options):
-            return tokenizer
-        stored, settings = read_tokenizer(folder + "/tokenizer.json"), _json_in(folder, "tokenizer_config.json")
-        if not is_unknown(stored) and not is_unknown(settings):
-            tokenizer._size, tokenizer._labels = stored
-            tokenizer._special = settings
-        return tokenizer
-
-    def __len__(self) -> Any:
-        return self._size
-
-    def _change(self, *args: Any, **options: Any) -> Any:
-        self.__init__()  # type: ignore[misc]
-        return int(self._labels)
-
-    add_tokens = add_special_tokens = _change
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name.endswith("_token"):
-            self._special = self._labels = from_file("a token that the code sets")
-        object.__setattr__(self, name, value)
-
-    def __call__(self, *args: Any, **options: Any) -> Any:
-        return from_data("the labels of a text")
-
-    def __getattr__(self, name: str) -> Any:
-        if not name.endswith("_token_id") or is_unknown(self._special):
-            return from_file("the files of a tokenizer")
-        token = self._special.get(name.removesuffix("_id"))
-        token = token["content"] if isinstance(token, dict) else token
-        # The class of the tokenizer has defaults for what its settings leave out.
-        return self._labels[token] if token in self._labels else from_file("a special label of a tokenizer")

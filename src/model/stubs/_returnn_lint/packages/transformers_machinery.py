@@ -7,7 +7,7 @@ from _native import is_unknown, unknown, unknown_change
 from _returnn_lint.support import from_file
 
 
-def _nothing(*args: Any, **kwargs: Any) -> None:
+def nothing(*args: Any, **kwargs: Any) -> None:
     pass
 
 
@@ -54,7 +54,7 @@ class _Quiet:
         return self
 
     def __getattr__(self, name: str) -> Any:
-        return _nothing
+        return nothing
 
 
 def _mix_experts(module: Any, hidden_states: Any, *args: Any, **kwargs: Any) -> Any:
@@ -101,7 +101,7 @@ class GenerationMixin:
 class _Mixin:
     _hf_peft_config_loaded = False
     _tp_plan = _pp_plan = _ep_plan = _tp_size = None
-    init_parallel_plans = push_to_hub = _nothing
+    init_parallel_plans = push_to_hub = nothing
     add_adapter = load_adapter = set_adapter = enable_adapters = disable_adapters = unknown_change("an adapter")
 
 
@@ -131,7 +131,7 @@ _IDLE_DECORATORS = (
 _STAND_INS: dict[str, Any] = {
     **dict.fromkeys(_IDLE_DECORATORS.split(), _idle_decorator),
     **dict.fromkeys(("apply_patches", "allow_all_hub_kernels"), _idle_context),
-    **dict.fromkeys(("requires_backends", "patch_output_recorders", "check_torch_load_is_safe"), _nothing),
+    **dict.fromkeys(("requires_backends", "patch_output_recorders", "check_torch_load_is_safe"), nothing),
     **dict.fromkeys(("PagedAttentionCache", "TransformersKwargs", "FlashAttentionKwargs"), _Placeholder),
     "auto_docstring": _idle_or_bare_decorator,
     "copy_func": _same,
@@ -162,8 +162,12 @@ def stand_in_for(package: str, name: str) -> Any:
         return GenerationMixin if name == "GenerationMixin" else type(name, (GenerationMixin,), {})
     if name in ("PushToHubMixin", "PeftAdapterMixin", "DistributedMixin"):
         return type(name, (_Mixin,), {})
-    if name == "AutoTokenizer" or name.endswith(("Tokenizer", "TokenizerFast")):
-        from _returnn_lint.packages.transformers_loading import Tokenizer
+    if name.endswith(("Tokenizer", "TokenizerFast")):
+        from _returnn_lint.packages.transformers_tokenizer import Tokenizer
 
-        return Tokenizer
+        return type(name, (Tokenizer,), {})
+    if name == "load_sharded_checkpoint":
+        from _returnn_lint.packages.transformers_files import load_sharded_checkpoint
+
+        return load_sharded_checkpoint
     return None

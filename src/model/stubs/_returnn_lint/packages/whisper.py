@@ -6,7 +6,6 @@ from _data_files import is_file
 from _native import is_unknown, unknown
 
 import torch
-from _returnn_lint.support import hub_cache
 
 _SAMPLES, _HOP = 480_000, 160
 _CONSTANTS = {
@@ -18,15 +17,41 @@ _CONSTANTS = {
 }
 
 
+# The width, the heads and the blocks of the published models, whose files are fixed by checksums.
+_SIZES = {
+    "tiny": (384, 6, 4),
+    "base": (512, 8, 6),
+    "small": (768, 12, 12),
+    "medium": (1024, 16, 24),
+    **dict.fromkeys(("large-v1", "large-v2", "large-v3", "large-v3-turbo", "turbo"), (1280, 20, 32)),
+}
+
+
+def _published_dims(name: str) -> dict[str, int]:
+    width, heads, blocks = _SIZES[name.removesuffix(".en")]
+    is_third = name.endswith(("v3", "turbo"))
+    return {
+        "n_mels": 128 if is_third else 80,
+        "n_vocab": 51866 if is_third else 51864 if name.endswith(".en") else 51865,
+        **{"n_audio_ctx": 1500, "n_audio_state": width, "n_audio_head": heads, "n_audio_layer": blocks},
+        **{"n_text_ctx": 448, "n_text_state": width, "n_text_head": heads},
+        "n_text_layer": 4 if name.endswith("turbo") else blocks,
+    }
+
+
 def load_model(name: Any, device: Any = None, download_root: Any = None, in_memory: bool = False) -> Any:
-    # By default, the caches of Whisper and of the hub lie below the same folder.
-    folder = download_root or hub_cache() + "/../../whisper"
-    checkpoint = torch.load(name if is_file(name) else f"{folder}/{name}.pt", "cpu")
-    if is_unknown(checkpoint):
-        return unknown("a model of Whisper that was not found")
+    from torch._checkpoints import sources
+
     source = importlib.import_module("whisper.model")
-    model = source.Whisper(source.ModelDimensions(**checkpoint["dims"]))
-    model.load_state_dict(checkpoint["model_state_dict"])
+    if not is_unknown(name) and str(name).removesuffix(".en") in _SIZES:
+        model = source.Whisper(source.ModelDimensions(**_published_dims(name)))
+        sources.update(dict.fromkeys(model.parameters(), name))
+    else:
+        checkpoint = torch.load(name, "cpu")
+        if is_unknown(checkpoint):
+            return unknown("a model of Whisper that was not found")
+        model = source.Whisper(source.ModelDimensions(**checkpoint["dims"]))
+        model.load_state_dict(checkpoint["model_state_dict"])
     return model if device is None else model.to(device)
 
 
