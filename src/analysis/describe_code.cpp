@@ -30,6 +30,22 @@ std::string parentOf(const std::string& name) {
     return name.substr(0, dot == std::string::npos ? 0 : dot);
 }
 
+/// Whether a module of PyTorch holds something that may be a module. What a file or the environment gives is none.
+bool hidesParameters(const python::Value& module) {
+    using Cause = python::Unknown::Cause;
+    const python::Dict* attributes = module.instance() != nullptr ? module.instance()->attributesIfAny() : nullptr;
+    const python::Dict::Entry* parts = attributes != nullptr ? attributes->find("_unknown_parts") : nullptr;
+    if (parts == nullptr || !parts->value.isDict())
+        return false;
+    return std::ranges::any_of(parts->value.asDict().entries(), [&](const python::Dict::Entry& part) {
+        const python::Dict::Entry* held = part.key.isStr() ? attributes->find(part.key.asStr()) : nullptr;
+        if (held == nullptr || !held->value.isUnknown())
+            return held == nullptr;
+        const Cause cause = held->value.whyUnknown().cause;
+        return cause != Cause::File && cause != Cause::Environment && cause != Cause::Subprocess;
+    });
+}
+
 bool differsInPicks(const model::Example& a, const model::Example& b) {
     return a.picks != b.picks && a.lengths == b.lengths && a.batchSize == b.batchSize;
 }
@@ -107,7 +123,9 @@ private:
                 .scope = parentOf(part.name),
                 .className = part.value.typeName(),
                 .span = part.madeAt,
-                .parameters = own != parameters_.end() ? own->second : 0};
+                .parameters = hidesParameters(part.value) ? std::nullopt
+                              : own != parameters_.end()  ? own->second
+                                                          : 0};
     }
 
     void addLayer(const model::ModuleCall& call, std::size_t module) {

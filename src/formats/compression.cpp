@@ -14,7 +14,8 @@ constexpr std::string_view gzipStart = "\x1F\x8B";
 constexpr int bareDeflate = -MAX_WBITS;
 constexpr int deflateInGzip = MAX_WBITS + 16;
 
-/// Adds the content of one deflated stream to `text`, and passes it in `packed`. Stops once `text` is longer than `most`.
+/// Adds the content of one deflated stream to `text`, and passes it in `packed`. Stops once `text` is longer than
+/// `most`.
 void inflateOnto(std::string& text, Stream& packed, int kind, std::size_t most) {
     constexpr std::size_t step = std::size_t{64} << 10U;
     z_stream state{};

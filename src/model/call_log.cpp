@@ -91,6 +91,11 @@ void CallLog::close(const Event& event) {
         connect(call, event);
 }
 
+void CallLog::noteUnchecked(const python::Object* module) {
+    if (const auto found = indices_.find(module); found != indices_.end())
+        trial_.calls[found->second].isChecked = false;
+}
+
 void CallLog::noteResult(std::size_t index, const Event& event) {
     const std::optional<SeenTensor> tensor = event.isTypical ? event.result : std::nullopt;
     std::optional<SeenTensor>& shown = trial_.calls[index].result;

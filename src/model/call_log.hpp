@@ -20,6 +20,8 @@ public:
     void repeat(std::size_t from, std::size_t to, const torch::Substitution& replaced);
     std::size_t countCalls(const python::Object* module) const;
 
+    /// For a running module that gives a result, although a part of it is not followed.
+    void noteUnchecked(const python::Object* module);
     void noteInput(const std::string& key, const python::Value& tensor);
     void noteLoss(const std::string& name, const python::Value& tensor);
     void noteVariable(Span name, const python::Value& value);

@@ -68,8 +68,10 @@ Value warnHere(Call& call) {
 /// What the data or an absent file decides is no gap.
 Value noteGap(Call& call) {
     const Cause cause = call.any(0).whyUnknown().cause;
-    if (recorderOf(call) != nullptr && cause != Cause::Data && cause != Cause::File)
-        recorderOf(call)->requireKnown(call.any(0));
+    if (Recorder* recorder = recorderOf(call); recorder != nullptr && cause != Cause::Data && cause != Cause::File) {
+        recorder->requireKnown(call.any(0));
+        recorder->calls().noteUnchecked(recorder->runningModule());
+    }
     return {};
 }
 

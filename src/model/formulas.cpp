@@ -107,7 +107,8 @@ std::int64_t bitsOf(const Value& number) {
     return std::bit_cast<std::int64_t>(number.asFloat());
 }
 
-/// Whether the condition holds for all values of its symbols from `least` on, or for none. Nothing where that is not plain.
+/// Whether the condition holds for all values of its symbols from `least` on, or for none. Nothing where that is not
+/// plain.
 std::optional<bool> verdictOn(const Condition& condition, const solver::Assignment& least) {
     const Length& value = condition.value;
     const auto start = value.evaluate(least);

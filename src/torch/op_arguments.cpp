@@ -95,7 +95,8 @@ Tensors Op::tensors(std::size_t index) {
 
 Size Op::sizeFrom(const Value& value, std::string_view role) const {
     // A negative number often means something else, which operations decide only for a known one.
-    if (value.symbolic() != 0 && in.tracer->comparedBySymbols(syntax::Comparison::Less, value, Value::ofInt(0)) != false)
+    if (value.symbolic() != 0 &&
+        in.tracer->comparedBySymbols(syntax::Comparison::Less, value, Value::ofInt(0)) != false)
         return {in, value.ofAnyKind()};
     if (value.isInt() || value.isUnknown())
         return {in, value};

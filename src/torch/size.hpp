@@ -28,8 +28,7 @@ class Size {
 public:
     Size(std::int64_t number = 0) : value_(Value::ofInt(number)) {} // NOLINT(google-explicit-constructor)
     /// `value` is an Int, or unknown.
-    Size(Interpreter& in, const Value& value)
-        : in_(&in), value_(value.isUnknown() ? value.asUnknownInt() : value) {}
+    Size(Interpreter& in, const Value& value) : in_(&in), value_(value.isUnknown() ? value.asUnknownInt() : value) {}
 
     const Value& value() const { return value_; }
     bool isKnown() const { return !value_.isUnknown(); }

@@ -9,8 +9,8 @@ namespace {
 
 /// What Python computes from an unknown number is unknown for the same reason, and differs only in its origin.
 bool cancels(const Size& a, const Size& b) {
-    return a.isSameAs(b) &&
-           (a.isKnown() || a.isSymbolic() || (a.value().origin().inUserCode() && a.value().origin() == b.value().origin()));
+    return a.isSameAs(b) && (a.isKnown() || a.isSymbolic() ||
+                             (a.value().origin().inUserCode() && a.value().origin() == b.value().origin()));
 }
 
 /// Takes out the factors that both products have, so that a quotient is as plain and as well known as can be.

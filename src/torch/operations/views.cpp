@@ -92,8 +92,8 @@ Value squeeze(Op& op) {
             continue;
         // Who names an axis of an absent file's array knows that it has the size 1.
         const Value& size = result.shape[axis].value();
-        const bool isFromFile =
-            op.has(1) && size.isUnknown() && size.symbolic() == 0 && size.whyUnknown().cause == python::Unknown::Cause::File;
+        const bool isFromFile = op.has(1) && size.isUnknown() && size.symbolic() == 0 &&
+                                size.whyUnknown().cause == python::Unknown::Cause::File;
         if (isFromFile || (result.shape[axis] == 1).decide())
             result = squeezed(std::move(result), axis);
     }

@@ -178,7 +178,9 @@ class TaskType:
     SEQ_CLS, TOKEN_CLS, QUESTION_ANS = "SEQ_CLS", "TOKEN_CLS", "QUESTION_ANS"
 
 
-_NAMES = {each.__name__: each for each in (LoraConfig, PeftModel, TaskType, get_peft_model, prepare_model_for_kbit_training)}
+_NAMES = {
+    each.__name__: each for each in (LoraConfig, PeftModel, TaskType, get_peft_model, prepare_model_for_kbit_training)
+}
 
 
 def module(name: str, folder: str, read: Any, stand_in: Any) -> Any:

@@ -3,7 +3,7 @@ import importlib
 from typing import Any
 
 from _data_files import is_file, names_in, read_text
-from _native import is_unknown, unknown
+from _native import is_unknown, planted_modules, unknown
 
 from _returnn_lint.packages import transformers_machinery, transformers_patches
 
@@ -21,6 +21,7 @@ _READ = [
     "modeling_attn_mask_utils",
     "modeling_rope_utils",
     "loss.loss_utils",
+    "loss.loss_ctc",
     "utils.output_capturing",
     "backbone_utils",
     "utils.backbone_utils",
@@ -132,12 +133,27 @@ def _is_read(module: str) -> bool:
     )
 
 
+def _not_installed(name: str) -> Any:
+    raise ImportError(name)
+
+
+def _without_apex(read: Any, stand_in: Any) -> Any:
+    """T5 and its kin take a norm from apex where that is installed. Their own has the same shapes."""
+    planted = planted_modules()
+    names = [name for name in ("apex", "apex.normalization") if name not in planted]
+    planted.update({name: stand_in(_not_installed) for name in names})
+    found = read()
+    for name in names:
+        del planted[name]
+    return found
+
+
 def module(name: str, folder: str, read: Any, stand_in: Any) -> Any:
     inner = name.removeprefix("transformers").removeprefix(".")
     installation = _installations.setdefault(folder, _Installation(folder))
     if not _is_read(inner):
         return stand_in(lambda member: installation.member(inner, member))
-    found = read()
+    found = _without_apex(read, stand_in)
     if not is_unknown(found):
         transformers_patches.adapt(inner, found)
     return found

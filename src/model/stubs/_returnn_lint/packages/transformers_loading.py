@@ -9,6 +9,7 @@ from _native import is_open, is_unknown, parameters, unknown
 import torch
 from _returnn_lint.common import surely
 from _returnn_lint.packages.transformers_files import OF_THE_HUB, folder_of, json_in, stored_arrays
+from _returnn_lint.packages.transformers_machinery import is_within
 from _returnn_lint.support import from_file
 
 # These replace modules, or spread them over devices.
@@ -21,7 +22,7 @@ def _unread_config(name: Any, options: dict[str, Any], why: str) -> Any:
 
     # Equal names stand for equal sizes.
     whole = "/".join([str(name), *(str(options[key]) for key in ("subfolder", "revision") if options.get(key))])
-    return UnreadConfig(whole, unknown(why), {key: options[key] for key in options if key not in OF_THE_HUB})
+    return UnreadConfig(whole, why, {key: options[key] for key in options if key not in OF_THE_HUB})
 
 
 def is_unread(config: Any) -> Any:
@@ -62,10 +63,10 @@ def model_around(cls: Any, config: Any) -> Any:
     """What stands for `cls(config)` with a config that was not read. None where the class only holds such models."""
     from _returnn_lint.packages.transformers_unread import unread_model
 
-    if cls.__module__.startswith("transformers."):
+    if is_within(cls, "transformers"):
         return unread_model(cls, config)
-    has_model = any("forward" in vars(each) for each in cls.__mro__ if each.__module__.startswith("transformers."))
-    return config._why if has_model else None
+    has_model = any("forward" in vars(each) for each in cls.__mro__ if is_within(each, "transformers.models"))
+    return unknown(config._why) if has_model else None
 
 
 def _dtype_of(config: Any, asked: Any, arrays: Any) -> Any:
@@ -143,7 +144,7 @@ def model_from_pretrained(cls: Any, pretrained_model_name_or_path: Any, *args: A
     def own_class(config: Any) -> Any:
         # A class may take only a part of a larger model's config, which one of another family gives away.
         family = type(config).__module__.rpartition(".")[0]
-        is_own = any(each.__module__.rpartition(".")[0] == family for each in cls.__mro__)
+        is_own = any(is_within(each, family) for each in cls.__mro__)
         return cls if surely(is_own and not getattr(config, "sub_configs", None)) else _PART
 
     return _pretrained(cls, own_class, pretrained_model_name_or_path, args, options)

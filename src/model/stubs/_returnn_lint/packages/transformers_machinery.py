@@ -11,6 +11,11 @@ def nothing(*args: Any, **kwargs: Any) -> None:
     pass
 
 
+def is_within(cls: Any, package: str) -> bool:
+    """Whether that package defines the class."""
+    return not is_unknown(cls.__module__) and cls.__module__.startswith(package + ".")
+
+
 def _same(thing: Any, *args: Any, **kwargs: Any) -> Any:
     return thing
 

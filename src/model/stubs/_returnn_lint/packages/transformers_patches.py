@@ -8,7 +8,7 @@ from _native import is_unknown, parameters
 from torch._stubs import expect
 
 import torch
-from _returnn_lint.packages.transformers_machinery import nothing
+from _returnn_lint.packages.transformers_machinery import is_within, nothing
 
 
 def _replace(owner: Any, **members: Any) -> None:
@@ -41,7 +41,7 @@ class _ExplainingEmbeddings:
 
 def _adapt_subclass(cls: Any, **options: Any) -> None:
     forward = vars(cls).get("forward")
-    if is_unknown(forward) or forward is None or not cls.__module__.startswith("transformers."):
+    if is_unknown(forward) or forward is None or not is_within(cls, "transformers"):
         return
 
     @functools.wraps(forward)
@@ -144,6 +144,7 @@ def _generic(module: Any) -> None:
 
 def _over_all_positions(mask_function: Any, *args: Any, **options: Any) -> Any:
     """In place of `torch.vmap` over the indices of sequences, heads, queries and keys."""
+
     def mask(*indices: Any) -> Any:
         sizes = [each.shape[0] for each in indices if each is not None]
         return torch.empty(sizes, dtype=torch.bool, device=indices[-1].device)

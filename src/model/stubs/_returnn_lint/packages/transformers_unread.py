@@ -1,14 +1,15 @@
 # A pretrained model that cannot be built, as where its files are absent. Its widths are symbols, and the ranks of its
 # results follow from the name of its class and from its inputs. So the code around it can be checked.
+import copy
 from typing import Any
 
-from _native import is_unknown, unknown_change
+from _native import is_unknown, unknown, unknown_change
 from torch._stubs import check_rank, derive, expect, size_from_data
 
 import torch
 from _returnn_lint.common import surely
-from _returnn_lint.packages.transformers_machinery import GenerationConfig, GenerationMixin
-from _returnn_lint.support import from_file, if_any, note_gap, symbol
+from _returnn_lint.packages.transformers_machinery import GenerationConfig, GenerationMixin, is_within
+from _returnn_lint.support import from_file, if_any, note_gap, note_stage, symbol
 
 _FILES = "the files of a model"
 # How the name of a class ends, and what its logits score.
@@ -22,6 +23,7 @@ _HEADS = {
     "none": ("Model", "Encoder", "Decoder"),
 }
 _TRUNKS = "model base_model transformer encoder decoder language_model wav2vec2 hubert wavlm bert roberta".split()
+_BLOCKS = ("layers", "layer", "h", "block")
 _EMBEDDINGS = ("embed_tokens", "word_embeddings", "wte", "shared")
 _TEXT_INPUTS = ("input_ids", "inputs_embeds")
 _SPEECH_INPUTS = ("input_values", "input_features")
@@ -51,51 +53,58 @@ class _Unread:
     """An object of transformers, of which only the attributes that were set are known."""
 
     _builtins: tuple[type, ...] = ()
+    _why: str
 
     def __is_a__(self, cls: Any) -> Any:
-        return from_file(_FILES) if cls in self._builtins or cls.__module__.startswith("transformers.") else False
+        return from_file(self._why) if cls in self._builtins or is_within(cls, "transformers") else False
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):
+        if name.startswith("__") or name == "_why":
             raise AttributeError(name)
-        return if_any(from_file(_FILES))
+        return if_any(from_file(self._why))
 
 
 class UnreadConfig(_Unread):
-    def __init__(self, name: Any, why: Any, overrides: dict[str, Any]) -> None:
+    def __init__(self, name: Any, why: str, overrides: dict[str, Any]) -> None:
         self._why = why
-        self.hidden_size = self.d_model = self.n_embd = symbol(f"hidden_size({name})", _FILES)
-        self.vocab_size = symbol(f"vocab_size({name})", _FILES)
+        self.hidden_size = self.d_model = self.n_embd = symbol(f"hidden_size({name})", why)
+        self.vocab_size = symbol(f"vocab_size({name})", why)
         self.update(overrides)
 
     def update(self, config_dict: Any) -> None:
         vars(self).update(config_dict)
 
+    def __deepcopy__(self, memo: Any) -> Any:
+        return copy.copy(self)  # A deep copy of a symbol is a plain unknown number.
 
-class _Items(_Unread):
-    """A result, or its tuple of hidden states. `item(key)` gives None for one that is not known."""
 
-    _builtins = (tuple, dict)
+class _HiddenStates(_Unread):
+    """A tuple of unknown length."""
 
-    def __init__(self, item: Any) -> None:
-        self._item = item
+    _builtins: tuple[type, ...] = (tuple,)
+
+    def __init__(self, why: str, each: Any) -> None:
+        self._why = why
+        self._each = each
 
     def __getitem__(self, key: Any) -> Any:
-        found = self._item(key)
-        return from_file(_FILES) if found is None else found
+        return self._each.clone() if surely(isinstance(key, int)) else self._unknown()
 
     def _unknown(self, *args: Any) -> Any:
-        return from_file(_FILES)
+        return from_file(self._why)
 
     __len__ = __iter__ = __contains__ = __add__ = __radd__ = __setitem__ = _unknown
 
 
-def _result(fields: dict[str, Any], leading: list[str]) -> Any:
-    """`leading` names the fields that certainly come first, in their order."""
-    by_key = {**fields, **{index: fields[name] for index, name in enumerate(leading)}}
-    result = _Items(lambda key: by_key.get(key) if surely(isinstance(key, (int, str))) else None)
-    vars(result).update(fields)
-    return result
+class ModelOutput(_HiddenStates):
+    _builtins = (tuple, dict)
+
+    def __init__(self, why: str, fields: dict[str, Any], *leading: str) -> None:
+        """`leading` names the fields that certainly come first, in their order."""
+        vars(self).update(fields, _why=why, _by_key={**fields, **dict(enumerate(fields[name] for name in leading))})
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._by_key[key] if surely(isinstance(key, (int, str)) and key in self._by_key) else self._unknown()
 
 
 class _Sizes:
@@ -115,14 +124,14 @@ class _Part(_Unread, torch.nn.Module):
     def __init__(self, sizes: _Sizes) -> None:
         torch.nn.Module.__init__(self)
         self._unknown_parts["weights"] = True
-        vars(self).update(_sizes=sizes, config=sizes.config)
+        vars(self).update(_sizes=sizes, config=sizes.config, _why=sizes.config._why)
 
-    def __call__(self, /, *args: Any, **options: Any) -> Any:
-        note_gap(self._sizes.config._why)
-        return torch.nn.Module.__call__(self, *args, **options)
+    def forward(self, *args: Any, **options: Any) -> Any:
+        note_gap(unknown(self._why))
+        return self._outline(*args, **options)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if is_unknown(value) or isinstance(value, (torch.nn.Module, torch.Tensor)):
+        if name not in _BLOCKS and (is_unknown(value) or isinstance(value, (torch.nn.Module, torch.Tensor))):
             self._sizes.forget()
         torch.nn.Module.__setattr__(self, name, value)
 
@@ -132,7 +141,7 @@ class _Part(_Unread, torch.nn.Module):
         if name.startswith(("set_", "add_", "load_")):
             self._sizes.forget()
         found = self._inner(name)
-        return if_any(unknown_change(f"'{name}' of a model that was not read")) if found is None else found
+        return if_any(unknown_change(self._why)) if found is None else found
 
     def _inner(self, name: str) -> Any:
         return None
@@ -143,7 +152,7 @@ class _Embeddings(_Part):
         sizes = {"num_embeddings": self._sizes.vocabulary, "embedding_dim": self._sizes.width}
         return _tensor(list(sizes.values())) if name == "weight" else sizes.get(name)
 
-    def forward(self, input: Any) -> Any:
+    def _outline(self, input: Any) -> Any:
         return torch.nn.functional.embedding(input, self.weight)
 
 
@@ -152,7 +161,7 @@ class _Scores(_Part):
         sizes = {"out_features": self._sizes.vocabulary, "in_features": self._sizes.width}
         return _tensor(list(sizes.values())) if name == "weight" else sizes.get(name)
 
-    def forward(self, input: Any) -> Any:
+    def _outline(self, input: Any) -> Any:
         return torch.nn.functional.linear(input, self.weight)
 
 
@@ -190,13 +199,13 @@ class UnreadModel(_Part, GenerationMixin):
     def _get_feat_extract_output_lengths(self, input_lengths: Any, *args: Any, **options: Any) -> Any:
         return derive(list(input_lengths.shape), input_lengths) if _has_rank(input_lengths, 0, 1) else from_file(_FILES)
 
-    def forward(self, *args: Any, **options: Any) -> Any:
+    def _outline(self, *args: Any, **options: Any) -> Any:
         options = {name: value for name, value in options.items() if is_unknown(value) or value is not None}
         given = args[0] if args else _first(options, (*_TEXT_INPUTS, *_SPEECH_INPUTS, *_DECODER_INPUTS, "labels"))
         if self._takes_samples and given is not None:
             check_rank("the model", given, 2, 2, "RuntimeError")
         if len(args) > 2 or not _has_rank(given, 2, 3):
-            return self.config._why
+            return unknown(self._why)
         is_text = _first(options, _TEXT_INPUTS) is given or surely(given.dim() == 2 and not given.is_floating_point())
         self._check_text(options)
         length = given.shape[1] if is_text and {*options} <= _PLAIN_ARGUMENTS else size_from_data()
@@ -204,37 +213,40 @@ class UnreadModel(_Part, GenerationMixin):
 
     def _check_text(self, options: dict[str, Any]) -> None:
         if "input_ids" in options:
-            _Embeddings(self._sizes).forward(options["input_ids"])
+            _Embeddings(self._sizes)._outline(options["input_ids"])
         if _has_rank(embeddings := options.get("inputs_embeds"), 3):
             own, given = self._sizes.width, embeddings.shape[-1]
             expect("the model", own == given, "takes embeddings of size {}, but gets {}", own, given)
 
     def _outputs(self, given: Any, length: Any, options: dict[str, Any]) -> Any:
-        sizes, head, batch = self._sizes, self._head, given.shape[0]
+        why, width, batch = self._why, self._sizes.width, given.shape[0]
         sources = [each for each in (given, *options.values()) if _has_rank(each, 2, 3)]
-        decoded = _first(options, (*_DECODER_INPUTS, "labels") if head == "target" else _DECODER_INPUTS)
+        decoded = _first(options, (*_DECODER_INPUTS, "labels") if self._head == "target" else _DECODER_INPUTS)
         fields: dict[str, Any] = {}
-        if head == "target" or is_unknown(decoded) or decoded is not None:
-            fields["encoder_last_hidden_state"] = _tensor([batch, size_from_data(), sizes.width], *sources)
-            if not _has_rank(decoded, 2) and not (_has_rank(decoded, 3) and "decoder_inputs_embeds" in options):
-                return _result(fields, [])
+        if self._head == "target" or is_unknown(decoded) or decoded is not None:
+            fields["encoder_last_hidden_state"] = _tensor([batch, size_from_data(), width], *sources)
+            if not _has_rank(decoded, 3 if "decoder_inputs_embeds" in options else 2):
+                return ModelOutput(why, fields)
             length = decoded.shape[1]
-        hidden = _tensor([batch, length, sizes.width], *sources)
-        fields["hidden_states"] = _Items(lambda key: hidden.clone() if surely(isinstance(key, int)) else None)
-        if head == "none":
-            # A codec for audio takes three axes too, and gives its codes first.
-            is_first = "input_values" not in options or given.dim() == 2
-            return _result({**fields, "last_hidden_state": hidden}, ["last_hidden_state"] if is_first else [])
-        if head == "other":
-            return _result(fields, [])
-        scores = sizes.classes if head.endswith("class") else sizes.vocabulary
-        fields["logits"] = _tensor([batch, scores] if head == "class" else [batch, length, scores], hidden)
+        hidden = _tensor([batch, length, width], *sources)
+        fields["hidden_states"] = _HiddenStates(why, hidden)
+        if self._head != "none":
+            return ModelOutput(why, fields) if self._head == "other" else self._with_scores(fields, hidden, options)
+        fields.update(last_hidden_state=hidden, pooler_output=_tensor([batch, width], hidden))
+        # A codec for audio takes three axes, and gives its codes first.
+        may_be_codec = "input_values" in options and given.dim() == 3
+        return ModelOutput(why, fields) if may_be_codec else ModelOutput(why, fields, "last_hidden_state")
+
+    def _with_scores(self, fields: dict[str, Any], hidden: Any, options: dict[str, Any]) -> Any:
+        batch, length, _ = hidden.shape
+        scores = self._sizes.classes if self._head.endswith("class") else self._sizes.vocabulary
+        fields["logits"] = _tensor([batch, scores] if self._head == "class" else [batch, length, scores], hidden)
         if "labels" not in options:
-            return _result(fields, ["logits"])
-        if head in ("next", "target"):
+            return ModelOutput(self._why, fields, "logits")
+        if self._head in ("next", "target"):
             _check_labels(options["labels"], batch, length)
         fields["loss"] = _tensor([], hidden)
-        return _result(fields, [] if is_unknown(options["labels"]) else ["loss", "logits"])
+        return ModelOutput(self._why, fields, *(() if is_unknown(options["labels"]) else ("loss", "logits")))
 
 
 def _check_labels(labels: Any, batch: Any, length: Any) -> None:
@@ -251,4 +263,5 @@ def unread_model(cls: Any, config: UnreadConfig) -> Any:
     """`cls` is a model of transformers, or one of its `Auto` classes."""
     # This is how the kin of wav2vec 2.0 differ from codecs and from models of spectrograms.
     takes_samples = hasattr(cls, "_get_feature_vector_attention_mask") and cls.main_input_name == "input_values"
+    note_stage("model", "", "partly")
     return UnreadModel(_Sizes(config), cls.__name__, surely(takes_samples))

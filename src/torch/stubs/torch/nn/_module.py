@@ -155,6 +155,8 @@ class Module:
                     self.register_parameter(name, value)
                 else:
                     entries[name] = value
+                if table == "_buffers" and not value.persistent:
+                    self._non_persistent_buffers_set.add(name)
                 return
         if "_modules" not in own:
             object.__setattr__(self, name, value)
