@@ -8,11 +8,11 @@ from _native import is_open, is_unknown
 from _returnn_lint.support import from_file, hub_cache
 
 # The options of `from_pretrained` that say how to get the files, or how to read them.
-OF_THE_HUB = (
-    "cache_dir force_download local_files_only token use_auth_token revision subfolder proxies resume_download "
-    "trust_remote_code use_safetensors low_cpu_mem_usage weights_only variant ignore_mismatched_sizes "
-    "attn_implementation experts_implementation use_flash_attention_2"
-).split()
+OF_THE_HUB = {
+    *("cache_dir", "force_download", "local_files_only", "token", "use_auth_token", "revision", "subfolder", "proxies"),
+    *("resume_download", "trust_remote_code", "use_safetensors", "low_cpu_mem_usage", "weights_only", "variant"),
+    *("ignore_mismatched_sizes", "attn_implementation", "experts_implementation", "use_flash_attention_2"),
+}
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 
 

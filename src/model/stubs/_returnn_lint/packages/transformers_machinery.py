@@ -86,6 +86,9 @@ class GenerationConfig:
 
     from_pretrained = classmethod(lambda cls, *args, **options: cls())
 
+    def __eq__(self, other: Any) -> Any:
+        return type(other) is GenerationConfig and vars(self) == vars(other)
+
     @staticmethod
     def _get_default_generation_params() -> Any:
         return {}

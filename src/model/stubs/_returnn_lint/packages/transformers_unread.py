@@ -22,7 +22,7 @@ _HEADS = {
     "other": ("HeadsModel",),
     "none": ("Model", "Encoder", "Decoder"),
 }
-_TRUNKS = "model base_model transformer encoder decoder language_model wav2vec2 hubert wavlm bert roberta".split()
+_TRUNKS = ("model", "base_model", "transformer", "encoder", "decoder", "wav2vec2", "hubert", "wavlm", "bert", "roberta")
 _BLOCKS = ("layers", "layer", "h", "block")
 _EMBEDDINGS = ("embed_tokens", "word_embeddings", "wte", "shared")
 _TEXT_INPUTS = ("input_ids", "inputs_embeds")
@@ -31,8 +31,8 @@ _DECODER_INPUTS = ("decoder_input_ids", "decoder_inputs_embeds")
 # Any other argument may add positions, as images do, or take some away.
 _PLAIN_ARGUMENTS = {
     *_TEXT_INPUTS,
-    *"attention_mask position_ids token_type_ids past_key_values cache_position use_cache labels return_dict".split(),
-    *"output_hidden_states output_attentions encoder_hidden_states encoder_attention_mask".split(),
+    *("attention_mask", "position_ids", "token_type_ids", "past_key_values", "cache_position", "use_cache", "labels"),
+    *("return_dict", "output_hidden_states", "output_attentions", "encoder_hidden_states", "encoder_attention_mask"),
 }
 
 
@@ -65,6 +65,8 @@ class _Unread:
 
 
 class UnreadConfig(_Unread):
+    __join__ = torch.nn.Module.__join__
+
     def __init__(self, name: Any, why: str, overrides: dict[str, Any]) -> None:
         self._why = why
         self.hidden_size = self.d_model = self.n_embd = symbol(f"hidden_size({name})", why)
@@ -101,14 +103,19 @@ class ModelOutput(_HiddenStates):
 
     def __init__(self, why: str, fields: dict[str, Any], *leading: str) -> None:
         """`leading` names the fields that certainly come first, in their order."""
-        vars(self).update(fields, _why=why, _by_key={**fields, **dict(enumerate(fields[name] for name in leading))})
+        vars(self).update(fields, _why=why, _leading=tuple(fields[name] for name in leading))
 
     def __getitem__(self, key: Any) -> Any:
-        return self._by_key[key] if surely(isinstance(key, (int, str)) and key in self._by_key) else self._unknown()
+        if is_unknown(key) or isinstance(key, str):
+            return getattr(self, key)
+        last = key if not isinstance(key, slice) else key.stop - 1 if key.stop and not key.start else -1
+        return self._leading[key] if surely(0 <= last < len(self._leading)) else self._unknown()
 
 
 class _Sizes:
     """Shared by a model and its parts."""
+
+    __join__ = torch.nn.Module.__join__
 
     def __init__(self, config: UnreadConfig) -> None:
         self.config = config

@@ -82,8 +82,8 @@ def _attend(inputs: Any, widths: Any, heads: int, masks: Any, weights: Any, batc
     # The queries, keys and values of all heads.
     projected = derive((frames + 2 * keys, *batch, widths[0]), *inputs, *weights, keeps=[*inputs, *weights])
     if not need_weights:  # A fused kernel runs, which never holds the scores.
-        return derive((frames, *batch, widths[0]), projected, *masks, keeps=[projected]), None
-    scores = derive((*batch, heads, frames, keys + added_keys), projected, *masks, keeps=[projected])
+        return derive((frames, *batch, widths[0]), projected, *masks, dtype=query.dtype, keeps=[projected]), None
+    scores = derive((*batch, heads, frames, keys + added_keys), projected, *masks, dtype=query.dtype, keeps=[projected])
     attention = torch.nn.functional.dropout(scores.softmax(-1), dropout, True)
     kept = [cast_for("bmm", attention), projected]
     return derive((frames, *batch, widths[0]), *kept, keeps=kept), attention.mean(-3) if average else attention

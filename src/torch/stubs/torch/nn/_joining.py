@@ -10,7 +10,8 @@ _DEEPEST = 30
 
 def _are_alike(one: Any, other: Any, depth: int) -> bool:
     if is_unknown(one) or is_unknown(other):
-        return bool(is_unknown(one) and is_unknown(other))
+        # Sizes from absent files may be known to differ.
+        return bool(is_unknown(one) and is_unknown(other) and (is_unknown(one == other) or one == other))
     if one is other:
         return True
     if type(one) is not type(other) or depth > _DEEPEST:
@@ -24,7 +25,8 @@ def _are_alike(one: Any, other: Any, depth: int) -> bool:
     if hasattr(type(one), "raw_tensor"):
         return _are_alike(one.dims, other.dims, depth + 1)
     if hasattr(type(one), "__join__"):
-        return _are_alike(vars(one), vars(other), depth + 1)
+        # A pretrained module starts in eval mode, but the engine sets the mode of all.
+        return _are_alike({**vars(one), "training": None}, {**vars(other), "training": None}, depth + 1)
     same = one == other
     return not is_unknown(same) and bool(same)
 
