@@ -128,6 +128,11 @@ CASES = {
         + '    return preload_model_state.get(name.replace("ctc", "head"))\n'
         + "preload_from_files = preload(custom_missing_load_func=find)"
     ),
+    "custom function, other shape": Case(
+        RENAMED + "preload_from_files = preload(custom_missing_load_func=lambda **_: torch.zeros(2, 4))",
+        MISMATCH,
+        "gives a tensor of shape [2, 4] for 'ctc.bias', which has [2]",
+    ),
     "bare": Case('preload_from_files = preload("bare.pt", checkpoint_key=None)'),
     "bare without its key": Case('preload_from_files = preload("bare.pt")', MISMATCH, "has no entry 'model'"),
     "safetensors": Case('preload_from_files = preload("model.safetensors", checkpoint_key=None)'),

@@ -112,6 +112,7 @@ def test_an_array_that_an_archive_lacks():
         (gzip.compress(b"abc" * 99)[:-9], "gzip.open('data').read()", "is cut off"),
         (pickle.dumps([1, 2])[:-1], "pickle.load(open('data', 'rb'))", "is cut off"),
         (b"<unk>\t0\n", "sentencepiece.SentencePieceProcessor('data')", "no model of SentencePiece"),
+        (b'{"a": 1, "b', "json.load(open('data'))", "is no JSON"),
         (b"1 2\n3\n", "numpy.loadtxt('data')", "has 1 number in line 2, but 2 in those before"),
         ((ROOT / "tests/program/files/moments.npz").read_bytes()[:-30], "numpy.load('data')", "is cut off"),
         ((ROOT / "tests/program/files/means.npy").read_bytes()[:-1], "numpy.load('data')", "is cut off"),
@@ -157,6 +158,13 @@ def test_a_vocabulary_is_held_against_extern_data(vocabulary, size):
     assert findings(size) == []
     [message] = findings(size + 1)
     assert f"{size} labels" in message and str(size + 1) in message
+
+
+@needs_returnn
+def test_a_vocabulary_without_its_special_label():
+    line = "extern_data['classes'] = {'sparse': True, 'vocab': {'vocab_file': 'files/three.pkl'}}"
+    [found] = grave(JOB + line, "--python-path", RETURNN)
+    assert found["message"] == "the vocabulary lacks its special label 'UNK'" and "unknown_label" in found["help"]
 
 
 @pytest.mark.parametrize("name", ["features.hdf", "newest.hdf"])

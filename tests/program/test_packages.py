@@ -1,6 +1,7 @@
 """Models from transformers, peft, einops, Whisper and ESPnet, which are read from their installation."""
 
 import json
+import math
 import shutil
 from pathlib import Path
 
@@ -132,11 +133,182 @@ def test_the_dtype_of_a_pretrained_model_depends_on_the_release():
     assert message.startswith("error") and "bfloat16" in message
 
 
-def test_the_code_around_an_absent_model_is_checked():
-    code = 'make = lambda: hf.AutoModelForCausalLM.from_pretrained("team/llm")\n'
-    code += "step = lambda llm, x, text, _: llm(inputs_embeds=llm.get_input_embeddings()(text)).logits.permute({})"
-    assert [message[:4] for message in said(code.format("0, 2, 1"))] == ["note"]
-    assert "error" in [message[:5] for message in said(code.format("1, 0"))]
+ABSENT = """
+def make():
+    ear, llm = {}, hf.AutoModelForCausalLM.from_pretrained("team/llm")
+    adapter = nn.Linear(STACKED * ear.config.hidden_size, WIDER * llm.config.hidden_size)
+    return nn.ModuleDict(dict(ear=ear, adapter=adapter, llm=llm))
+def step(parts, x, text, _):
+    frames = parts.ear(x[:, :, 0]).last_hidden_state
+    batch, length, width = frames.shape
+    speech = parts.adapter(frames[:, : length // 5 * 5].reshape(batch, -1, 5 * width))
+    inputs = torch.cat([speech, parts.llm.get_input_embeddings()(text)], 1)
+    return parts.llm(inputs_embeds=inputs, labels=nn.functional.pad(text, (speech.shape[1], 0)).to(LABELS)).loss
+STACKED, WIDER, LABELS = 5, 1, torch.int64
+"""
+
+
+def errors(code, age="newest"):
+    messages = said(code, age)
+    assert any("which was not found" in message for message in messages), messages
+    return [message.removeprefix("error: ") for message in messages if message.startswith("error")]
+
+
+@each_age
+@pytest.mark.parametrize(
+    "encoder",
+    [
+        'hf.AutoModel.from_pretrained("team/ear")',
+        'hf.HubertModel(hf.HubertConfig.from_pretrained("team/ear"))',
+        'hf.Wav2Vec2ForCTC.from_pretrained("team/ear").wav2vec2',
+    ],
+)
+def test_the_code_around_absent_models_is_checked(encoder, age):
+    code, width = ABSENT.format(encoder), "hidden_size(team/ear)"
+    assert errors(code, age) == []
+    assert errors(code + "STACKED = 4", age) == [
+        f"'llm.adapter' takes 4 * {width} features, but its input has 5 * {width}"
+    ]
+    [message] = errors(code + "WIDER = 2", age)
+    assert "2 * hidden_size(team/llm) differs from hidden_size(team/llm)" in message
+    assert errors(code + "LABELS = torch.int32", age) == ["'llm.llm' needs labels of int64, but gets int32"]
+
+
+@pytest.mark.parametrize(
+    "kind, sound, slip",
+    [
+        ("BertModel", "llm(text)[0] * text[..., None]", "llm(text)[0][:, 1:] * text[..., None]"),
+        ("AutoModel", "llm(input_ids=text).hidden_states[-1]", "llm(input_ids=x[:, :, 0]).hidden_states[-1]"),
+        ("HubertModel", "torch.stack(llm(x[:, :, 0]).hidden_states)", "llm(x)[0]"),
+        ("WhisperModel", "llm.encoder(x)[0].permute(0, 2, 1)", "llm.encoder(x)[0].permute(1, 0)"),
+        ("WhisperForConditionalGeneration", "llm(x, labels=text).loss", "llm(x, labels=text.int()).loss"),
+        ("AutoModelForSeq2SeqLM", "llm(text[:, :2], labels=text)[1][..., 0] * text", "llm(text, labels=text)[0][0]"),
+        ("GPT2LMHeadModel", "sum(llm(text, labels=text)[:2])", "llm(text, labels=text[:, 1:]).loss"),
+        (
+            "AutoModelForCausalLM",
+            "llm(text).logits @ torch.ones(llm.config.vocab_size)",
+            "llm(text).logits @ torch.ones(llm.config.vocab_size + 1)",
+        ),
+    ],
+)
+def test_the_results_of_an_absent_model(kind, sound, slip):
+    code = f'make = lambda: hf.{kind}.from_pretrained("team/it")\nstep = lambda llm, x, text, _: x.sum() + '
+    assert errors(code + sound) == []
+    assert len(errors(code + slip)) == 1
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "llm.resize_token_embeddings(labels)",
+        "llm.lm_head = nn.Linear(llm.config.hidden_size, labels)",
+        "llm.set_output_embeddings(nn.Linear(llm.config.hidden_size, labels))",
+        "labels -= 1; assert isinstance(llm, hf.LlamaForCausalLM) and not isinstance(llm, nn.Conv1d)",
+        "labels -= 1; assert not hasattr(llm.config, 'text_config')",
+        "labels -= 1; llm = peft.get_peft_model(llm, peft.LoraConfig())",
+        "labels = labels if os.environ['A'] else labels - 1",
+    ],
+)
+def test_what_the_code_does_to_an_absent_model_gives_no_error(change):
+    code = f"""
+import os, peft
+def make():
+    llm = hf.AutoModelForCausalLM.from_pretrained("team/llm")
+    labels = llm.config.vocab_size + 1
+    {change}
+    return nn.ModuleList([llm, nn.Linear(labels, 2)])
+step = lambda both, x, text, _: both[1](both[0](text).logits)
+"""
+    assert errors(code) == []
+
+
+def test_an_absent_model_counts_as_not_checked():
+    code = ABSENT.format('hf.AutoModel.from_pretrained("team/ear")')
+    [file] = report(write("a.config", JOB + code), *flags())["files"]
+    assert file["layers_checked"] < file["layers"] and file["stages"]["model"] == "partly"
+    assert shapes(code)["layers"]["llm.ear"]["parameters"] is None
+
+
+@pytest.mark.parametrize("is_there", [True, False])
+def test_a_model_that_is_pretrained_or_built_as_the_environment_says(is_there):
+    if is_there:
+        save_model("llm")
+    code = """
+import os
+built = lambda: hf.LlamaForCausalLM(hf.AutoConfig.from_pretrained("llm"))
+make = lambda: built() if os.environ["RESUME"] else hf.LlamaForCausalLM.from_pretrained("llm")
+step = lambda llm, x, text, _: llm(text, labels=text.int()).loss
+"""
+    assert "error: 'llm' needs labels of int64, but gets int32" in said(code)
+
+
+@pytest.mark.parametrize("is_there", [True, False])
+def test_a_class_of_the_user_around_a_pretrained_model(is_there):
+    if is_there:
+        save_model("llm")
+    code = """
+class Tagger(hf.LlamaPreTrainedModel):
+    def __init__(self, config):
+        super().__init__(config)
+        self.model, self.tags = hf.LlamaModel(config), nn.Linear(FACTOR * config.hidden_size, 3)
+        self.post_init()
+make = lambda: Tagger.from_pretrained("llm")
+step = lambda llm, x, text, _: llm.tags(llm.model(text)[0])
+"""
+    for factor, count in (1, 0), (2, 1):
+        assert sum(message.startswith("error") for message in said(f"{code}FACTOR = {factor}")) == count
+
+
+def save_shards(folder, weights):
+    """Each weight in a shard of its own."""
+    for name, shape in weights.items():
+        size = 4 * math.prod(shape)
+        header = json.dumps({name: {"dtype": "F32", "shape": shape, "data_offsets": [0, size]}}).encode()
+        Path(folder, f"{name}.safetensors").write_bytes(len(header).to_bytes(8, "little") + header + bytes(size))
+    index = {"weight_map": {name: f"{name}.safetensors" for name in weights}}
+    write(f"{folder}/model.safetensors.index.json", json.dumps(index))
+
+
+@pytest.fixture
+def sharded():
+    save_model("llm")
+    weights = shapes(LLAMA + PREFIX)["weights"]
+    save_shards("llm", {name.removeprefix("llm."): shape for name, shape in weights.items() if name.startswith("llm.")})
+
+
+@each_age
+@pytest.mark.usefixtures("sharded")
+def test_from_pretrained_holds_the_model_against_its_shards(age):
+    code = PREFIX + 'make = lambda: hf.AutoModelForCausalLM.from_pretrained("llm", {})'
+    assert said(code.format(""), age) == said(code.format("vocab_size=60, ignore_mismatched_sizes=True"), age) == []
+    [message] = said(code.format("vocab_size=60"), age)
+    assert "'model.embed_tokens.weight' is [60, 32] in the model, but [50, 32] in the checkpoint 'llm'" in message
+    states = shapes(code.replace("CausalLM", "SequenceClassification").format(""), age)["weight_states"]
+    assert states["llm.model.norm.weight"]["loaded"] is True and states["llm.score.weight"]["loaded"] is False
+
+
+@pytest.mark.parametrize("age, module", [("newest", "trainer_utils"), ("older", "modeling_utils")])
+@pytest.mark.usefixtures("sharded")
+def test_load_sharded_checkpoint(age, module):
+    code = f"""
+from transformers.{module} import load_sharded_checkpoint
+def make():
+    llm = hf.AutoModelForCausalLM.from_config(hf.AutoConfig.from_pretrained("llm", num_hidden_layers=BLOCKS))
+    load_sharded_checkpoint(llm, "llm")
+    return llm
+"""
+    assert said(code + PREFIX + "BLOCKS = 2", age) == []
+    assert said(code + PREFIX + "BLOCKS = 3", age) == [
+        "error: the checkpoint 'model.safetensors.index.json' has no weights for 'model.layers.2' (9 parameters)"
+    ]
+
+
+@each_age
+def test_t5(age):
+    code = "make = lambda: hf.T5ForConditionalGeneration(hf.T5Config(num_layers=1, decoder_start_token_id=0))\n"
+    code += "step = lambda llm, x, text, _: llm(inputs_embeds=x, labels=text).loss\n"
+    assert said(code + "WIDTH = 512", age) == []
+    assert said(code, age) == ["error: 'llm' takes embeddings of size 512, but gets 32"]
 
 
 def test_a_tokenizer_gives_its_size_and_special_labels():
@@ -150,6 +322,16 @@ def test_a_tokenizer_gives_its_size_and_special_labels():
     assert shapes(code)["weights"]["llm.weight"] == [4, 3]
     shutil.rmtree("llm")
     assert shapes(code)["weights"]["llm.weight"] == [None, None]
+
+
+@each_age
+def test_a_tokenizer_has_the_special_tokens_of_its_class(age):
+    write("ear/vocab.json", json.dumps({"<unk>": 0, "<s>": 1, "</s>": 2, "<pad>": 3, "a": 4}))
+    code = 'words = hf.Wav2Vec2CTCTokenizer.from_pretrained("ear")\nstep = lambda llm, x, text, _: x\n'
+    code += "make = lambda: nn.Embedding(len(words), words.pad_token_id)"
+    assert shapes(code, age)["weights"]["llm.weight"] == [5, 3]
+    write("ear/tokenizer_config.json", '{"pad_token": "[PAD]"}')
+    assert shapes(code, age)["weights"]["llm.weight"] == [None, None]
 
 
 def test_lora():
@@ -183,6 +365,16 @@ step = lambda llm, x, text, _: llm(whisper.pad_or_trim(x.transpose(1, 2), FRAMES
     assert "incorrect audio shape" in said(code + "FRAMES = 1500")[0]
 
 
+def test_a_published_whisper_needs_no_file():
+    code = """
+import whisper
+make = lambda: whisper.load_model("tiny", "cpu")
+step = lambda llm, x, text, _: llm.encoder(x.new_ones(2, MELS, 3000)) @ torch.ones(384)
+"""
+    assert said(code + "MELS = 80") == []
+    assert [message[:5] for message in said(code + "MELS = 128")] == ["error"]
+
+
 def test_espnet():
     code = """
 from espnet2.asr.encoder.conformer_encoder import ConformerEncoder
@@ -206,8 +398,4 @@ def test_the_sample_is_followed_in_full_and_its_checkpoint_is_known():
 def test_a_part_from_another_library_leaves_the_rest_checked():
     code = "import fairseq\nmake = fairseq.load\nstep = lambda llm, x, text, _: llm(x) + x.permute(1, 0)"
     assert "error" in [message[:5] for message in said(code)]
-
-
-def test_an_absent_encoder_is_named():
-    code = 'make = lambda: hf.AutoModel.from_pretrained("team/ear")\nstep = lambda llm, x, text, _: llm(x)[0]'
-    assert any("the model 'team/ear', which was not found" in message for message in said(code))
+    assert "whose count is not known" in lint("shapes", "a.config", *flags(), status=None).stdout

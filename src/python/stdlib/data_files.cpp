@@ -48,6 +48,18 @@ bool namesFile(Interpreter& in, const Value& given) {
     return path && in.importer->files().isFile(*path);
 }
 
+std::string fileCalled(const std::string& path) {
+    return "the file " + inQuotes(path.substr(path.rfind('/') + 1));
+}
+
+/// About the file of the first argument.
+[[noreturn]] void raiseDamaged(Call& call, std::string type, std::string_view reason) {
+    call.in.raise({.type = std::move(type),
+                   .message = fmt::format("{} {}", fileCalled(dataPath(call.in, call.any(0)).value_or("")), reason),
+                   .rule = "damaged-file",
+                   .labels = {{call.any(0).origin(), "it is named here"}}});
+}
+
 /// Gives the file of the first argument to a reader.
 Value readWith(Call& call, FunctionRef<Value(Stream)> read) {
     Interpreter& in = call.in;
@@ -56,16 +68,12 @@ Value readWith(Call& call, FunctionRef<Value(Stream)> read) {
     if (!path || !file)
         return in.unknown(Unknown::Cause::File, "a file");
     in.charge(1000); // The disk is slow.
-    const std::string subject = "the file " + inQuotes(path->substr(path->rfind('/') + 1));
     try {
         return read(*file);
     } catch (const formats::Unsupported& reason) {
-        return in.unknown(Unknown::Cause::File, fmt::format("{}, which {}", subject, reason.what()));
+        return in.unknown(Unknown::Cause::File, fmt::format("{}, which {}", fileCalled(*path), reason.what()));
     } catch (const formats::Damaged& reason) {
-        in.raise({.type = "RuntimeError",
-                  .message = fmt::format("{} {}", subject, reason.what()),
-                  .rule = "damaged-file",
-                  .labels = {{call.any(0).origin(), "it is named here"}}});
+        raiseDamaged(call, "RuntimeError", reason.what());
     }
 }
 
@@ -286,6 +294,7 @@ constexpr Native dataFileTable[]{
     {"read_tokenizer", "path /", tokenizerFile},
     {"read_dataset", "path /", datasetFile},
     {"refuse_checkpoint", "message help path /", refuseCheckpoint},
+    {"refuse_file", "path reason /", [](Call& call) -> Value { raiseDamaged(call, "ValueError", call.text(1)); }},
     {"unread", "what /", [](Call& call) { return call.in.unknown(Unknown::Cause::File, call.text(0)); }},
 };
 

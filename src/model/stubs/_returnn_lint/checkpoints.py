@@ -20,6 +20,19 @@ from _returnn_lint.support import from_file, note_option, note_stage, refuse, wa
 
 _RULE = "checkpoint-mismatch"
 _PRELOAD = "preload_from_files"
+_CUSTOM = "custom_missing_load_func"
+
+
+def _checking_shapes(find: Any) -> Any:
+    def checked(**arguments: Any) -> Any:
+        found = find(**arguments)
+        given, wanted = shape_of(found), list(arguments.get("shape", ()))
+        if "shape" in arguments and given is not None and None not in given and surely(list(given) != wanted):
+            message = f"{_CUSTOM} gives a tensor of shape {list(given)} for '{arguments['name']}', which has {wanted}"
+            refuse(_RULE, message, "return None for a parameter that it does not provide", [(find, "it is this one")])
+        return found
+
+    return checked
 
 
 class _Entry(dict):  # type: ignore[type-arg]
@@ -81,6 +94,8 @@ class Loading:
         entries = {name: _Entry(each) for name, each in written.items()}
         for entry in entries.values():
             entry.loading = self
+            if surely(callable(entry.get(_CUSTOM))):
+                entry[_CUSTOM] = _checking_shapes(entry[_CUSTOM])
         return entries
 
     def watch(self, engine: Any, replaced_options: dict[str, Any]) -> None:
@@ -159,7 +174,7 @@ class Loading:
             self._explain_key(self.loads[-1], exception.args[0])
         elif kind is None:
             self._review()
-        elif kind is Exception or (kind is AssertionError and "custom_missing_load_func" not in self.loads[-1].options):
+        elif kind is Exception or (kind is AssertionError and _CUSTOM not in self.loads[-1].options):
             self._explain_stop()
 
     def _own_state(self) -> Any:
@@ -205,7 +220,7 @@ class Loading:
             message = f"no parameter of the model starts with the prefix '{prefix}'"
             return message, advice if inner is None else f"did you mean '{inner}.{prefix}'?"
         is_unused = load.state is None or not any(name in load.state for name in covered)
-        is_renamed = "var_name_mapping" in load.options or "custom_missing_load_func" in load.options
+        is_renamed = "var_name_mapping" in load.options or _CUSTOM in load.options
         if is_unused and not is_renamed and all(name.startswith(prefix + ".") for name in covered):
             message = f"the prefix '{prefix}' lacks its dot, so {load.subject} gives nothing to '{covered[0]}'"
             return message, f"write '{prefix}.'"

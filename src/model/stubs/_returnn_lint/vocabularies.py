@@ -43,6 +43,15 @@ def _without_listing(labels: Any) -> property:
     return property(lambda self: self._labels if is_unknown(self._labels) else labels.fget(self))
 
 
+def _require_label(vocabulary: Any, label: Any) -> None:
+    labels = vars(vocabulary).get("_vocab")
+    if not is_unknown(label) and isinstance(label, str) and not is_open(labels) and labels and label not in labels:
+        advice = "name one of its labels, or None; unknown_label is 'UNK' unless you set it"
+        refuse(
+            "model-error", f"the vocabulary lacks its special label '{label}'", advice, [(label, "it is named here")]
+        )
+
+
 def allow_absent_files(module: Any) -> None:
     base = module.Vocabulary
     for name in ("SentencePieces", "HuggingFaceTokenizer"):
@@ -72,6 +81,12 @@ def allow_absent_files(module: Any) -> None:
         self._vocab = _Indices(self._labels)
         self.num_labels = len(self._vocab)
 
+    def checked_id(self: Any, label: Any, *args: Any, **options: Any) -> Any:
+        # The constructor asks in this way for the special labels, and nobody expects it to fail.
+        if not args and options == {"allow_none": True}:
+            _require_label(self, label)
+        return label if is_unknown(label) else to_id(self, label, *args, **options)
+
     def create_vocab_from_labels(cls: Any, labels: Any, **options: Any) -> Any:
         if is_unknown(labels):
             return base(None, labels=labels, **{"unknown_label": None, **options})
@@ -79,9 +94,7 @@ def allow_absent_files(module: Any) -> None:
 
     base.__init__ = __init__
     base._parse_vocab = _parse_vocab
-    base.to_id = lambda self, label, *args, **options: (
-        label if is_unknown(label) else to_id(self, label, *args, **options)
-    )
+    base.to_id = checked_id
     base.create_vocab_from_labels = classmethod(create_vocab_from_labels)
 
 

@@ -1,7 +1,7 @@
 # Files that are there, and are opened for reading.
 from typing import Any
 
-from _data_files import is_file, read_bytes, read_pickle, read_text, unread
+from _data_files import is_file, read_bytes, read_pickle, read_text, refuse_file, unread
 from _native import is_unknown
 
 _ENCODINGS = (None, "utf8", "utf-8", "utf-8-sig", "ascii")
@@ -115,3 +115,13 @@ def unpickle(file: Any) -> Any:
     if is_unknown(file) or type(file) is not File:
         return unread("a file")
     return read_pickle(file._whole_path(), file._is_gzip)
+
+
+def json_in(path: Any, text: str) -> Any:
+    import json
+
+    try:
+        return json.loads(text)
+    except ValueError:
+        pass
+    refuse_file(path, "is no JSON, or is cut off")

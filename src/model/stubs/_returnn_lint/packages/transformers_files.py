@@ -1,7 +1,7 @@
 # The files of a pretrained model. They lie in a folder or in the local cache of the hub.
-import json
 from typing import Any
 
+import _open_files
 from _data_files import is_file, read_safetensors, read_text, read_torch
 from _native import is_open, is_unknown
 
@@ -33,7 +33,7 @@ def folder_of(name: Any, options: dict[str, Any], file: str) -> Any:
 
 def json_in(folder: Any, file: str) -> Any:
     text = from_file(f"the {file} of a model") if folder is None else read_text(f"{folder}/{file}", False)
-    return text if is_unknown(text) else json.loads(text)
+    return text if is_unknown(text) else _open_files.json_in(f"{folder}/{file}", text)
 
 
 def _arrays_in(path: str) -> Any:

@@ -5,7 +5,7 @@ from _native import is_unknown
 
 import torch
 
-_DEEPEST = 30
+_DEEPEST = 80  # A module within another takes seven levels.
 
 
 def _are_alike(one: Any, other: Any, depth: int) -> bool:
