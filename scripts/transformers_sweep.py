@@ -5,7 +5,8 @@
     transformers_sweep.py check FOLDER PROGRAM [FLAG...]
 
 `check` lists the configs that get an error, a gap or other parameters than the real model's, and fails at the first
-and the last kind. Models for images and those with several configs are left out.
+and the last kind. Each config loads the real model's checkpoint. Models for images and those with several configs are
+left out.
 """
 
 from __future__ import annotations
@@ -35,7 +36,7 @@ MODEL = """\
 import torch
 import transformers
 
-def get_model(**_):
+def build():
     return transformers.{auto}.from_config(transformers.{config}(**{options}))
 
 def loss_of(model, x, lengths):
@@ -53,6 +54,11 @@ optimizer = {{"class": "adamw"}}
 batch_size = 100000
 train = {{"class": "HDFDataset", "files": ["train.hdf"]}}
 extern_data = {{"data": {declaration}}}
+
+def get_model(**_):
+    model = build()
+    model.load_state_dict(torch.load(__file__.replace(".config", ".pt")))
+    return model
 
 def train_step(*, model, extern_data, **_):
     data = extern_data["data"]
@@ -87,10 +93,12 @@ def write_config(folder: Path, model_type: str) -> None:
     code = MODEL.format(auto=auto, config=type(default).__name__, options=options, arguments=arguments)
     names: dict[str, Any] = {}
     exec(code, names)
-    model = names["get_model"]()
+    model = names["build"]()
     names["loss_of"](model, torch.randint(3, 100, size).float(), torch.tensor([size[1], size[1] - 1, size[1] - 2]))
     weights = {name: list(each.shape) for name, each in model.named_parameters()}
     (folder / f"{model_type}.json").write_text(json.dumps(weights))
+    with torch.serialization.skip_data():
+        torch.save(model.state_dict(), folder / f"{model_type}.pt")
     (folder / f"{model_type}.config").write_text(JOB.format(model=code, declaration=declaration))
 
 

@@ -80,12 +80,12 @@ bool takesArguments(python::Interpreter& in, const python::Function* callee, con
 }
 
 std::optional<Fix> explainCallFault(python::Interpreter& in, python::Raised& raised, python::Function& callee,
-                                    const python::Arguments& arguments) {
+                                    const python::Arguments& arguments, const std::string& name) {
     if (!takesArguments(in, &callee, arguments))
         return std::nullopt;
     const bool isConstructor = callee.name() == "__init__" && !arguments.positional.empty();
-    return explain(in, raised, (isConstructor ? arguments.positional[0].typeName() : callee.name()) + "()",
-                   Value::ofObject(callee), arguments);
+    const std::string own = (isConstructor ? arguments.positional[0].typeName() : callee.name()) + "()";
+    return explain(in, raised, name.empty() ? own : name, Value::ofObject(callee), arguments);
 }
 
 std::optional<Fix> explainModuleFault(python::Interpreter& in, python::Raised& raised, const std::string& name,

@@ -6,8 +6,9 @@
 /// Rewords what RETURNN's own code raises, from the arguments of the call that led into it. See explain.py.
 namespace lint::model {
 
+/// With an empty `name`, the message calls the function by its own.
 std::optional<Fix> explainCallFault(python::Interpreter& in, python::Raised& raised, python::Function& callee,
-                                    const python::Arguments& arguments);
+                                    const python::Arguments& arguments, const std::string& name);
 /// `name` is how the message calls the module.
 std::optional<Fix> explainModuleFault(python::Interpreter& in, python::Raised& raised, const std::string& name,
                                       const python::Value& module, const python::Arguments& arguments);

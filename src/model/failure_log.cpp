@@ -96,9 +96,15 @@ void FailureLog::leaveModule(python::Thrown& thrown, const Value& module, const 
     raised.labels.emplace_back(module.instance()->madeAt, name + " is made here");
 }
 
-void FailureLog::leaveLibrary(python::Thrown& thrown, python::Function& callee, const python::Arguments& arguments) {
+void FailureLog::leaveLibrary(python::Thrown& thrown, python::Function& callee, const python::Arguments& arguments,
+                              const python::Object* running) {
+    const Value first = arguments.positional.empty() ? Value() : arguments.positional.front();
+    // The `forward` of a package's module may lie behind decorators, whose names mean nothing to the user.
+    const bool isForward = running != nullptr && first.object() == running && first.instance() != nullptr &&
+                           !first.instance()->itsClass().member("forward").isUnbound();
     if (thrown.raised.where == in_.placeInFile() && !thrown.exception.isIdentical(blamedException_))
-        fixes_[thrown.raised.where] = explainCallFault(in_, thrown.raised, callee, arguments);
+        fixes_[thrown.raised.where] =
+            explainCallFault(in_, thrown.raised, callee, arguments, isForward ? parts_.shownName(*running) : "");
     else
         labelOptions(thrown.raised, callee, arguments);
 }

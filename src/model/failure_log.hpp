@@ -17,7 +17,8 @@ public:
     /// The exception is leaving the call of a module.
     void leaveModule(python::Thrown& thrown, const python::Value& module, const python::Arguments& arguments);
     /// It is leaving a library's function that was called from outside.
-    void leaveLibrary(python::Thrown& thrown, python::Function& callee, const python::Arguments& arguments);
+    void leaveLibrary(python::Thrown& thrown, python::Function& callee, const python::Arguments& arguments,
+                      const python::Object* running);
     /// Such a function has returned. The failures from the number `earlier` on were met during its call.
     void returnFromLibrary(std::size_t earlier, const python::Function& callee, const python::Arguments& arguments);
     void noteTuple(Span name, const python::Value& tuple);

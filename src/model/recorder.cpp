@@ -226,7 +226,7 @@ Value Recorder::libraryCall(python::Function& callee, const Arguments& arguments
         }
         // A module's own call is explained under its name.
         if (callee.name() != "__call__" || arguments.positional.at(0).object() != torch_.runningModule)
-            failures_.leaveLibrary(thrown, callee, arguments);
+            failures_.leaveLibrary(thrown, callee, arguments, torch_.runningModule);
         throw;
     }
 }

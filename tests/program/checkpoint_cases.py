@@ -164,6 +164,11 @@ CASES = {
             "nn.utils.weight_norm(nn.Linear(9, 2)).state_dict()",
         )
     ),
+    "a buffer that is not saved": Case(
+        "def cached():\n    model = parts()\n"
+        "    model.cache = nn.Buffer(torch.ones(2), persistent=False)\n    return model\n"
+        + OWN.format("cached()", 'torch.load(here + "bare.pt")')
+    ),
     "own way of loading": Case(
         "class Lenient(nn.Linear):\n    def _load_from_state_dict(self, *args):\n        pass\n"
         + OWN.format("Lenient(9, 2)", "{}")

@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from checkpoint_cases import CASES, JOB
 from support import BROKEN, PROGRAM, PYTHON, RASR, RETURNN, ROOT, SOUND, needs, needs_returnn, run, write
 
 # Where ccache keeps its objects. Other tests get a cache folder of their own.
@@ -54,6 +55,17 @@ def check_installation(prefix):
     # This sample takes the solver.
     done = run(prefix / "bin/returnn-lint", "check", ROOT / "samples/broken/odd_length.config", status=1, env={})
     assert "length-mismatch" in done.stdout
+
+
+def check_job_with_checkpoint(*command):
+    """In the test's own folder, and with none of the checkout's environment."""
+    shutil.copytree(ROOT / "tests/program/files", "files")
+    shutil.copytree(RETURNN / "returnn", "site/returnn")
+    check = (*command, "check", "--python-path", "site", "job.config")
+    write("job.config", JOB + CASES["ZIP64"].code)
+    assert "checkpoints" not in run(*check, env={}).stdout, "the summary names a stage that is not checked in full"
+    write("job.config", JOB + CASES["renamed"].code)
+    assert "'zip64.pt' has no weights for 'ctc'" in run(*check, status=1, env={}).stdout
 
 
 def make_user_python(kind, monkeypatch):
@@ -146,6 +158,13 @@ def test_cmake_install(tmp_path):
 
 
 @needs("cmake")
+@needs_returnn
+def test_an_installed_program_reads_a_checkpoint(tmp_path):
+    run("cmake", "--install", PROGRAM.parent, "--prefix", tmp_path / "prefix")
+    check_job_with_checkpoint(tmp_path / "prefix/bin/returnn-lint")
+
+
+@needs("cmake")
 def test_missing_prerequisites_are_named():
     done = run("cmake", "-S", ROOT, "-B", ".", "-DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON", status=1)
     assert "apt-get install libcli11-dev" in done.stderr
@@ -193,3 +212,13 @@ def test_wheel_from_git_needs_no_system_libraries(repository, tmp_path):
     call = "import returnn_lint; print(returnn_lint.check('a.config').findings[0].rule)"
     assert run("clean/bin/python", "-c", call).stdout == "unknown-layer\n"
     assert run("clean/bin/python", "-m", "returnn_lint", "--version").stdout.startswith("returnn-lint")
+
+
+@pytest.mark.skipif(
+    "RETURNN_LINT_WHEEL" not in os.environ, reason="needs a wheel of scripts/wheel.sh in RETURNN_LINT_WHEEL"
+)
+@needs_returnn
+def test_the_portable_wheel_checks_a_job_with_a_checkpoint():
+    run(sys.executable, "-m", "venv", "clean")
+    run("clean/bin/pip", "install", "--no-index", ROOT / os.environ["RETURNN_LINT_WHEEL"])
+    check_job_with_checkpoint("clean/bin/python", "-m", "returnn_lint")

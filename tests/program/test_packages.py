@@ -75,7 +75,7 @@ def test_a_fault_inside_is_told_in_terms_of_the_call(age):
 @each_age
 def test_a_refusal_of_the_library_is_an_error(age):
     [message] = said(LLAMA + "step = lambda llm, x, text, _: llm(text, inputs_embeds=x).logits", age)
-    assert message.startswith("error") and "exactly one of input_ids or inputs_embeds" in message
+    assert message.startswith("error: 'llm.model' refuses") and "exactly one of input_ids or inputs_embeds" in message
 
 
 def test_a_gap_inside_is_no_error():
@@ -94,6 +94,11 @@ def step(llm, x, text, _):
 """
     assert said(LLAMA + code + "MORE = 1", age) == []
     assert [message[:5] for message in said(LLAMA + code + "MORE = 2", age)] == ["error"]
+
+
+@each_age
+def test_a_step_without_a_cache_or_a_mask(age):
+    assert said(LLAMA + "step = lambda llm, x, text, _: llm(inputs_embeds=x, use_cache=False).logits", age) == []
 
 
 def test_generate_gives_labels_of_any_length():
@@ -283,7 +288,7 @@ def test_from_pretrained_holds_the_model_against_its_shards(age):
     assert said(code.format(""), age) == said(code.format("vocab_size=60, ignore_mismatched_sizes=True"), age) == []
     [message] = said(code.format("vocab_size=60"), age)
     assert "'model.embed_tokens.weight' is [60, 32] in the model, but [50, 32] in the checkpoint 'llm'" in message
-    states = shapes(code.replace("CausalLM", "SequenceClassification").format(""), age)["weight_states"]
+    states = shapes(code.replace("CausalLM", "SequenceClassification").format("pad_token_id=0"), age)["weight_states"]
     assert states["llm.model.norm.weight"]["loaded"] is True and states["llm.score.weight"]["loaded"] is False
 
 
@@ -348,6 +353,21 @@ def test_lora():
     assert all("not checked" in each for each in said(code.format('target_modules=["v_proj"], use_dora=True')))
 
 
+def test_lora_has_targets_of_its_own_and_trains_copies():
+    code = """
+import peft
+gpt = lambda: hf.GPT2LMHeadModel(hf.GPT2Config(n_embd=32, n_layer=1, n_head=4))
+make = lambda: peft.get_peft_model(gpt(), peft.LoraConfig(r=2, modules_to_save=["lm_head"]))
+"""
+    result = shapes(code + SPEECH)
+    trained = {name: shape for name, shape in result["weights"].items() if not result["weight_states"][name]["frozen"]}
+    assert {name.removeprefix("llm.base_model.model."): trained[name] for name in trained if "llm" in name} == {
+        "transformer.h.0.attn.c_attn.lora_A.default.weight": [2, 32],
+        "transformer.h.0.attn.c_attn.lora_B.default.weight": [96, 2],
+        "lm_head.modules_to_save.default.weight": [50257, 32],
+    }
+
+
 def test_einops():
     code = "from einops import rearrange\nmake = nn.Identity\nstep = lambda llm, x, text, _: rearrange(x, {})"
     assert said(code.format("'b t (h f) -> b h t f', h=4")) == []
@@ -383,6 +403,19 @@ step = lambda llm, x, text, lengths: llm(x, lengths)[0]
 """
     assert said(code) == []
     assert [message[:5] for message in said(code + "WIDTH = 40")] == ["error"]
+
+
+def test_a_recurrent_encoder_and_a_decoder_of_espnet():
+    code = """
+from espnet2.asr.decoder.transformer_decoder import TransformerDecoder
+from espnet2.asr.encoder.rnn_encoder import RNNEncoder
+make = lambda: nn.ModuleList([RNNEncoder(32, output_size=16), TransformerDecoder(50, ENCODED, num_blocks=1)])
+def step(both, x, text, lengths):
+    encoded = both[0](x, torch.full_like(lengths, x.shape[1]))[:2]
+    return both[1](*encoded, text, torch.full_like(lengths, text.shape[1]))[0]
+"""
+    assert said(code + "ENCODED = 16") == []
+    assert [message[:5] for message in said(code + "ENCODED = 32")] == ["error"]
 
 
 def test_the_sample_is_followed_in_full_and_its_checkpoint_is_known():

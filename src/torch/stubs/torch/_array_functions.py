@@ -1,7 +1,7 @@
 # NumPy's functions for the arrays of `_arrays`, and for the calls that those on plain numbers do not cover.
 from typing import Any
 
-from _native import is_unknown
+from _native import is_unknown, unknown
 
 import torch
 from torch._arrays import as_array, as_floats, combined, empty_array, leniently, ndarray, tensor_of, torch_dtype
@@ -37,6 +37,18 @@ def _joining(function: Any) -> Any:
     return lambda arrays, axis=0, **_: leniently(lambda: function([tensor_of(each) for each in arrays], axis))
 
 
+def _pad(array: Any, pad_width: Any, mode: Any = "constant", constant_values: Any = 0, **others: Any) -> Any:
+    """Of a row of known numbers, such as the strides of some layers."""
+    import numpy
+
+    parts = [*pad_width, constant_values] if isinstance(pad_width, (list, tuple)) else []
+    if isinstance(array, numpy.ndarray) and len(parts) == 3 and mode == "constant" and not others:
+        row = array.tolist()
+        if all(isinstance(each, (int, float)) for each in (*parts, *row)):
+            return numpy.array([constant_values] * parts[0] + row + [constant_values] * parts[1], dtype=array.dtype)
+    return unknown("this use of numpy.pad")
+
+
 _METHODS = "all any argmax argmin copy max mean min reshape squeeze std sum swapaxes transpose var"
 _FLOATING = "ceil cos exp floor log log10 log1p log2 sin sqrt tanh"
 
@@ -60,6 +72,8 @@ def _function(name: str) -> Any:
         return _joining(torch.stack if name == "stack" else torch.cat)
     if name == "expand_dims":
         return lambda a, axis: leniently(lambda: torch.as_tensor(tensor_of(a)).unsqueeze(axis))
+    if name == "pad":
+        return _pad
     if name == "outer":
         return lambda a, b: combined(torch.mul, as_array(a).reshape(-1, 1), as_array(b).reshape(1, -1))
     return (lambda x1, x2: as_array(x1) @ x2) if name == "matmul" else None

@@ -1,9 +1,12 @@
 # LoRA, with the modules and the names of parameters that peft gives it. Other methods are not followed.
+import copy
+import importlib
 import re
 from typing import Any
 
 from _native import is_unknown, unknown, unknown_change
 
+from _returnn_lint.common import surely
 from _returnn_lint.support import refuse
 from torch import nn
 
@@ -28,6 +31,7 @@ class LoraConfig:
         lora_dropout: Any = 0.0,
         bias: Any = "none",
         inference_mode: Any = False,
+        modules_to_save: Any = None,
         **others: Any,
     ) -> None:
         self.r = r
@@ -35,6 +39,7 @@ class LoraConfig:
         self.lora_dropout = lora_dropout
         self.bias = bias
         self.inference_mode = inference_mode
+        self.modules_to_save = modules_to_save
         self.task_type = None
         vars(self).update(others)
         self._rare = [
@@ -45,11 +50,17 @@ class LoraConfig:
         return unknown(f"'{name}' of a LoraConfig")
 
 
+def _is_linear(module: Any) -> Any:
+    """GPT-2 and its kin have a linear layer of their own, whose weight is transposed."""
+    return type(module) is nn.Linear or (type(module).__name__ == "Conv1D" and "nf" in vars(module))
+
+
 class Linear(nn.Module):
     def __init__(self, base_layer: Any, config: LoraConfig) -> None:
         super().__init__()
         self.base_layer = base_layer
-        self.in_features, self.out_features = base_layer.in_features, base_layer.out_features
+        sizes = tuple(base_layer.weight.shape)
+        self.in_features, self.out_features = sizes[::-1] if isinstance(base_layer, nn.Linear) else sizes
         dropout = nn.Dropout(config.lora_dropout) if config.lora_dropout > 0 else nn.Identity()
         place = {"bias": False, "device": base_layer.weight.device}
         self.lora_dropout = nn.ModuleDict({_ADAPTER: dropout})
@@ -72,16 +83,30 @@ class Linear(nn.Module):
 
 
 class _Wrapper(nn.Module):
-    _inner: str
+    def _wrapped(self) -> Any:
+        return next(iter(self._modules.values()))
 
     def __getattr__(self, name: str) -> Any:
         modules = vars(self)["_modules"]
-        return modules[name] if name in modules else getattr(modules[self._inner], name)
+        return modules[name] if name in modules else getattr(self._wrapped(), name)
+
+
+class ModulesToSaveWrapper(_Wrapper):
+    """A copy is trained in full."""
+
+    def __init__(self, module: Any) -> None:
+        super().__init__()
+        self.original_module = module
+        self.modules_to_save = nn.ModuleDict({_ADAPTER: copy.deepcopy(module).requires_grad_(True)})
+
+    def _wrapped(self) -> Any:
+        return self._modules["modules_to_save"][_ADAPTER]
+
+    def forward(self, *args: Any, **kwargs: Any) -> Any:
+        return self._wrapped()(*args, **kwargs)
 
 
 class LoraModel(_Wrapper):
-    _inner = "model"
-
     def __init__(self, model: Any) -> None:
         super().__init__()
         self.model = model
@@ -91,7 +116,6 @@ class LoraModel(_Wrapper):
 
 
 class PeftModel(_Wrapper):
-    _inner = "base_model"
     from_pretrained = merge_and_unload = unload = add_adapter = load_adapter = set_adapter = unknown_change(
         "an adapter of peft"
     )
@@ -115,58 +139,62 @@ class PeftModel(_Wrapper):
         pass
 
 
-def _targets(model: Any, wanted: Any) -> list[str]:
-    names = [name for name, _ in model._known_modules()]
+def _named(model: Any, wanted: Any) -> list[str]:
+    ends = tuple("." + each for each in wanted)
+    return [name for name, _ in model._known_modules() if ("." + name).endswith(ends)]
+
+
+def _targets(model: Any, wanted: Any) -> Any:
+    if wanted is None:
+        table = importlib.import_module("peft.utils.constants").TRANSFORMERS_MODELS_TO_LORA_TARGET_MODULES_MAPPING
+        wanted = table.get(getattr(getattr(model, "config", None), "model_type", None))
+    if is_unknown(wanted) or not wanted:
+        return unknown("the targets of LoRA")
     if wanted == "all-linear":
         head = model.get_output_embeddings() if hasattr(model, "get_output_embeddings") else None
-        return [name for name, each in model._known_modules() if isinstance(each, nn.Linear) and each is not head]
+        return [name for name, each in model._known_modules() if _is_linear(each) and each is not head]
     if isinstance(wanted, str):
-        return [name for name in names if re.fullmatch(wanted, name)]
-    ends = tuple("." + each for each in wanted)
-    return [name for name in names if ("." + name).endswith(ends)]
+        return [name for name, _ in model._known_modules() if re.fullmatch(wanted, name)]
+    return _named(model, wanted)
 
 
 def _is_unread(model: Any) -> Any:
     return not is_unknown(model) and type(model).__name__ == "UnreadModel"
 
 
-def _is_followed(model: Any, config: Any, options: Any) -> Any:
-    if (
-        is_unknown(model)
-        or is_unknown(config)
-        or options
-        or any(each._unknown_parts for _, each in model._known_modules())
-    ):
+def _is_followed(model: Any, config: Any) -> Any:
+    if is_unknown(model) or is_unknown(config) or any(each._unknown_parts for _, each in model._known_modules()):
         return False
-    # The other tasks add heads to what is trained. Without targets, peft has a table of them.
+    # The other tasks add heads to what is trained.
     has_plain_task = config.task_type in (None, "CAUSAL_LM", "SEQ_2_SEQ_LM", "FEATURE_EXTRACTION")
-    return not config._rare and config.bias == "none" and has_plain_task and bool(config.target_modules)
+    return not config._rare and config.bias == "none" and has_plain_task and not is_unknown(config.modules_to_save)
+
+
+def _replace(model: Any, name: str, wrap: Any) -> None:
+    parent, _, last = name.rpartition(".")
+    setattr(model.get_submodule(parent), last, wrap(model.get_submodule(name)))
 
 
 def get_peft_model(model: Any, peft_config: Any, *args: Any, **options: Any) -> Any:
     if _is_unread(model) and not is_unknown(peft_config):  # LoRA changes no size of a result.
         return PeftModel(model, peft_config)
-    is_followed = _is_followed(model, peft_config, args or options)
-    targets = _targets(model, peft_config.target_modules) if not is_unknown(is_followed) and is_followed else None
-    if (
-        is_unknown(targets)
-        or targets is None
-        or any(type(model.get_submodule(name)) is not nn.Linear for name in targets)
-    ):
+    is_followed = not args and not options and surely(_is_followed(model, peft_config))
+    targets = _targets(model, peft_config.target_modules) if is_followed else unknown("the targets of LoRA")
+    if is_unknown(targets) or not all(_is_linear(model.get_submodule(name)) for name in targets):
         return unknown_change("this use of peft")(model)
     if not targets:
-        layers = {name.split(".")[-1]: None for name, each in model._known_modules() if isinstance(each, nn.Linear)}
+        layers = {name.split(".")[-1]: None for name, each in model._known_modules() if _is_linear(each)}
         advice = "its linear layers are " + ", ".join(f"'{name}'" for name in list(layers)[:10])
         label = [(peft_config.target_modules, "they are named here")]
         refuse("model-error", "the model has none of LoRA's target_modules", advice, label)
+    saved = _named(model, peft_config.modules_to_save or ())
     model.requires_grad_(False)
     for name in targets:
-        parent, _, last = name.rpartition(".")
-        adapted = Linear(model.get_submodule(name), peft_config)
-        setattr(
-            model.get_submodule(parent), last, adapted.requires_grad_(False) if peft_config.inference_mode else adapted
-        )
-    return PeftModel(model, peft_config)
+        if not (name + ".").startswith(tuple(each + "." for each in saved)):
+            _replace(model, name, lambda layer: Linear(layer, peft_config))
+    for name in saved:
+        _replace(model, name, ModulesToSaveWrapper)
+    return PeftModel(model.requires_grad_(False) if peft_config.inference_mode else model, peft_config)
 
 
 def prepare_model_for_kbit_training(model: Any, *args: Any, **options: Any) -> Any:
@@ -184,4 +212,6 @@ _NAMES = {
 
 
 def module(name: str, folder: str, read: Any, stand_in: Any) -> Any:
+    if name == "peft.utils.constants":
+        return read()
     return stand_in(lambda member: _NAMES[member] if member in _NAMES else unknown_change(f"'{name}.{member}'"))

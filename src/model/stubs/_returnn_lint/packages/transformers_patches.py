@@ -157,6 +157,8 @@ def _masks(module: Any) -> None:
     _replace(module, TransformGetItemToIndex=nullcontext)
     # A mask that hides nothing would be left out, which the data decides.
     _replace(module, _ignore_causal_mask_sdpa=nothing, _ignore_bidirectional_mask_sdpa=nothing)
+    # Whether a row holds several sequences changes no shape.
+    _replace(module, find_packed_sequence_indices=nothing)
 
 
 def _random_spans(shape: Any, *args: Any, **options: Any) -> Any:

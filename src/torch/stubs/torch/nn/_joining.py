@@ -8,13 +8,19 @@ import torch
 _DEEPEST = 80  # A module within another takes seven levels.
 
 
+def _class_of(value: Any) -> Any:
+    """Each module with a parametrization has a class of its own."""
+    is_parametrized = isinstance(value, torch.nn.Module) and "parametrizations" in value._modules
+    return type(value).__bases__[0] if not is_unknown(is_parametrized) and is_parametrized else type(value)
+
+
 def _are_alike(one: Any, other: Any, depth: int) -> bool:
     if is_unknown(one) or is_unknown(other):
         # Sizes from absent files may be known to differ.
         return bool(is_unknown(one) and is_unknown(other) and (is_unknown(one == other) or one == other))
     if one is other:
         return True
-    if type(one) is not type(other) or depth > _DEEPEST:
+    if _class_of(one) is not _class_of(other) or depth > _DEEPEST:
         return False
     if isinstance(one, torch.Tensor):
         return _are_alike((tuple(one.shape), one.dtype), (tuple(other.shape), other.dtype), depth + 1)
