@@ -227,6 +227,11 @@ step = lambda both, x, text, _: both[1](both[0](text).logits)
     assert errors(code) == []
 
 
+def test_the_parts_of_an_absent_codec_may_give_tensors():
+    code = 'make = lambda: hf.AutoModel.from_pretrained("team/codec")\n'
+    assert errors(code + "step = lambda llm, x, text, _: 2 * llm.encoder(x[:, None, :, 0]) * llm.decoder(x)") == []
+
+
 def test_an_absent_model_counts_as_not_checked():
     code = ABSENT.format('hf.AutoModel.from_pretrained("team/ear")')
     [file] = report(write("a.config", JOB + code), *flags())["files"]

@@ -45,7 +45,7 @@ def _arrays_in(path: str) -> Any:
 
 def _arrays_of_shards(folder: Any, index: str) -> Any:
     listing = json_in(folder, index)
-    shards = None if is_open(listing) else listing.get("weight_map")
+    shards: Any = None if is_open(listing) else listing.get("weight_map")
     if is_open(shards):
         return from_file("the shards of a checkpoint")
     arrays = {}

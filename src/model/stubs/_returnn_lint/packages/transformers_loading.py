@@ -96,7 +96,7 @@ def _take_weights(model: Any, name: Any, arrays: Any, allows_other_sizes: Any) -
     for key, tensor in own.items():
         is_head = has_trunk and not key.startswith(prefix)
         array = (None if is_bare else arrays.get(key)) if is_head else stored.get(key.removeprefix(prefix))
-        if array is None and not is_head:
+        if array is None and (not is_head or any(each.endswith("." + key) for each in arrays)):
             sources.setdefault(tensor, from_file("weights that transformers may rename"))
         elif array is not None and not surely(tensor.numel() != math.prod(array[0])):
             sources[tensor] = name

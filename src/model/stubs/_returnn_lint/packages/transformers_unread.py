@@ -9,7 +9,7 @@ from torch._stubs import check_rank, derive, expect, size_from_data
 import torch
 from _returnn_lint.common import surely
 from _returnn_lint.packages.transformers_machinery import GenerationConfig, GenerationMixin, is_within
-from _returnn_lint.support import from_file, if_any, note_gap, note_stage, symbol
+from _returnn_lint.support import from_file, if_any, note_gap, note_stage, plain, symbol
 
 _FILES = "the files of a model"
 # How the name of a class ends, and what its logits score.
@@ -126,12 +126,12 @@ class _Sizes:
 
 
 class _Part(_Unread, torch.nn.Module):
-    _builtins = (torch.nn.Embedding, torch.nn.Linear)
+    _builtins: tuple[type, ...] = (torch.nn.Embedding, torch.nn.Linear)
 
     def __init__(self, sizes: _Sizes) -> None:
         torch.nn.Module.__init__(self)
         self._unknown_parts["weights"] = True
-        vars(self).update(_sizes=sizes, config=sizes.config, _why=sizes.config._why)
+        self.__dict__.update(_sizes=sizes, config=sizes.config, _why=sizes.config._why)
 
     def forward(self, *args: Any, **options: Any) -> Any:
         note_gap(unknown(self._why))
@@ -178,12 +178,13 @@ class UnreadModel(_Part, GenerationMixin):
     def __init__(self, sizes: _Sizes, kind: str = "Model", takes_samples: bool = False) -> None:
         super().__init__(sizes)
         self._head = next((head for head, ends in _HEADS.items() if kind.endswith(ends)), "other")
+        self._is_decoder = kind == "Decoder"
         self._takes_samples = takes_samples
         self.generation_config = GenerationConfig()
 
     def _inner(self, name: str) -> Any:
         if name in _TRUNKS:
-            return UnreadModel(self._sizes)
+            return UnreadModel(self._sizes, "Decoder" if name == "decoder" else "Model")
         if name in ("lm_head", "proj_out"):
             return _Scores(self._sizes)
         return _Embeddings(self._sizes) if name in _EMBEDDINGS else None
@@ -208,15 +209,21 @@ class UnreadModel(_Part, GenerationMixin):
 
     def _outline(self, *args: Any, **options: Any) -> Any:
         options = {name: value for name, value in options.items() if is_unknown(value) or value is not None}
-        given = args[0] if args else _first(options, (*_TEXT_INPUTS, *_SPEECH_INPUTS, *_DECODER_INPUTS, "labels"))
+        given: Any = args[0] if args else _first(options, (*_TEXT_INPUTS, *_SPEECH_INPUTS, *_DECODER_INPUTS, "labels"))
         if self._takes_samples and given is not None:
             check_rank("the model", given, 2, 2, "RuntimeError")
-        if len(args) > 2 or not _has_rank(given, 2, 3):
+        if len(args) > 2 or not _has_rank(given, 2, 3) or self._may_be_codec(given, options):
             return unknown(self._why)
         is_text = _first(options, _TEXT_INPUTS) is given or surely(given.dim() == 2 and not given.is_floating_point())
         self._check_text(options)
         length = given.shape[1] if is_text and {*options} <= _PLAIN_ARGUMENTS else size_from_data()
         return self._outputs(given, length, options)
+
+    def _may_be_codec(self, given: Any, options: dict[str, Any]) -> bool:
+        """A codec for audio and its parts take channels or codebooks as a third axis, and give bare tensors."""
+        if given.dim() != 3 or "inputs_embeds" in options or "input_features" in options:
+            return False
+        return self._is_decoder or not surely(given.is_floating_point()) or surely(plain(given.shape[1]) <= 2)
 
     def _check_text(self, options: dict[str, Any]) -> None:
         if "input_ids" in options:
@@ -228,7 +235,7 @@ class UnreadModel(_Part, GenerationMixin):
     def _outputs(self, given: Any, length: Any, options: dict[str, Any]) -> Any:
         why, width, batch = self._why, self._sizes.width, given.shape[0]
         sources = [each for each in (given, *options.values()) if _has_rank(each, 2, 3)]
-        decoded = _first(options, (*_DECODER_INPUTS, "labels") if self._head == "target" else _DECODER_INPUTS)
+        decoded: Any = _first(options, (*_DECODER_INPUTS, "labels") if self._head == "target" else _DECODER_INPUTS)
         fields: dict[str, Any] = {}
         if self._head == "target" or is_unknown(decoded) or decoded is not None:
             fields["encoder_last_hidden_state"] = _tensor([batch, size_from_data(), width], *sources)
@@ -240,9 +247,7 @@ class UnreadModel(_Part, GenerationMixin):
         if self._head != "none":
             return ModelOutput(why, fields) if self._head == "other" else self._with_scores(fields, hidden, options)
         fields.update(last_hidden_state=hidden, pooler_output=_tensor([batch, width], hidden))
-        # A codec for audio takes three axes, and gives its codes first.
-        may_be_codec = "input_values" in options and given.dim() == 3
-        return ModelOutput(why, fields) if may_be_codec else ModelOutput(why, fields, "last_hidden_state")
+        return ModelOutput(why, fields, "last_hidden_state")
 
     def _with_scores(self, fields: dict[str, Any], hidden: Any, options: dict[str, Any]) -> Any:
         batch, length, _ = hidden.shape
