@@ -76,12 +76,13 @@ class _Installation:
         files = [file for file in names_in(self.path(f"models.{family}"), kind) if file.endswith(".py")]
         return [f"models.{family}.{file[:-3]}" for file in files if "_tf_" not in file and "_flax_" not in file]
 
-    def families_of(self, name: str) -> list[str]:
+    def families_of(self, name: str) -> Any:
         """`Wav2Vec2BertModel` lies in `wav2vec2_bert`, or else in `wav2vec2`."""
         word = name.lower().replace("_", "")
-        folders = names_in(self.path("models"), word[:1])
-        fitting = [each for each in folders if word.startswith((each.replace("_", ""), each.replace("_to_", "2")))]
-        return sorted(fitting, key=len, reverse=True)
+        for shelf in ("", "deprecated."):
+            folders = names_in(self.path("models." + shelf), word[:1])
+            fitting = [each for each in folders if word.startswith((each.replace("_", ""), each.replace("_to_", "2")))]
+            yield from (shelf + each for each in sorted(fitting, key=len, reverse=True))
 
     def homes_of(self, package: str, name: str) -> Any:
         """The modules that may define a name which the package hands on."""
@@ -91,8 +92,8 @@ class _Installation:
         elif package == "":
             for family in self.families_of(name):
                 yield from self.model_files(family, name)
-        elif len(parts) == 2 and parts[0] == "models" and parts[1] != "auto":
-            yield from self.model_files(parts[1], name)
+        elif parts[0] == "models" and len(parts) == 2 + ("deprecated" in parts) and parts[1] != "auto":
+            yield from self.model_files(package.removeprefix("models."), name)
         yield from _HANDED_ON.get(package, ())
 
     def member(self, package: str, name: str) -> Any:
@@ -123,7 +124,7 @@ def source_of_tokenizer(name: str) -> Any:
 
 
 def _is_read(module: str) -> bool:
-    parts = module.split(".")
+    parts = module.replace(".deprecated.", ".").split(".")
     if parts[0] != "models" or len(parts) < 3:
         return module in _READ
     return (
