@@ -334,6 +334,17 @@ def test_a_tokenizer_gives_its_size_and_special_labels():
     assert shapes(code)["weights"]["llm.weight"] == [None, None]
 
 
+def test_a_tokenizer_is_held_against_extern_data():
+    write("llm/tokenizer.json", json.dumps({"added_tokens": [], "model": {"vocab": {"a": 0, "b": 1}}}))
+    code = (
+        LLAMA
+        + SPEECH
+        + 'extern_data["text"]["vocab"] = dict(huggingface_repo_dir="llm", **{"class": "HuggingFaceTokenizer"})\n'
+    )
+    assert said(code + 'extern_data["text"]["dim"] = 2') == []
+    assert said(code) == ["error: the vocabulary of 'text' has 2 labels, but 'dim' is 50"]
+
+
 @each_age
 def test_a_tokenizer_has_the_special_tokens_of_its_class(age):
     write("ear/vocab.json", json.dumps({"<unk>": 0, "<s>": 1, "</s>": 2, "<pad>": 3, "a": 4}))

@@ -297,6 +297,19 @@ def test_a_search_is_held_against_the_training_that_has_not_run():
     assert shown.endswith(" average_renamed last_renamed\n")
 
 
+def test_fine_tuning_is_held_against_the_training_that_has_not_run():
+    recipe(f"""
+        JOB = {JOB!r}
+        where["returnn_root"] = tk.Path({str(RETURNN)!r})
+        first = train(ReturnnConfig({{"backend": "torch"}}, python_prolog=JOB), num_epochs=9)
+        entry = {{"filename": first.output_path("models/epoch.009.pt"), "init_for_train": True}}
+        for labels, expected in (2, []), (3, ["checkpoint-mismatch"]):
+            code = JOB + "make = lambda: parts(labels=%d)" % labels
+            config = ReturnnConfig({{"backend": "torch", "preload_from_files": {{"first": entry}}}}, python_prolog=code)
+            assert rules(train(config)) == expected
+        """)
+
+
 def test_a_training_is_held_against_the_gpu_that_it_asks_for():
     write(
         "wide.txt",

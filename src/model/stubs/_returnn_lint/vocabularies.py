@@ -100,7 +100,10 @@ def allow_absent_files(module: Any) -> None:
 
 def size_in_file(options: Any) -> Any:
     """Of the vocabulary that the options describe. None where its file was not read."""
-    if is_open(options) or not any(is_file(options.get(key)) for key in ("vocab_file", "model_file")):
+    if is_open(options):
+        return None
+    tokenizer = f"{options.get('huggingface_repo_dir')}/tokenizer.json"
+    if not any(map(is_file, (options.get("vocab_file"), options.get("model_file"), tokenizer))):
         return None
     from returnn.datasets.util.vocabulary import Vocabulary
 

@@ -228,8 +228,8 @@ class UnreadModel(_Part, GenerationMixin):
     def _check_text(self, options: dict[str, Any]) -> None:
         if "input_ids" in options:
             _Embeddings(self._sizes)._outline(options["input_ids"])
-        if _has_rank(embeddings := options.get("inputs_embeds"), 3):
-            own, given = self._sizes.width, embeddings.shape[-1]
+        if _has_rank(options.get("inputs_embeds"), 3):
+            own, given = self._sizes.width, options["inputs_embeds"].shape[-1]
             expect("the model", own == given, "takes embeddings of size {}, but gets {}", own, given)
 
     def _outputs(self, given: Any, length: Any, options: dict[str, Any]) -> Any:
