@@ -232,6 +232,16 @@ def test_the_parts_of_an_absent_codec_may_give_tensors():
     assert errors(code + "step = lambda llm, x, text, _: 2 * llm.encoder(x[:, None, :, 0]) * llm.decoder(x)") == []
 
 
+def test_blocks_that_differ_only_in_a_symbol_are_each_checked():
+    code = """
+width = hf.AutoConfig.from_pretrained("team/ear").hidden_size
+block = lambda taken: nn.Sequential(nn.Linear(taken, width), nn.ReLU())
+make = lambda: nn.Sequential(nn.Linear(32, width), *(block(factor * width) for factor in (1, 1, 1, 2)))
+step = lambda llm, x, text, _: llm(x)
+"""
+    assert any(message.startswith("error: 'llm.4.0' takes 2 * hidden_size") for message in said(code))
+
+
 def test_an_absent_model_counts_as_not_checked():
     code = ABSENT.format('hf.AutoModel.from_pretrained("team/ear")')
     [file] = report(write("a.config", JOB + code), *flags())["files"]

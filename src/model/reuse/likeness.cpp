@@ -17,7 +17,7 @@ bool areAlike(const Value& earlier, const Value& later) {
     const python::Unknown& one = earlier.whyUnknown();
     const python::Unknown& other = later.whyUnknown();
     return one.aliases == nullptr && other.aliases == nullptr && one.cause == other.cause && one.where == other.where &&
-           earlier.knownKind() == later.knownKind();
+           earlier.knownKind() == later.knownKind() && earlier.symbolic() == later.symbolic();
 }
 
 bool haveSameForm(const torch::TensorInfo& a, const torch::TensorInfo& b) {
