@@ -6,9 +6,9 @@ import os
 import subprocess
 import tempfile
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import median
 
-from measuring import CHECK, HERE, PROGRAM, measure
+from measuring import CHECK, HERE, PROGRAM, least, measure
 
 DEEP = """\
 #!rnn.py
@@ -54,33 +54,43 @@ def short_batch(config):
     return lengths
 
 
+def after_an_edit(config):
+    """The trees of its modules are in the cache, and its result is not."""
+    with tempfile.TemporaryDirectory() as cache:
+        command = [PROGRAM, "check", "--no-settings", config, "--set"]
+        env = {**os.environ, "XDG_CACHE_HOME": cache}
+        return least([measure(*command, f"edit={run}", runs=1, env=env) for run in range(3)][1:])
+
+
 def against_engine(configs, python):
-    ratios, times = [], []
+    rows = []
     for config in configs:
         with tempfile.TemporaryDirectory() as scratch:
-            script = HERE.parent / "conformance/train_one_batch.py"
-            real = measure(python, script, config, json.dumps(short_batch(config)), runs=1, cwd=scratch)
+            real = measure(python, HERE / "first_step.py", config, json.dumps(short_batch(config)), runs=1, cwd=scratch)
         if real.status == 0:
-            times.append(real.cpu)
-            ratios.append(real.cpu / measure(*CHECK, config, runs=3).cpu)
-    print(f"The engine trained {len(ratios)} of {len(configs)} configs.")
-    if len(ratios) > 1:
-        slow = quantiles(ratios, n=10, method="inclusive")[0]
-        print(f"  median {median(times):.1f} s CPU; ratio {median(ratios):.0f} at the median, {slow:.0f} for 9 in 10")
+            rows.append(
+                (real.cpu, real.cpu / after_an_edit(config).cpu, real.cpu / measure(*CHECK, config, runs=2).cpu)
+            )
+    print(f"The engine trained {len(rows)} of {len(configs)} configs.")
+    if rows:
+        seconds, warm, cold = map(median, zip(*rows, strict=True))
+        print(f"  medians: {seconds:.1f} s CPU; {warm:.0f} times a check after an edit, {cold:.0f} without cache")
 
 
 def one_by_one(configs):
-    costs = [measure(*CHECK, config, runs=1) for config in configs]
-    times = [cost.cpu for cost in costs]
-    print(f"{len(configs)} configs, each a process: median {median(times):.2f} s CPU, at most {max(times):.2f} s")
-    print(
-        f"  memory: median {median(c.megabytes for c in costs):.0f} MB, at most {max(c.megabytes for c in costs):.0f}"
-    )
-    together = measure(*CHECK, "-j1", *configs, runs=1)
-    print(f"  in one process: {together.cpu:.1f} s CPU in place of {sum(times):.1f}")
+    for name, costs in {
+        "after an edit": [after_an_edit(config) for config in configs],
+        "without cache": [measure(*CHECK, config, runs=1) for config in configs],
+    }.items():
+        times, sizes = sorted(cost.cpu for cost in costs), sorted(cost.megabytes for cost in costs)
+        print(f"{len(configs)} configs {name}: median {median(times):.3f} s CPU, at most {times[-1]:.2f} s")
+        most = sizes[len(sizes) * 9 // 10]
+        print(f"  memory: median {median(sizes):.0f} MB, nine in ten {most:.0f}, at most {sizes[-1]:.0f}")
     with tempfile.TemporaryDirectory() as cache:
-        cached = measure(PROGRAM, "check", "--no-settings", *configs, env={**os.environ, "XDG_CACHE_HOME": cache})
-    print(f"  cached: {cached.cpu * 1000:.0f} ms CPU")
+        cached = measure(
+            PROGRAM, "check", "--no-settings", *configs, runs=3, env={**os.environ, "XDG_CACHE_HOME": cache}
+        )
+    print(f"All, unchanged: {cached.cpu * 1000:.0f} ms CPU")
 
 
 def depth():
