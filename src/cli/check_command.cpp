@@ -115,7 +115,7 @@ private:
     }
 
     std::unique_ptr<project::ResultCache> openCache() const {
-        if (!options_.usesCache || readsInput_ || fixes())
+        if (!options_.usesCache || !options_.keepsResults || readsInput_ || fixes())
             return nullptr;
         return std::make_unique<project::ResultCache>(disk_, provesFixes());
     }

@@ -204,7 +204,8 @@ private:
         addText(command, "--stdin-filename", "PATH", "The path that standard input stands for", options_.stdinName);
         command.add_flag_callback(
             "--no-cache", [this] { options_.usesCache = false; }, "Neither read nor write the cache");
-        // For tests, and so left out of the help.
+        // These two are left out of the help. One is for drafts in temporary files, and one for tests.
+        command.add_flag_callback("--no-result-cache", [this] { options_.keepsResults = false; })->group("");
         command.add_flag_callback("--no-shortcuts", [this] { options_.flags.request.takesShortcuts = false; })
             ->group("");
         addValue(command, "--settings", "FILE", "Use this settings file for all configs",

@@ -33,6 +33,7 @@ struct Options {
     bool unsafeFixes = false;
     bool omitsFixes = false;
     bool usesCache = true;
+    bool keepsResults = true;
 };
 
 /// Nothing where the call has been answered already, as for `--help`. Throws `project::Error` for a wrong call.

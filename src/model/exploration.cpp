@@ -1,5 +1,6 @@
 #include "model/exploration.hpp"
 
+#include "model/budget.hpp"
 #include "model/repair.hpp"
 #include "model/worklist.hpp"
 
@@ -82,6 +83,8 @@ private:
         const std::size_t known = result_.verdicts.size();
         if (const Trial* second = runner_.repeatAfter(base(), longer(base().example, moreFrames, job_)))
             note(*second, {.when = When::AtStep, .working = base().example});
+        else if (base().steps > budget.stepsOfKeptCaches)
+            result_.untried.emplace_back();
         for (std::size_t at = known; at < result_.verdicts.size(); ++at)
             result_.verdicts[at].failure.raised.help =
                 "this fails only after a batch of another length, whose sizes a Dim has kept";

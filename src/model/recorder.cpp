@@ -37,6 +37,11 @@ bool isOpenInJob(const Unknown& condition) {
     return condition.cause == Cause::Data || condition.cause == Cause::Environment;
 }
 
+/// What we cannot model after a fault mostly comes from the values that this has left unknown.
+Cause causeOf(const Unknown& gap, const Trial& trial) {
+    return gap.cause == Cause::Unmodelled && trial.firstCertain() != nullptr ? Cause::EarlierError : gap.cause;
+}
+
 /// A check that the code makes itself is no fault under a condition. One that has left a library is.
 bool isOwnCheck(const python::Raised& raised) {
     return raised.isDeliberate && raised.rule.empty();
@@ -56,7 +61,7 @@ bool Recorder::requireKnown(const Value& value) {
     if (!reportsGaps)
         sideGap = sideGap.value_or(Gap{gap->cause, gap->what, gap->where});
     else if (std::ranges::count(trial_.gaps, gap->what, &Gap::what) == 0)
-        trial_.gaps.push_back({gap->cause, gap->what, gap->where});
+        trial_.gaps.push_back({causeOf(*gap, trial_), gap->what, gap->where});
     return false;
 }
 

@@ -144,3 +144,9 @@ def test_a_step_that_stands_in_an_imported_module_is_pointed_out():
     assert [each["help"] for each in found if each["severity"] == "warning"] == [
         "import it by its name: from steps import train_step"
     ]
+
+
+def test_what_a_failed_call_would_have_collected_is_not_missed():
+    code = "def encode(x, taps):\n    model.out(x[..., 1:])\n    taps['a'] = x\n"
+    code += "taps = {}\ny = encode(x, taps)\nx = taps['a']"
+    assert [each["rule"] for each in findings(code)] == ["shape-mismatch"]

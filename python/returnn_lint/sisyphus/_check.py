@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import tempfile
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,15 @@ from returnn_lint import Severity, UsageError
 from returnn_lint._program import finding_from, run_check
 from returnn_lint._progress import progress
 from returnn_lint.sisyphus._checkpoints import awaited_checkpoints
-from returnn_lint.sisyphus._draft import DraftError, Drafts, exports_onnx, runs_returnn, starts_engine
+from returnn_lint.sisyphus._draft import Drafts, exports_onnx, runs_returnn, starts_engine, usable_cores
 from returnn_lint.sisyphus._report import JobFinding, JobReport, Occurrence, counted, merged, remarks
 from returnn_lint.sisyphus._setting import Setting, in_recipe, recipe_folders, setting_of
 
 # What these ask for, a config needs only for rnn.py.
 _RULES_OF_THE_ENGINE = "invalid-backend,missing-global,not-checked"
+
+# The program's replies, and each config with a module that only the recipe has.
+_Outcome = tuple[list[dict[str, Any]], list[tuple[str, str]]]
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,10 @@ class _Call:
 
     setting: Setting
     flags: tuple[str, ...]
+    trainings: frozenset[Path]
+    """The drafts of those whose checkpoints the job waits for."""
+    checkpoints: tuple[str, ...] = field(compare=False)
+    """The flags that name them. Those of another job do no harm."""
 
 
 def check_job(job: Any, *, fail_on: Severity | None = None, arguments: Sequence[str] = ()) -> JobReport:
@@ -53,18 +61,16 @@ def check_jobs(jobs: Iterable[Any], *, fail_on: Severity | None = None, argument
     """Check those of the jobs that run RETURNN."""
     from sisyphus import gs
 
-    flags = ["--no-cache", *arguments]  # The drafts are temporary files.
+    flags = ["--no-result-cache", *arguments]  # The drafts are temporary files.
     flags += [f"--fail-on={fail_on}"] if fail_on else []
     # In the setup's folder, so that the settings file of the setup is found.
     with tempfile.TemporaryDirectory(prefix=".returnn-lint-", dir=gs.BASE_DIR) as scratch:
         drafts = Drafts(Path(scratch))
-        job_of: dict[str, Any] = {}
-        unchecked = []
-        for job in filter(runs_returnn, jobs):
-            try:
-                job_of[str(drafts.make(job, name_of(job)))] = job
-            except DraftError as problem:
-                unchecked.append((name_of(job), str(problem)))
+        wanted = [job for job in jobs if runs_returnn(job)]
+        trainings = [training for job in wanted for training in awaited_checkpoints(job).values()]
+        drafts.make({job._sis_id(): (job, name_of(job)) for job in [*trainings, *wanted]}.values())
+        job_of = {str(config): job for job in wanted if (config := drafts.config_of(job))}
+        unchecked = [(name_of(job), drafts.problem_of(job)) for job in wanted if not drafts.config_of(job)]
         calls = {config: _call_for(job, Path(config), drafts) for config, job in job_of.items()}
         replies, lacking = _run_all(calls, flags)
         findings = merged(_job_finding(each, job_of, scratch) for reply in replies for each in reply["findings"])
@@ -110,35 +116,38 @@ def _call_for(job: Any, config: Path, drafts: Drafts) -> _Call:
     if isinstance(requirements, dict) and requirements.get("gpu"):
         size = requirements.get("gpu_mem")
         flags += [f"--gpu-memory={size}"] if isinstance(size, (int, float)) and size > 0 else []
-    for checkpoint, training in sorted(awaited_checkpoints(job).items()):
-        with suppress(DraftError):
-            flags.append(f"--checkpoint-from={checkpoint}={drafts.of(training, name_of(training))}")
-    return _Call(setting_of(job), tuple(flags))
+    awaited = {path: draft for path, each in awaited_checkpoints(job).items() if (draft := drafts.config_of(each))}
+    checkpoints = tuple(f"--checkpoint-from={path}={draft}" for path, draft in awaited.items())
+    return _Call(setting_of(job), tuple(flags), frozenset(awaited.values()), checkpoints)
 
 
-def _run_all(calls: dict[str, _Call], flags: list[str]) -> tuple[list[dict[str, Any]], list[tuple[str, str]]]:
-    """The replies, and each config with a module that only the recipe has.
-
-    Such a config is checked with the recipe on its path, since a wrapper or a container may put it there.
-    """
+def _run_all(calls: dict[str, _Call], flags: list[str]) -> _Outcome:
     by_call: dict[_Call, list[str]] = {}
     for config, call in calls.items():
         by_call.setdefault(call, []).append(config)
-    replies, lacking = [], []
-    for call, configs in by_call.items():
-        reply = _run(call, configs, flags)
-        missing = [(file["file"], name) for file in reply["files"] for name in file["missing_modules"]]
-        missing = [(config, name) for config, name in missing if any(in_recipe(name))]
-        lacking += [(config, name) for config, name in missing if name not in call.setting.guessed]
-        again = list(dict.fromkeys(config for config, _ in missing))
-        if not again:
-            replies.append(reply)
-            continue
-        path = os.pathsep.join(filter(None, [call.setting.python_path, *recipe_folders()]))
-        replies.append(_run(replace(call, setting=replace(call.setting, python_path=path)), again, flags))
-        if rest := [config for config in configs if config not in again]:
-            replies.append(_run(call, rest, flags))
-    return replies, lacking
+
+    def run_group(configs: list[str]) -> _Outcome:
+        checkpoints = sorted({flag for config in configs for flag in calls[config].checkpoints})
+        return _run_with_recipe(calls[configs[0]], configs, [*flags, *checkpoints])
+
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        outcomes = list(pool.map(run_group, by_call.values()))
+    return [each for replies, _ in outcomes for each in replies], [each for _, lacking in outcomes for each in lacking]
+
+
+def _run_with_recipe(call: _Call, configs: list[str], flags: list[str]) -> _Outcome:
+    """A config that lacks a module of the recipe gets that on its path, since a wrapper may put it there."""
+    reply = _run(call, configs, flags)
+    missing = [(file["file"], name) for file in reply["files"] for name in file["missing_modules"]]
+    missing = [(config, name) for config, name in missing if any(in_recipe(name))]
+    again = list(dict.fromkeys(config for config, _ in missing))
+    if not again:
+        return [reply], []
+    path = os.pathsep.join(filter(None, [call.setting.python_path, *recipe_folders()]))
+    replies = [_run(replace(call, setting=replace(call.setting, python_path=path)), again, flags)]
+    if rest := [config for config in configs if config not in again]:
+        replies.append(_run(call, rest, flags))
+    return replies, [(config, name) for config, name in missing if name not in call.setting.guessed]
 
 
 def _run(call: _Call, configs: list[str], flags: list[str]) -> dict[str, Any]:

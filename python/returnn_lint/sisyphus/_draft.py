@@ -10,16 +10,15 @@ import itertools
 import multiprocessing
 import os
 import sys
+from collections import deque
+from collections.abc import Iterable
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
 from returnn_lint.sisyphus._unfinished import UnfinishedVariables
 
 _MOST_SECONDS = 120
-
-
-class DraftError(Exception):
-    """The job's config could not be written."""
 
 
 def runs_returnn(job: Any) -> bool:
@@ -44,42 +43,65 @@ def starts_engine(config: Path) -> bool:
     return (config.parent.parent / "work/rnn.sh").is_file()
 
 
+def usable_cores() -> int:
+    """A login node has many, and other users too."""
+    return min(len(os.sched_getaffinity(0)), 8)
+
+
 class Drafts:
-    """Each in a folder of its own."""
+    """Each in a folder of its own, which looks like that of the job after `create_files`."""
 
     def __init__(self, folder: Path) -> None:
         self._folders = (folder / str(index) for index in itertools.count())
         self._configs: dict[str, Path] = {}
+        self._problems: dict[str, str] = {}
 
-    def make(self, job: Any, name: str) -> Path:
-        folder = next(self._folders)
-        self._configs[job._sis_id()] = config = _draft(job, folder)
-        (folder / "info").write_text(f"ALIAS: {name}\n", encoding="utf-8")
-        return config
+    def make(self, named_jobs: Iterable[tuple[Any, str]]) -> None:
+        running: deque[tuple[Any, Path, BaseProcess]] = deque()
+        for job, name in named_jobs:
+            if len(running) == usable_cores():
+                self._finish(*running.popleft())
+            folder = next(self._folders)
+            running.append((job, folder, _start(job, name, folder)))
+        while running:
+            self._finish(*running.popleft())
 
-    def of(self, job: Any, name: str) -> Path:
-        return self._configs.get(job._sis_id()) or self.make(job, name)
+    def config_of(self, job: Any) -> Path | None:
+        return self._configs.get(job._sis_id())
+
+    def problem_of(self, job: Any) -> str:
+        """Why it has no config."""
+        return self._problems[job._sis_id()]
+
+    def _finish(self, job: Any, folder: Path, child: BaseProcess) -> None:
+        config = folder / "output" / str(_config_output(job).path)
+        if problem := _wait_for(child, folder) or (not config.is_file() and "create_files wrote no config"):
+            self._problems[job._sis_id()] = problem
+        else:
+            self._configs[job._sis_id()] = config
 
 
-def _draft(job: Any, folder: Path) -> Path:
-    """Makes `folder` look like that of the job after `create_files`, and returns the config in it."""
+def _start(job: Any, name: str, folder: Path) -> BaseProcess:
     for part in ("work", "output"):
         (folder / part).mkdir(parents=True)
+    (folder / "info").write_text(f"ALIAS: {name}\n", encoding="utf-8")
     sys.stdout.flush()
     child = multiprocessing.get_context("fork").Process(target=_write, args=(job, folder))
     child.start()
+    return child
+
+
+def _wait_for(child: BaseProcess, folder: Path) -> str | None:
+    """What went wrong, if anything."""
     child.join(_MOST_SECONDS)
     if child.is_alive():
         child.kill()
         child.join()
-        raise DraftError(f"create_files took more than {_MOST_SECONDS} seconds")
-    if child.exitcode != 0:
-        problem = folder / "problem"
-        raise DraftError(problem.read_text() if problem.exists() else f"create_files ended with {child.exitcode}")
-    config = folder / "output" / str(_config_output(job).path)
-    if not config.is_file():
-        raise DraftError("create_files wrote no config")
-    return config
+        return f"create_files took more than {_MOST_SECONDS} seconds"
+    if child.exitcode == 0:
+        return None
+    problem = folder / "problem"
+    return problem.read_text() if problem.exists() else f"create_files ended with {child.exitcode}"
 
 
 def _write(job: Any, folder: Path) -> None:

@@ -82,10 +82,13 @@ void Frame::addArguments(Arguments& arguments, std::span<Node* const> nodes) {
 Value Frame::call(const Node& node) {
     const Node& callee = operandOf(node);
     BorrowedArguments arguments(in_);
+    const auto invokeWith = [&](const Value& function) {
+        return node.span.inUserCode() ? invokeForUser(callee, function, arguments) : invoke(in_, function, arguments);
+    };
     if (callee.kind != Kind::Attribute) {
         const Value function = eval(callee);
         addArguments(arguments, node.from(1));
-        const Value result = invokeLabelled(callee, function, arguments);
+        const Value result = invokeWith(function);
         static constexpr Name isinstance = "isinstance";
         if (node.children.back()->kind == Kind::Tuple && result.isBool() && !arguments.open &&
             in_.builtin(isinstance).value_or(Value()).isIdentical(function))
@@ -107,7 +110,7 @@ Value Frame::call(const Node& node) {
     }
     if (function.isUnknown() && object.container() != nullptr)
         escape(in_, object, function.whyUnknown());
-    return invokeLabelled(callee, function, arguments);
+    return invokeWith(function);
 }
 
 } // namespace lint::python

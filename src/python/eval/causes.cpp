@@ -1,5 +1,6 @@
 // Labels that lead from the place of an exception to where its cause was written.
 #include "python/eval/frame.hpp"
+#include "python/eval/observer.hpp"
 #include "python/object/classes.hpp"
 #include "python/object/functions.hpp"
 #include "text/words.hpp"
@@ -90,17 +91,21 @@ void Frame::labelArguments(const Node& condition, Raised& raised) const {
     }
 }
 
-Value Frame::invokeLabelled(const Node& callee, const Value& function, const Arguments& arguments) {
-    const Class* type = callee.span.inUserCode() && callee.text != nullptr ? function.as<Class>() : nullptr;
-    if (type == nullptr || type->name() == callee.text->text)
-        return invoke(in_, function, arguments);
+Value Frame::invokeForUser(const Node& callee, const Value& function, const Arguments& arguments) {
     try {
         return invoke(in_, function, arguments);
     } catch (Thrown& thrown) {
-        if (thrown.raised.type == "TypeError" && arguments.span.contains(thrown.raised.where))
+        const Class* type = function.as<Class>();
+        if (type != nullptr && callee.text != nullptr && type->name() != callee.text->text &&
+            thrown.raised.type == "TypeError" && arguments.span.contains(thrown.raised.where))
             thrown.raised.labels.emplace_back(
                 function.origin(),
                 fmt::format("'{}' is the class {}, which comes from here", callee.text->text, type->name()));
+        // The step goes on, and must not miss what the call would have put into a list or dict that it got.
+        if (in_.observer != nullptr && in_.now.catchers == 0 && !in_.isInBranch() && !in_.isLoading()) {
+            const Value gap = in_.makeUnknown({Unknown::Cause::EarlierError, "code that raises " + thrown.raised.type});
+            loseContainers(in_, arguments, gap.whyUnknown());
+        }
         throw;
     }
 }

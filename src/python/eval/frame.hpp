@@ -146,8 +146,8 @@ private:
     // causes.cpp
     void labelOperands(const Node& condition, Raised& raised);
     void labelArguments(const Node& condition, Raised& raised) const;
-    /// Like `invoke`. Where the function refuses the call, and has another name, a label says where it came from.
-    Value invokeLabelled(const Node& callee, const Value& function, const Arguments& arguments);
+    /// Like `invoke`, for a call in the user's code. It prepares an exception for its report.
+    Value invokeForUser(const Node& callee, const Value& function, const Arguments& arguments);
 
     // comprehensions.cpp
     Value comprehension(const Node& node);
