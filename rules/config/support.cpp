@@ -205,6 +205,8 @@ std::vector<std::string_view> missingOptions(const ConfigView& view) {
         needed.insert(needed.end(), {"train", "optimizer"});
     if (isTorch(view) && task == "forward")
         needed.insert(needed.end(), {"forward_step", "forward_callback"});
+    if (isTorch(view) && task == "search")
+        needed.emplace_back("forward_step");
     if (isTorch(view) && isMissing("torch_batching") &&
         isMissing(task == "train" ? "batch_size_train" : "batch_size_dev"))
         needed.emplace_back("batch_size");

@@ -14,12 +14,6 @@ std::string onOneLine(std::string_view code) {
     return text;
 }
 
-std::string reasonFor(const python::Raised& raised) {
-    if (!raised.text.empty())
-        return ": " + raised.text;
-    return raised.condition.empty() ? "" : fmt::format(": it needs `{}`", onOneLine(raised.condition));
-}
-
 } // namespace
 
 Span Entries::placeOf(std::string_view option) const {
@@ -68,7 +62,9 @@ bool Entries::blame(python::Raised& raised) const {
     raised.where = placeOf(lastRead_);
     if (raised.rule.empty()) {
         raised.message = fmt::format("{} stops at {}{}", kind_ == returnn::Engine::Mini ? "MiniReturnn" : "RETURNN",
-                                     inQuotes(lastRead_), reasonFor(raised));
+                                     inQuotes(lastRead_), raised.text.empty() ? "" : ": " + raised.text);
+        if (raised.text.empty() && !raised.condition.empty())
+            raised.help = fmt::format("it checks that `{}`", onOneLine(raised.condition));
         raised.rule = "invalid-global";
         raised.isBare = false;
     }

@@ -63,6 +63,7 @@ private:
                 result_.untried.push_back(goal->place);
         }
         lookForStaleDims();
+        std::ranges::copy(flipper_.undecided(), std::back_inserter(result_.untried));
         // Where every way has gaps, the branches are not what they come from.
         const bool isAnyWhole =
             std::ranges::any_of(result_.typical, [](const auto& each) { return each.trial->gaps.empty(); });

@@ -99,7 +99,7 @@ std::optional<std::int64_t> breakNear(Line line, const Stream& stream, Ranges::R
 
 /// For an equation that a few tries do not break. This either proves it, or finds a length.
 std::optional<std::int64_t> breakAnywhere(const Condition& condition, const Example& example, const std::string& symbol,
-                                          solver::Solver& solver) {
+                                          solver::Solver& solver, python::FunctionRef<void()> noteCut) {
     Line line(condition, example, symbol);
     if (const auto tries = solver::triesThatProveZero(condition.value, symbol, line.start())) {
         for (std::int64_t length = line.start(); length < line.start() + *tries; ++length) {
@@ -108,8 +108,12 @@ std::optional<std::int64_t> breakAnywhere(const Condition& condition, const Exam
         }
         return std::nullopt;
     }
-    if (condition.value.symbols().size() > 1 || solver.queries() >= budget.solverQueries)
+    if (condition.value.symbols().size() > 1)
         return std::nullopt;
+    if (solver.queries() >= budget.solverQueries) {
+        noteCut();
+        return std::nullopt;
+    }
     const auto start = Condition::atLeast(solver::Length::symbol(symbol), line.start());
     const solver::Answer answer = solver.query({opposite(condition), start});
     return answer.possible() && answer.values.contains(symbol) ? std::optional(answer.values.at(symbol)) : std::nullopt;
@@ -204,7 +208,7 @@ std::optional<Example> Flipper::oddLength(const Example& example, const Decision
         return std::nullopt;
     auto length = breakNear({condition, example, symbol}, stream, range);
     if (!length && decision.isRequired && condition.relation == Relation::Zero)
-        length = breakAnywhere(condition, example, symbol, solver_);
+        length = breakAnywhere(condition, example, symbol, solver_, [&] { undecided_.push_back(decision.place); });
     return length && *length <= range.most ? std::optional(withLength(example, stream, *length)) : std::nullopt;
 }
 

@@ -21,6 +21,8 @@ public:
     /// The nearest length of the stream, below or above the example's, from which on a requirement is broken.
     std::optional<std::int64_t> firstTooShort(const Trial& trial, const Stream& stream) const;
     std::optional<std::int64_t> firstTooLong(const Trial& trial, const Stream& stream) const;
+    /// The requirements for which the solver's budget had run out.
+    const std::vector<Span>& undecided() const { return undecided_; }
 
 private:
     std::optional<std::int64_t> firstBeyond(const Trial& trial, const Stream& stream, std::int64_t end) const;
@@ -30,6 +32,7 @@ private:
     const Ranges& ranges_;
     const std::vector<Stream>& streams_;
     solver::Solver solver_;
+    std::vector<Span> undecided_;
 };
 
 /// The symbols of the inputs' lengths in a formula.

@@ -1,5 +1,6 @@
 #include "report/memory.hpp"
 
+#include "model/budget.hpp"
 #include "report/json.hpp"
 #include "report/shapes.hpp"
 #include "report/table.hpp"
@@ -137,6 +138,8 @@ std::string fitText(const MemoryReport& memory, const model::MemoryFit& fit, Byt
         text += "Not even one such sequence fits.\n";
     else if (fit.isBoundByMaxSeqs)
         text += fmt::format("Any batch_size fits, since max_seqs allows only {}.\n", sequences);
+    else if (fit.sequences == model::budget.batchSize)
+        text += fmt::format("Even {} fit. Larger batches were not tried.\n", sequences);
     else if (memory.leadingKey.empty())
         text += fmt::format("The largest max_seqs that fits is {}.\n", fit.sequences);
     else

@@ -150,3 +150,18 @@ def test_what_a_failed_call_would_have_collected_is_not_missed():
     code = "def encode(x, taps):\n    model.out(x[..., 1:])\n    taps['a'] = x\n"
     code += "taps = {}\ny = encode(x, taps)\nx = taps['a']"
     assert [each["rule"] for each in findings(code)] == ["shape-mismatch"]
+
+
+def test_a_search_without_a_step_is_not_passed_in_silence():
+    config = write(
+        "a.config",
+        CONFIG.replace("CODE", "").replace("data, run_ctx", "extern_data") + "extern_data = {'data': {'dim': 4}}\n",
+    )
+    assert "needs 'forward_step'" in lint("check", config, "--task", "search", status=None).stdout
+
+
+def test_memory_does_not_take_its_own_bound_for_the_largest_batch():
+    shown = lint(
+        "memory", write("a.config", CONFIG.replace("CODE", "").replace('"cpu"', '"gpu"')), "--gpu-memory", "80"
+    ).stdout
+    assert "Larger batches were not tried" in shown

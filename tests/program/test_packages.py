@@ -444,6 +444,17 @@ def step(both, x, text, lengths):
     assert [message[:5] for message in said(code + "ENCODED = 32")] == ["error"]
 
 
+def test_a_recurrent_decoder_of_espnet():
+    code = """
+from espnet2.asr.decoder.rnn_decoder import RNNDecoder
+make = lambda: RNNDecoder(50, ENCODED)
+def step(decoder, x, text, lengths):
+    return decoder(x, torch.full_like(lengths, x.shape[1]), text, torch.full_like(lengths, text.shape[1]))[0]
+"""
+    assert said(code + "ENCODED = 32") == []
+    assert [message[:5] for message in said(code + "ENCODED = 16")] == ["error"]
+
+
 def test_the_sample_is_followed_in_full_and_its_checkpoint_is_known():
     sample = ROOT / "samples/speech_llm/speech_llm.config"
     result = report(sample, *flags(), "--min-coverage=100", status=0)

@@ -8,7 +8,13 @@ from torch._arrays import as_array, as_floats, combined, empty_array, leniently,
 
 
 def _method(name: str) -> Any:
-    return lambda a, *args, **kwargs: getattr(as_array(a), name)(*args, **kwargs)
+    def call(a: Any, *args: Any, **kwargs: Any) -> Any:
+        result = getattr(as_array(a), name)(*args, **kwargs)
+        # For these, NumPy has a tensor wrap the result.
+        is_wrapped = name in ("argmax", "argmin", "cumsum") and isinstance(a, torch.Tensor) and not is_unknown(result)
+        return torch.as_tensor(tensor_of(result)) if is_wrapped else result
+
+    return call
 
 
 def _pointwise(function: Any) -> Any:
