@@ -165,3 +165,11 @@ def test_memory_does_not_take_its_own_bound_for_the_largest_batch():
         "memory", write("a.config", CONFIG.replace("CODE", "").replace('"cpu"', '"gpu"')), "--gpu-memory", "80"
     ).stdout
     assert "Larger batches were not tried" in shown
+
+
+@pytest.mark.parametrize("extra, is_told", [("eval(open('size').read())", True), ("torch.load('whole.pt')", False)])
+def test_a_size_from_an_absent_file_leaves_the_checkpoint_known(extra, is_told):
+    model = "def get_model(**_):\n    model = nn.ModuleDict({'out': nn.Linear(40, 5)})\n"
+    model += f"    model.extra = {extra}\n    return model\n"
+    config = write("a.config", CONFIG.replace("CODE", "") + model)
+    assert ("cannot tell" not in lint("check", config, "--checkpoint-from", config, status=None).stderr) == is_told

@@ -97,7 +97,7 @@ def test_hashes_and_written_configs_stay_as_they_were():
         configs = shared, job.returnn_config, search.returnn_config
         before = [sis_hash_helper(each) for each in configs], pickle.dumps(configs)
         untouched = copy.deepcopy(job.returnn_config)
-        assert len(check_jobs([job, search, job]).jobs) == 3
+        assert len(check_jobs([job, search, job]).jobs) == 2
         assert ([sis_hash_helper(each) for each in configs], pickle.dumps(configs)) == before
         assert train(shared) is job
 

@@ -77,11 +77,16 @@ def check_jobs(jobs: Iterable[Any], *, fail_on: Severity | None = None, argument
     files = [file for reply in replies for file in reply["files"]]
     guesses = {file["file"]: _guesses(file, calls[file["file"]].setting) for file in files}
     unreachable = [(name_of(job_of[config]), module) for config, module in lacking]
+    waiting = [file for file in files if calls[file["file"]].trainings and file["model_is_code"]]
+    unpredicted = [
+        (name_of(job_of[file["file"]]), "") for file in waiting if file["stages"].get("checkpoints") != "checked"
+    ]
     layers, checked = (sum(file[key] for file in files) for key in ("layers", "layers_checked"))
     counts = [counted(sum(each.severity == kind for each in findings), kind) for kind in ("error", "warning", "note")]
     summary = [
         f"Checked {counted(len(files), 'job')} ({checked} of {layers} layers): {', '.join(counts)}.",
         *remarks("Could not check {jobs}: {detail}", unchecked),
+        *remarks("For {jobs}, a checkpoint that does not exist yet was not checked in full.", unpredicted),
         *remarks("{jobs} will not find the module '{detail}': the recipe folder is not on sys.path.", unreachable),
         *remarks(
             "Findings fail nothing in {jobs}: before the clone of {detail}, another version is read.",
@@ -137,14 +142,18 @@ def _run_all(calls: dict[str, _Call], flags: list[str]) -> _Outcome:
 
 def _run_with_recipe(call: _Call, configs: list[str], flags: list[str]) -> _Outcome:
     """A config that lacks a module of the recipe gets that on its path, since a wrapper may put it there."""
+    path = os.pathsep.join(filter(None, [call.setting.python_path, *recipe_folders()]))
+    with_recipe = replace(call, setting=replace(call.setting, python_path=path))
+    # The recipe's copy stands in for a package that is not cloned yet. A run without it would only cost time.
+    if any(any(in_recipe(name)) for name in call.setting.awaited_packages):
+        return [_run(with_recipe, configs, flags)], []
     reply = _run(call, configs, flags)
     missing = [(file["file"], name) for file in reply["files"] for name in file["missing_modules"]]
     missing = [(config, name) for config, name in missing if any(in_recipe(name))]
     again = list(dict.fromkeys(config for config, _ in missing))
     if not again:
         return [reply], []
-    path = os.pathsep.join(filter(None, [call.setting.python_path, *recipe_folders()]))
-    replies = [_run(replace(call, setting=replace(call.setting, python_path=path)), again, flags)]
+    replies = [_run(with_recipe, again, flags)]
     if rest := [config for config in configs if config not in again]:
         replies.append(_run(call, rest, flags))
     return replies, [(config, name) for config, name in missing if name not in call.setting.guessed]

@@ -22,6 +22,8 @@ class Setting:
     """The recipe's checkout of the repository that is awaited as RETURNN."""
     guessed: tuple[str, ...]
     """The repositories that are not cloned yet, and for which another version may be read."""
+    awaited_packages: tuple[str, ...]
+    """Those of them that are not RETURNN."""
 
 
 def setting_of(job: Any) -> Setting:
@@ -29,7 +31,8 @@ def setting_of(job: Any) -> Setting:
     copy = next((str(each) for each in in_recipe(engine) if (each / "rnn.py").is_file()), None) if engine else None
     awaited = {name for path in job._sis_inputs if (name := _awaited_repository(path))}
     commit = getattr(job.returnn_root.creator, "commit", None) if engine else None
-    return Setting(_python_path(job), commit, copy, tuple(sorted(awaited if copy else awaited - {engine})))
+    packages = tuple(sorted(awaited - {engine}))
+    return Setting(_python_path(job), commit, copy, tuple(sorted(awaited)) if copy else packages, packages)
 
 
 def recipe_folders() -> list[str]:

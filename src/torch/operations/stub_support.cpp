@@ -209,11 +209,14 @@ Value moduleAttribute(Op& op) {
     op.in.raise(std::move(raised));
 }
 
-/// Whether a value may be a module or a parameter without our knowing.
+/// Whether a value may be a module or a parameter without our knowing. One from an absent file mostly is a size.
 Value isOpaque(Op& op) {
+    using Cause = python::Unknown::Cause;
     const Value value = op.any(0);
-    return Value::ofBool(value.knownKind() == Value::Kind::Unknown && value.container() == nullptr &&
-                         value.whyUnknown().cause != python::Unknown::Cause::Data);
+    if (value.knownKind() != Value::Kind::Unknown || value.container() != nullptr)
+        return Value::ofBool(false);
+    const Cause cause = value.whyUnknown().cause;
+    return Value::ofBool(cause != Cause::Data && (cause != Cause::File || op.flag(1)));
 }
 
 Value setGradMode(Op& op) {
@@ -293,7 +296,7 @@ constexpr Operation stubSupportTable[]{
     {"stubs.call_module", "module / *args **", callModule},
     {"stubs.module_attribute", "module name", moduleAttribute},
     {"stubs.mark_module_class", "cls", markModuleClass},
-    {"stubs.is_opaque", "value", isOpaque},
+    {"stubs.is_opaque", "value may_be_unpickled", isOpaque},
     {"stubs.set_grad_mode", "mode", setGradMode},
     {"stubs.expect_causal_mask", "subject", expectCausalMask},
     {"stubs.note_mode", "is_training", noteMode},

@@ -8,6 +8,7 @@ from _open_files import path_of
 
 import torch
 from torch._stubs import forget
+from torch.nn._module import absent_files
 
 IncompatibleKeys = namedtuple("IncompatibleKeys", ["missing_keys", "unexpected_keys"])
 
@@ -55,7 +56,10 @@ def load(file: Any, map_location: Any) -> Any:
             device = unknown("the device of a checkpoint's tensors")
         return stored_tensor(path, shape, dtype, device, is_parameter)
 
-    return _watched(path, lambda: read_torch(path, make_tensor))
+    content = _watched(path, lambda: read_torch(path, make_tensor))
+    if is_unknown(content):
+        absent_files["pickle"] = True
+    return content
 
 
 def load_safetensors(path: Any, device: Any) -> Any:

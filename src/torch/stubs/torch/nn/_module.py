@@ -20,6 +20,8 @@ from torch.nn.parameter import Buffer, Parameter
 import torch
 
 _global_hooks: dict[Any, Any] = {}
+# Whether torch.load has got a file that is absent, which may hold whole modules.
+absent_files = {"pickle": False}
 
 
 class _Handle:
@@ -167,7 +169,7 @@ class Module:
         elif _surely(name in own["_buffers"]):
             _register(self, "_buffers", name, value, torch.Tensor)
         else:
-            if is_opaque(value):
+            if is_opaque(value, absent_files["pickle"]):
                 own["_unknown_parts"][name] = True
             object.__setattr__(self, name, value)
 
