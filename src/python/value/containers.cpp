@@ -58,6 +58,10 @@ bool isVerySame(const Value& a, const Value& b) {
     return a.isIdentical(b) && a.trace() == b.trace();
 }
 
+bool areSameEntries(const Dict::Entry& a, const Dict::Entry& b) {
+    return isVerySame(a.key, b.key) && isVerySame(a.value, b.value);
+}
+
 const Value& keyOf(const Value& item) {
     return item;
 }
@@ -350,8 +354,10 @@ void Dict::clear(Interpreter& interpreter) {
 }
 
 void Dict::markOpen(Interpreter& interpreter, const Unknown& why) {
+    if (open_ != nullptr)
+        return;
     interpreter.touch(*this);
-    open_ = open_ != nullptr ? open_ : &why;
+    open_ = &why;
 }
 
 std::unique_ptr<Mutable> Dict::snapshot(Interpreter& interpreter) const {
@@ -370,9 +376,7 @@ void Dict::swapContent(Mutable& other) {
 
 bool Dict::hasContentOf(const Mutable& other) const {
     const auto& theirs = static_cast<const Dict&>(other);
-    return open_ == theirs.open_ && std::ranges::equal(entries_, theirs.entries_, [](const Entry& a, const Entry& b) {
-               return isVerySame(a.key, b.key) && isVerySame(a.value, b.value);
-           });
+    return open_ == theirs.open_ && std::ranges::equal(entries_, theirs.entries_, areSameEntries);
 }
 
 /// A variable that only one side has becomes unknown. Such a key of a plain dict is dropped, and the dict is open.
@@ -380,6 +384,9 @@ bool Dict::mergeContent(Interpreter& interpreter, const Mutable& other, const Un
     const auto& theirs = static_cast<const Dict&>(other);
     const Unknown* wasOpen = open_;
     open_ = open_ != nullptr ? open_ : theirs.open_;
+    // An escape in one branch opens all the namespaces of a model, and changes nothing else.
+    if (std::ranges::equal(entries_, theirs.entries_, areSameEntries))
+        return open_ != wasOpen;
     bool changed = false;
     std::vector<Entry> merged;
     const auto keep = [&](Entry entry, const Value& mine, const Value& their) {
