@@ -144,6 +144,9 @@ Trial Job::runOnce(Example example, std::size_t mostSteps, Afterwards afterwards
     runtime_.torch().tape.clearUses();
     const torch::Node first = runtime_.torch().tape.end();
     runtime_.record(trial, describes_);
+    // The recorder must not outlast the trial's values where the analysis is cancelled.
+    const auto stop = [](Runtime* runtime) { runtime->stopRecording(); };
+    const std::unique_ptr<Runtime, decltype(stop)> recording(&runtime_, stop);
     if (reusesCalls_)
         runtime_.recorder().reuseCalls(checkpoint);
     Formulas& formulas = runtime_.formulas();
