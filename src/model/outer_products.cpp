@@ -2,6 +2,7 @@
 
 #include "model/explanation.hpp"
 #include "model/frontend/frontend_objects.hpp"
+#include "python/eval/observer.hpp"
 #include "python/import/importer.hpp"
 
 namespace lint::model {
@@ -38,8 +39,7 @@ void checkOuterProduct(python::Interpreter& in, const python::Function& callee, 
                        const Value& result) {
     if (callee.owner != nullptr || dimsOf(result).size() < 2 || !in.now.span.inUserCode() || isMeant(callee, arguments))
         return;
-    std::vector<Value> given = arguments.positional;
-    std::ranges::transform(arguments.keywords, std::back_inserter(given), &python::Arguments::Keyword::value);
+    const std::vector<Value> given = python::valuesOf(arguments);
     for (auto one = given.begin(); one != given.end(); ++one) {
         for (auto other = one + 1; other != given.end(); ++other) {
             if (!addsDim(*one, *other, result) || !addsDim(*other, *one, result))

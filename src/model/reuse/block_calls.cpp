@@ -2,6 +2,7 @@
 
 #include "model/reuse/result_copy.hpp"
 #include "python/eval/frame.hpp"
+#include "python/eval/observer.hpp"
 
 namespace lint::model {
 namespace {
@@ -14,12 +15,7 @@ bool matchArguments(Likeness& likeness, python::Interpreter& in, const python::A
     const auto name = &python::Arguments::Keyword::name;
     if (earlier.open || later.open || !std::ranges::equal(earlier.keywords, later.keywords, {}, name, name))
         return false;
-    const auto valuesOf = [&](const python::Arguments& arguments) {
-        std::vector<Value> values = arguments.positional;
-        std::ranges::transform(arguments.keywords, std::back_inserter(values), &python::Arguments::Keyword::value);
-        return in.makeTuple(std::move(values));
-    };
-    return likeness.match(valuesOf(earlier), valuesOf(later));
+    return likeness.match(in.makeTuple(python::valuesOf(earlier)), in.makeTuple(python::valuesOf(later)));
 }
 
 } // namespace

@@ -17,13 +17,6 @@ namespace {
 
 using syntax::Passing;
 
-std::vector<Value> valuesOf(const Arguments& arguments) {
-    std::vector<Value> values = arguments.positional;
-    for (const Arguments::Keyword& keyword : arguments.keywords)
-        values.push_back(keyword.value);
-    return values;
-}
-
 /// From the first keyword to the last, as far as they stand together in this order.
 Span keywordsPlace(const Arguments& arguments) {
     Span place;
@@ -225,6 +218,13 @@ void abandonAliases(Interpreter& in, const Value& unknown) {
 }
 
 } // namespace
+
+std::vector<Value> valuesOf(const Arguments& arguments) {
+    std::vector<Value> values = arguments.positional;
+    for (const Arguments::Keyword& keyword : arguments.keywords)
+        values.push_back(keyword.value);
+    return values;
+}
 
 std::map<std::string, Value> Function::captured() const {
     std::map<std::string, Value> values;
