@@ -44,7 +44,7 @@ torch::Detail labelled(std::string_view text, Span place, std::string label) {
 std::vector<torch::Node> nodesWith(const StepView& view, torch::Effect effect) {
     std::vector<torch::Node> nodes;
     for (auto number = static_cast<std::uint32_t>(view.first); torch::Node{number} < view.tape.end(); ++number) {
-        if (view.tape[torch::Node{number}].effect == effect)
+        if (const torch::Record& record = view.tape[torch::Node{number}]; record.effect == effect && !record.isRepeat)
             nodes.push_back(torch::Node{number});
     }
     return nodes;

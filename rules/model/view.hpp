@@ -45,6 +45,7 @@ Finding& addAt(const StepView& view, Reporter& reporter, const torch::Site& site
                const std::vector<torch::Detail>& details, std::string help);
 torch::Detail labelled(std::string_view text, Span place, std::string label);
 /// The records that this trial has made.
+/// Without those that only repeat an earlier block's.
 std::vector<torch::Node> nodesWith(const StepView& view, torch::Effect effect);
 
 } // namespace lint::rules

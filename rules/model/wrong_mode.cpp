@@ -24,10 +24,12 @@ std::vector<torch::StatisticsUpdate> statisticsUpdates(const StepView& view) {
 /// Whether the module has a scale or a bias, and the training does not change them.
 bool isFrozen(const StepView& view, const torch::StatisticsUpdate& update) {
     const std::string* name = view.parts.nameOf(update.site.module);
+    if (name == nullptr)
+        return false;
+    const std::string prefix = *name + ".";
     bool hasWeights = false;
-    for (const model::Parts::Part& part :
-         name != nullptr ? view.parts.parameters() : std::vector<model::Parts::Part>()) {
-        if (!part.name.starts_with(*name + ".") || part.name.find(".running_") != std::string::npos)
+    for (const model::Parts::Part& part : view.parts.parameters()) {
+        if (!part.name.starts_with(prefix) || part.name.find(".running_") != std::string::npos)
             continue;
         const torch::TensorInfo* tensor = torch::tensorIn(part.value);
         const bool isIdle = tensor != nullptr && !update.hasGradients && !view.reached.empty() &&

@@ -38,6 +38,13 @@ void lint::cli::returnFreeMemory() {
     mi_collect(true);
 }
 
+void lint::cli::useLargePages() {
+    mi_option_set_default(mi_option_large_os_pages, 1);
+#if MI_MALLOC_VERSION < 300
+    mi_option_set_default(mi_option_eager_commit_delay, 0);
+#endif
+}
+
 namespace {
 
 [[gnu::constructor]] void serveTreeSitter() {

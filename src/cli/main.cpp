@@ -1,3 +1,4 @@
+#include "cli/allocation.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/predictions.hpp"
@@ -14,6 +15,9 @@ int main(int count, char** arguments) {
         auto options = parseArguments(count, arguments);
         if (!options)
             return Passed;
+        // Such pages are not given back, and a server runs for days.
+        if (options->command != "server")
+            useLargePages();
         lint::config::Request& request = options->flags.request;
         request.trees = options->usesCache && request.takesShortcuts
                             ? lint::project::makeCachedTreeStore()

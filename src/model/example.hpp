@@ -21,9 +21,10 @@ struct Example {
     std::int64_t batchSize = 3;
     std::map<std::string, std::int64_t> lengths; ///< Of the longest sequence, by the input's key.
     std::int64_t epoch = 1;
-    std::int64_t step = 0; ///< Counted over all epochs.
-    bool isEval = false;   ///< A training's step on the dev set.
-    bool isRagged = false; ///< The sequences differ in length, and are not sorted.
+    std::int64_t step = 0;   ///< Counted over all epochs.
+    bool isEval = false;     ///< A training's step on the dev set.
+    bool isRagged = false;   ///< The sequences differ in length, and are not sorted.
+    bool triesBound = false; ///< It is only to show that a length is out of bounds.
     /// By the place of an unknown condition: the one way that is taken there.
     std::map<Span, bool> ways;
     /// By the place where the data picks from a list: the item that it takes, if that is not the first.

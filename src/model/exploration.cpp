@@ -7,6 +7,8 @@
 namespace lint::model {
 namespace {
 
+constexpr std::int64_t framesOfEarlierStep = 24; // Most strides divide it.
+
 bool decidesBy(const Trial& trial, const char* symbol) {
     return std::ranges::any_of(trial.decisions, [&](const Decision& decision) {
         return (decision.formula->inputs & Formula::Epoch) != 0 && (decision.isOpaque() || decision.mentions(symbol));
@@ -21,6 +23,16 @@ bool mindsBatchOfOne(const Trial& trial) {
                return (decision.formula->inputs & Formula::Batch) != 0 &&
                       (decision.isOpaque() || !decision.condition().holds(values));
            });
+}
+
+/// Whether a trial has gone as well as another, whole one.
+bool isLike(const Trial& trial, const Trial& whole) {
+    const auto isOld = [&](const Finding& finding) {
+        return std::ranges::any_of(whole.findings, [&](const Finding& each) {
+            return each.rule == finding.rule && each.span == finding.span;
+        });
+    };
+    return trial.isWhole() && trial.hasReachedStep && !trial.changesState && std::ranges::all_of(trial.findings, isOld);
 }
 
 /// Runs the goals of the worklist in the order of the training, and tells from their trials when each failure is met.
@@ -42,6 +54,7 @@ public:
         result_.typical.push_back({result_.base});
         if (!given && job_.setUp().firstCertain() == nullptr && base().firstCertain() == nullptr && !base().limit)
             vary();
+        job_.undoLastTrial();
         // Where other lengths get past a failure, the ranks were right.
         std::erase_if(result_.verdicts,
                       [](const Verdict& each) { return each.failure.restsOnGuess && each.when < When::AtLengths; });
@@ -55,14 +68,18 @@ private:
 
     void vary() {
         accept(base(), base().example, When::Always);
+        const bool hasFollowed = followFirstStep();
         addOtherBatches();
+        if (const auto single = batchOfOne(); single && !hasFollowed)
+            worklist_.add(*single);
         while (const auto goal = worklist_.next()) {
             if (isMoot(*goal))
                 continue;
             if (!advanceTo(*goal) || !runner_.canRun() || !pursue(*goal))
                 result_.untried.push_back(goal->place);
         }
-        lookForStaleDims();
+        if (!hasFollowed)
+            lookForStaleDims();
         std::ranges::copy(flipper_.undecided(), std::back_inserter(result_.untried));
         // Where every way has gaps, the branches are not what they come from.
         const bool isAnyWhole =
@@ -73,16 +90,35 @@ private:
     }
 
     /// The frontend's dims keep sizes and masks from one step to the next, and some escape its reset.
-    void lookForStaleDims() {
-        constexpr std::int64_t moreFrames = 24; // Most strides divide it.
+    bool mayHaveStaleDims() const {
         const auto isBound = [](const Verdict& each) {
             return each.when == When::TooShort || each.when == When::TooLong;
         };
-        if (!job_.isTraining() || job_.parts().isPlainTorch || !base().isWhole() || base().changesState ||
-            !std::ranges::all_of(result_.verdicts, isBound))
+        return job_.isTraining() && !job_.parts().isPlainTorch && base().isWhole() && !base().changesState &&
+               std::ranges::all_of(result_.verdicts, isBound);
+    }
+
+    /// Has the batch of one, at other lengths, follow the first step. False unless that shows nothing new: each of the
+    /// two changes then needs its own trials, to tell which is to blame.
+    bool followFirstStep() {
+        const Goal goal = batchOfOne().value_or(Goal{.example = base().example});
+        const Example shorter = longer(goal.example, -framesOfEarlierStep, job_);
+        if (!job_.takesShortcuts() || !mayHaveStaleDims() || shorter.lengths == goal.example.lengths)
+            return false;
+        auto next = runner_.runAfter(base(), shorter);
+        if (!next || !isLike(*next, base()))
+            return false;
+        const Trial& trial = runner_.adopt(std::move(*next));
+        accept(trial, goal.example, goal.when);
+        result_.typical.push_back({&trial});
+        return true;
+    }
+
+    void lookForStaleDims() {
+        if (!mayHaveStaleDims())
             return;
         const std::size_t known = result_.verdicts.size();
-        if (const Trial* second = runner_.repeatAfter(base(), longer(base().example, moreFrames, job_)))
+        if (const Trial* second = runner_.repeatAfter(base(), longer(base().example, framesOfEarlierStep, job_)))
             note(*second, {.when = When::AtStep, .working = base().example});
         else if (base().steps > budget.stepsOfKeptCaches)
             result_.untried.emplace_back();
@@ -138,11 +174,14 @@ private:
         addPart(&Example::isRagged, When::WhenRagged);
         addPart(&Example::lengths, When::AtLengths);
         worklist_.add(std::move(other));
-        if (mindsBatchOfOne(base())) {
-            Goal single{.example = usual, .when = When::AtBatchSize, .working = usual};
-            single.example.batchSize = 1;
-            worklist_.add(std::move(single));
-        }
+    }
+
+    std::optional<Goal> batchOfOne() const {
+        if (!mindsBatchOfOne(base()))
+            return std::nullopt;
+        Goal single{.example = base().example, .when = When::AtBatchSize, .working = base().example};
+        single.example.batchSize = 1;
+        return single;
     }
 
     /// Before a later step, the model gets what the earlier ones have left in it. False where the budget forbids that.
@@ -237,7 +276,16 @@ private:
             return failure.isCertain() && failure.decision && !failure.decision->isOpaque() &&
                    failure.decision->formula->value.symbols() == std::set{Example::lengthSymbol(goal.key)};
         });
-        if (found != trial.failures.end() && !isKnown(*found))
+        if (found == trial.failures.end())
+            return;
+        // A trial that has turned another decision may have gone below the bound by chance.
+        std::erase_if(result_.verdicts, [&](const Verdict& each) {
+            const auto length = each.example.lengths.find(goal.key);
+            return goal.when == When::TooShort && each.when == When::AtLengths &&
+                   length != each.example.lengths.end() && length->second <= trial.example.lengths.at(goal.key) &&
+                   !base().has(each.failure) && each.working == goal.working;
+        });
+        if (!isKnown(*found))
             result_.verdicts.push_back({*found, goal.when, trial.example, goal.working, goal.key});
     }
 

@@ -15,7 +15,10 @@ using Relation = Condition::Relation;
 class Line {
 public:
     Line(Condition condition, const Example& example, const std::string& symbol)
-        : condition_(std::move(condition)), values_(example.values()), symbol_(symbol), start_(values_[symbol]) {}
+        : condition_(std::move(condition)), values_(example.values()), symbol_(symbol), start_(values_[symbol]) {
+        std::erase_if(values_,
+                      [used = condition_.value.symbols()](const auto& each) { return !used.contains(each.first); });
+    }
 
     std::int64_t start() const { return start_; }
     bool holdsAt(std::int64_t value) {
@@ -39,17 +42,16 @@ public:
     /// The value from which on the condition fails for good, as where a slice reaches the end of a table.
     std::optional<std::int64_t> upperEnd() {
         constexpr std::int64_t period = 64;
-        const auto holdsFrom = [&](std::int64_t first, std::int64_t last) {
-            std::int64_t count = 0;
-            for (std::int64_t at = first; at < last; ++at)
-                count += holdsAt(at) ? 1 : 0;
-            return count;
+        const auto isThroughout = [&](bool holds, std::int64_t first, std::int64_t last) {
+            while (first < last && holdsAt(first) == holds)
+                ++first;
+            return first == last;
         };
         const auto end = crossing(budget.length);
-        if (!end || holdsFrom(*end, *end + period) > 0 || holdsFrom(budget.length - period, budget.length) > 0)
-            return std::nullopt;
-        const std::int64_t first = std::max(*end - period, start_);
-        return holdsFrom(first, *end) == *end - first ? end : std::nullopt;
+        const bool isEnd = end && isThroughout(false, *end, *end + period) &&
+                           isThroughout(false, budget.length - period, budget.length) &&
+                           isThroughout(true, std::max(*end - period, start_), *end);
+        return isEnd ? end : std::nullopt;
     }
 
 private:

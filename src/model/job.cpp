@@ -2,7 +2,6 @@
 
 #include "model/budget.hpp"
 #include "model/tensors.hpp"
-#include "python/branch/checkpoint.hpp"
 #include "python/object/operations.hpp"
 
 #include <bit>
@@ -44,7 +43,7 @@ std::vector<Value> valuesOf(python::Interpreter& in, const config::FutureCheckpo
 
 Job::Job(Runtime& runtime, const config::Config& config, StepReader reader, bool describes)
     : runtime_(runtime), in_(runtime.interpreter()), reader_(std::move(reader)), describes_(describes),
-      reusesCalls_(config.request().takesShortcuts), isTraining_(taskOf(config) == "train"),
+      takesShortcuts_(config.request().takesShortcuts), isTraining_(taskOf(config) == "train"),
       ranges_(config.options(), isTraining_), limitsBefore_(in_.limitsHit().size()) {
     in_.stepsOfOneRun = budget.stepsOfOneRun;
     in_.stepsInAll = budget.stepsInAll;
@@ -109,10 +108,22 @@ Trial Job::run(Example example, std::size_t mostSteps, Afterwards afterwards) {
     if (trial.hasReachedStep || !usesOwnEngine_ || !trial.failures.empty() || trial.limit)
         return trial;
     usesOwnEngine_ = false;
+    undoLastTrial();
     runtime_.record(setUp_, false);
     startEngine(false);
     runtime_.stopRecording();
     return runOnce(std::move(example), mostSteps, afterwards);
+}
+
+Trial Job::runAfterLast(Example example, std::size_t mostSteps) {
+    const python::Scoped epoch(keptEpoch_, lastExample_.epoch);
+    const python::Scoped step(keptStep_, lastExample_.step);
+    python::Checkpoint checkpoint(in_);
+    return runWithin(checkpoint, std::move(example), mostSteps, Afterwards::Undo);
+}
+
+void Job::undoLastTrial() {
+    lastTrial_.reset();
 }
 
 Trial Job::withOtherRanks(Trial failed, std::size_t mostSteps) {
@@ -133,13 +144,19 @@ Trial Job::withOtherRanks(Trial failed, std::size_t mostSteps) {
 }
 
 Trial Job::runOnce(Example example, std::size_t mostSteps, Afterwards afterwards) {
+    undoLastTrial();
+    Trial trial = runWithin(lastTrial_.emplace(in_), std::move(example), mostSteps, afterwards);
+    lastExample_ = trial.example;
+    return trial;
+}
+
+Trial Job::runWithin(python::Checkpoint& checkpoint, Example example, std::size_t mostSteps, Afterwards afterwards) {
     Trial trial{std::move(example)};
     Example& moment = trial.example;
     moment.step = std::max(moment.step, keptStep_ + 1);
     const python::Scoped limit(in_.stepsOfOneRun, mostSteps);
     const std::size_t stepsBefore = in_.steps();
 
-    python::Checkpoint checkpoint(in_);
     runtime_.torch().joinCheckpoint();
     runtime_.torch().tape.clearUses();
     const torch::Node first = runtime_.torch().tape.end();
@@ -147,7 +164,7 @@ Trial Job::runOnce(Example example, std::size_t mostSteps, Afterwards afterwards
     // The recorder must not outlast the trial's values where the analysis is cancelled.
     const auto stop = [](Runtime* runtime) { runtime->stopRecording(); };
     const std::unique_ptr<Runtime, decltype(stop)> recording(&runtime_, stop);
-    if (reusesCalls_)
+    if (takesShortcuts_)
         runtime_.recorder().reuseCalls(checkpoint);
     Formulas& formulas = runtime_.formulas();
     const Value hasEnded =
@@ -178,8 +195,7 @@ Trial Job::runOnce(Example example, std::size_t mostSteps, Afterwards afterwards
                     })
             .value;
     formulas.takeDecisions();
-    if (afterwards != Afterwards::Undo && (trial.changesState || afterwards == Afterwards::KeepCaches) &&
-        !isSettled.isUnknown()) {
+    if (afterwards != Afterwards::Undo && trial.changesState && !isSettled.isUnknown()) {
         checkpoint.keep();
         keptEpoch_ = moment.epoch;
         keptStep_ = moment.step;
@@ -190,7 +206,7 @@ Trial Job::runOnce(Example example, std::size_t mostSteps, Afterwards afterwards
 void Job::finish(Trial& trial, torch::Node first) {
     const Entries& entries = runtime_.entries();
     trial.decisions = runtime_.formulas().takeDecisions();
-    if (in_.limitsHit().size() > limitsBefore_)
+    if (in_.limitsHit().size() > limitsBefore_ && !trial.hasMetBound())
         trial.limit = {python::Unknown::Cause::Limit, in_.limitsHit().back().message, in_.limitsHit().back().where};
     for (Failure& failure : trial.failures) {
         failure.isAtOption = entries.contains(failure.raised.where) || failure.isAtOption;

@@ -4,6 +4,7 @@
 #include "model/ranges.hpp"
 #include "model/runtime.hpp"
 #include "model/step.hpp"
+#include "python/branch/checkpoint.hpp"
 
 namespace lint::model {
 
@@ -33,12 +34,16 @@ public:
     /// What becomes of the changes that a step makes.
     enum class Afterwards : std::uint8_t {
         Undo,
-        KeepCaches, ///< Like `Keep`, also where only libraries have remembered something.
-        Keep,       ///< Later trials start from them.
-        Repeat,     ///< Like `Keep`, for any number of such steps. What differs between them is unknown.
+        Keep,   ///< Later trials start from them.
+        Repeat, ///< Like `Keep`, for any number of such steps. What differs between them is unknown.
     };
     /// The trial's example is the one that ran: it has all lengths, and lies after the steps that were kept.
     Trial run(Example example, std::size_t mostSteps, Afterwards afterwards = Afterwards::Undo);
+    /// Runs the example as the step after the last trial, with all that libraries have remembered of that.
+    Trial runAfterLast(Example example, std::size_t mostSteps);
+    /// For that, a trial is undone only when the next begins. Whoever wants to see the job's values calls this first.
+    void undoLastTrial();
+    bool takesShortcuts() const { return takesShortcuts_; }
 
 private:
     void build(const config::Config& config);
@@ -47,6 +52,7 @@ private:
     /// The first trial that works with other guesses at the inputs' ranks. Or else the one that gets furthest.
     Trial withOtherRanks(Trial failed, std::size_t mostSteps);
     Trial runOnce(Example example, std::size_t mostSteps, Afterwards afterwards);
+    Trial runWithin(python::Checkpoint& checkpoint, Example example, std::size_t mostSteps, Afterwards afterwards);
     python::Value callDriver(std::string_view method, const std::vector<python::Value>& arguments);
     /// Calls a method of the driver. Unknown where that fails.
     python::Value ask(std::string_view method);
@@ -60,7 +66,7 @@ private:
     python::Interpreter& in_;
     StepReader reader_;
     bool describes_;
-    bool reusesCalls_;
+    bool takesShortcuts_;
     bool isTraining_;
     Ranges ranges_;
     python::Value driver_;
@@ -73,6 +79,8 @@ private:
     std::size_t limitsBefore_ = 0;
     std::int64_t keptEpoch_ = 0; ///< Of the last step that was kept.
     std::int64_t keptStep_ = -1;
+    Example lastExample_;
+    std::optional<python::Checkpoint> lastTrial_;
 };
 
 } // namespace lint::model

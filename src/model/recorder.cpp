@@ -80,6 +80,8 @@ void Recorder::noteFailure(python::Raised raised, bool isAtOption) {
 
 Value Recorder::failed(const Thrown& thrown) {
     noteFailure(thrown.raised);
+    if (trial_.hasMetBound())
+        in_.exceed("the trial has shown what it was for");
     return in_.makeUnknown({Cause::EarlierError, "code that raises " + thrown.raised.type, thrown.raised.where, true});
 }
 

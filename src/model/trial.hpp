@@ -109,6 +109,10 @@ struct Trial {
         const auto found = std::ranges::find_if(failures, &Failure::isCertain);
         return found != failures.end() ? &*found : nullptr;
     }
+    /// Whether the rest of the step is of no interest.
+    bool hasMetBound() const {
+        return example.triesBound && !failures.empty() && failures.back().isCertain() && failures.back().isByDecision();
+    }
     bool isWhole() const { return failures.empty() && gaps.empty() && !limit; }
 };
 

@@ -32,10 +32,15 @@ const Trial& TrialRunner::run(const Example& example) {
 }
 
 const Trial* TrialRunner::repeatAfter(const Trial& trial, const Example& earlier) {
-    if (trial.steps > budget.stepsOfKeptCaches || !canRun() ||
-        !job_.run(earlier, stepsLeft(), Job::Afterwards::KeepCaches).isWhole())
+    if (trial.steps > budget.stepsOfKeptCaches || !canRun() || !job_.run(earlier, stepsLeft()).isWhole())
         return nullptr;
-    return &runAnew(trial.example, Job::Afterwards::Undo);
+    return &adopt(job_.runAfterLast(trial.example, stepsLeft()));
+}
+
+std::optional<Trial> TrialRunner::runAfter(const Trial& trial, const Example& example) {
+    if (trial.steps > budget.stepsOfKeptCaches || !canRun() || &trial != &trials_.back())
+        return std::nullopt;
+    return job_.runAfterLast(example, stepsLeft());
 }
 
 const Trial* TrialRunner::advancePast(const Trial& trial) {

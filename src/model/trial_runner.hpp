@@ -14,8 +14,11 @@ public:
     /// Lets the job go through the trial's step and the next, and keeps what the model makes of them. Gives that next.
     /// Null where the budget has no room for it.
     const Trial* advancePast(const Trial& trial);
-    /// The trial again, as the step after another batch. Nothing may follow it. Null where that cannot be done.
+    /// The trial again, as the step after another batch. Null where that cannot be done.
     const Trial* repeatAfter(const Trial& trial, const Example& earlier);
+    /// The example as the step after a trial, which must be the latest. The result counts only once it is adopted.
+    std::optional<Trial> runAfter(const Trial& trial, const Example& example);
+    const Trial& adopt(Trial trial) { return trials_.emplace_back(std::move(trial)); }
 
 private:
     const Trial& runAnew(const Example& example, Job::Afterwards afterwards);

@@ -80,6 +80,7 @@ void Worklist::addBounds(const Trial& trial, const Example& origin) {
                 continue;
             Goal goal{.example = origin, .when = when, .working = origin, .key = stream.key};
             goal.example.lengths[stream.key] = *length;
+            goal.example.triesBound = true;
             add(std::move(goal));
         }
     }

@@ -54,7 +54,7 @@ Number valueOf(const Factor& factor, const Assignment& values) {
         return found == values.end() ? Number() : found->second;
     }
     const Number left = factor.left.evaluate(values);
-    const Number right = factor.right.evaluate(values);
+    const Number right = factor.right.asConstant() ? factor.right.asConstant() : factor.right.evaluate(values);
     if (!left || !right || *left == lowest)
         return {};
     if (factor.kind == Factor::Kind::Maximum)

@@ -17,8 +17,12 @@ std::string_view spelling(Comparison comparison) {
     return spellings.at(static_cast<std::size_t>(comparison));
 }
 
+Node& Arena::makeLeaf() {
+    return *std::pmr::polymorphic_allocator<>(&nodes_).new_object<Node>();
+}
+
 Node* Arena::make(Kind kind, Span span, std::span<Node* const> children) {
-    Node& node = nodes_.emplace_back();
+    Node& node = makeLeaf();
     node.kind = kind;
     node.span = span;
     node.children = makeChildren(children.size());
@@ -27,15 +31,11 @@ Node* Arena::make(Kind kind, Span span, std::span<Node* const> children) {
 }
 
 std::span<Node*> Arena::makeChildren(std::size_t count) {
-    constexpr std::size_t chunkSize = 512;
     if (count == 0)
         return {};
-    // A chunk never grows past its capacity, so the children never move.
-    if (chunks_.empty() || chunks_.back().capacity() - chunks_.back().size() < count)
-        chunks_.emplace_back().reserve(std::max(chunkSize, count));
-    auto& chunk = chunks_.back();
-    chunk.resize(chunk.size() + count);
-    return std::span(chunk).last(count);
+    Node** children = std::pmr::polymorphic_allocator<>(&nodes_).allocate_object<Node*>(count);
+    std::uninitialized_fill_n(children, count, nullptr);
+    return {children, count};
 }
 
 const Text*& Arena::slotFor(Name text) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <memory_resource>
 #include <span>
 #include <string>
 #include <string_view>
@@ -36,7 +37,7 @@ struct Text {
 /// A view of a string with its hash, for looking up variables and attributes.
 struct Name : std::string_view {
     constexpr Name(std::string_view text) : std::string_view(text), hash(hashOf(text)) {}
-    constexpr Name(const char* text) : Name(std::string_view(text)) {}
+    consteval Name(const char* literal) : Name(std::string_view(literal)) {}
     Name(const std::string& text) : Name(std::string_view(text)) {}
     Name(const Text& text) : std::string_view(text.text), hash(text.hash) {}
 
@@ -194,6 +195,7 @@ struct Node {
 class Arena {
 public:
     Node* make(Kind kind, Span span, std::span<Node* const> children);
+    Node& makeLeaf();
     /// They are all null.
     std::span<Node*> makeChildren(std::size_t count);
     Scope* makeScope() { return &scopes_.emplace_back(); }
@@ -202,11 +204,10 @@ public:
 private:
     const Text*& slotFor(Name text);
 
-    std::deque<Node> nodes_;
     std::deque<Scope> scopes_;
     std::deque<Text> texts_;
-    std::vector<const Text*> interned_; ///< By hash, and at most half full.
-    std::deque<std::vector<Node*>> chunks_;
+    std::vector<const Text*> interned_;         ///< By hash, and at most half full.
+    std::pmr::monotonic_buffer_resource nodes_; ///< And their lists of children.
 };
 
 } // namespace lint::syntax

@@ -142,6 +142,8 @@ public:
         : arena_(arena), bytes_(bytes), file_(file), unpackPostponed_(unpackPostponed) {}
 
     Module run() && {
+        constexpr std::size_t usualBytesOfNode = 8;
+        nodes_.reserve(bytes_.size() / usualBytesOfNode);
         for (std::size_t left = count(); left > 0; --left)
             texts_.push_back(arena_.intern(take(count())));
         Module module{node(0)};
@@ -159,13 +161,14 @@ private:
 
     std::uint64_t number() {
         std::uint64_t value = 0;
-        for (unsigned shift = 0;; shift += 7) {
-            require(!bytes_.empty() && shift < 64);
-            const auto byte = static_cast<unsigned char>(bytes_.front());
-            bytes_.remove_prefix(1);
-            value |= std::uint64_t{byte & 127U} << shift;
-            if (byte < 128)
+        for (std::size_t at = 0;; ++at) {
+            require(at < bytes_.size() && 7 * at < 64);
+            const auto byte = static_cast<unsigned char>(bytes_[at]);
+            value |= std::uint64_t{byte & 127U} << (7 * at);
+            if (byte < 128) {
+                bytes_.remove_prefix(at + 1);
                 return value;
+            }
         }
     }
 
@@ -218,7 +221,9 @@ private:
         if (kind == 0)
             return nullptr;
         require(kind - 1 <= static_cast<std::uint64_t>(Kind::MatchClass) && depth <= 4 * maxNesting);
-        Node& made = *nodes_.emplace_back(arena_.make(static_cast<Kind>(kind - 1), {}, {}));
+        Node& made = arena_.makeLeaf();
+        made.kind = static_cast<Kind>(kind - 1);
+        nodes_.push_back(&made);
         head(made);
         made.children = arena_.makeChildren(count());
         for (Node*& child : made.children)

@@ -10,33 +10,7 @@
 namespace lint::torch {
 namespace {
 
-struct Parameter {
-    std::string_view name;
-    std::string_view type;
-    bool hasDefault = false;
-    bool takesNone = false;
-};
-
-struct Overload {
-    /// Of a text such as `native input:tensor dim=:int? * dtype=:any`.
-    explicit Overload(std::string_view text) : form(takeUntil(text, ' ')) {
-        while (!text.empty()) {
-            std::string_view type = takeUntil(text, ' ');
-            if (type == "*") {
-                positional = parameters.size();
-                continue;
-            }
-            const std::string_view name = takeUntil(type, ':');
-            parameters.push_back({name.substr(0, name.find('=')), type.substr(0, type.find('?')), name.ends_with('='),
-                                  type.ends_with('?')});
-        }
-        positional = std::min(positional, parameters.size());
-    }
-
-    std::string_view form; ///< `native`, `deprecated` or `python`.
-    std::vector<Parameter> parameters;
-    std::size_t positional = SIZE_MAX;
-};
+using Parameter = Overload::Parameter;
 
 /// What the type asks for, where the value is certainly something else. Objects may stand for nearly anything.
 std::string_view unmetType(std::string_view type, const Value& value) {
@@ -163,12 +137,32 @@ std::string_view canonicalKeyword(std::string_view name) {
     return name == "axis" ? "dim" : name == "keepdims" ? "keepdim" : name == "x2" ? "other" : name;
 }
 
-Binding bind(std::string_view overloads, const python::Arguments& arguments, bool isMethod) {
+Overload::Overload(std::string_view text) : form(takeUntil(text, ' ')) {
+    while (!text.empty()) {
+        std::string_view type = takeUntil(text, ' ');
+        if (type == "*") {
+            positional = parameters.size();
+            continue;
+        }
+        const std::string_view name = takeUntil(type, ':');
+        parameters.push_back(
+            {name.substr(0, name.find('=')), type.substr(0, type.find('?')), name.ends_with('='), type.ends_with('?')});
+    }
+    positional = std::min(positional, parameters.size());
+}
+
+std::vector<Overload> parseOverloads(std::string_view text) {
+    std::vector<Overload> overloads;
+    while (!text.empty())
+        overloads.emplace_back(takeUntil(text, '\t'));
+    return overloads;
+}
+
+Binding bind(std::span<const Overload> overloads, const python::Arguments& arguments, bool isMethod) {
     if (arguments.open)
         return {};
     std::optional<Mismatch> best;
-    while (!overloads.empty()) {
-        const Overload overload(takeUntil(overloads, '\t'));
+    for (const Overload& overload : overloads) {
         const bool isOlder = overload.form == "deprecated";
         auto mismatch = Matcher(overload, arguments, isMethod).run();
         if (!mismatch)

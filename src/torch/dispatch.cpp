@@ -151,7 +151,7 @@ Value runEntry(Library& library, const Entry& entry, const Arguments& given, std
 class Function final : public python::Builtin {
 public:
     Function(Library& library, const Entry& entry, std::string_view overloads)
-        : Builtin(entry.native), library_(library), entry_(entry), overloads_(overloads) {}
+        : Builtin(entry.native), library_(library), entry_(entry), overloads_(parseOverloads(overloads)) {}
     std::optional<Value> call(Interpreter&, const Arguments& arguments) override {
         return runCall(library_, entry_, arguments, overloads_, false);
     }
@@ -159,7 +159,7 @@ public:
 private:
     Library& library_;
     const Entry& entry_;
-    std::string_view overloads_;
+    std::vector<Overload> overloads_;
 };
 
 } // namespace
@@ -176,7 +176,7 @@ Value runOperation(Library& library, const Entry& entry, const Arguments& argume
     return runEntry(library, entry, arguments, subject, false);
 }
 
-Value runCall(Library& library, const Entry& entry, const Arguments& arguments, std::string_view overloads,
+Value runCall(Library& library, const Entry& entry, const Arguments& arguments, std::span<const Overload> overloads,
               bool isMethod) {
     Binding binding = bind(overloads, arguments, isMethod);
     // The operation's own checks come first, since they know what an argument is for.

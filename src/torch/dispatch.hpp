@@ -20,8 +20,8 @@ const Entry* findOperation(std::string_view place, std::string_view name);
 Value runOperation(Library& library, const Entry& entry, const python::Arguments& arguments,
                    std::string_view subject = {});
 /// A call from Python, whose arguments must also fit one of PyTorch's `overloads`. See `bind`.
-Value runCall(Library& library, const Entry& entry, const python::Arguments& arguments, std::string_view overloads,
-              bool isMethod);
+Value runCall(Library& library, const Entry& entry, const python::Arguments& arguments,
+              std::span<const Overload> overloads, bool isMethod);
 Value makeFunction(Library& library, const Entry& entry, std::string_view overloads = {});
 /// Checks that a tensor may be changed, as any in-place operation must.
 void requireWritable(const Op& op, const TensorInfo& tensor);

@@ -2,9 +2,12 @@
 
 #include "python/branch/world.hpp"
 #include "torch/autocast.hpp"
+#include "torch/binding.hpp"
 #include "torch/tape.hpp"
 
 namespace lint::torch {
+
+struct Entry;
 
 /// PyTorch, torchaudio and librosa, for one interpreter. It must live for as long as that runs code.
 class Library {
@@ -30,6 +33,8 @@ public:
     void setAutocast(Autocast state) { autocast_.edit(in_) = state; }
     /// Autocast casts each weight once. By its record, the dtype and the mode.
     std::map<std::tuple<Node, DType, Maybe>, Value> castWeights;
+    /// The methods of `Tensor` that have been called, by their names.
+    syntax::NameTable<std::pair<const Entry*, std::vector<Overload>>> methods;
     /// Of the job's Python. Nothing where that is not known.
     std::optional<Version> version() { return Version::parse(versionText()); }
     /// Whether the job's PyTorch certainly has no such name in a module, or in `Tensor`.

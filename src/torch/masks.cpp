@@ -18,7 +18,8 @@ bool holdsPositions(const TensorInfo& tensor) {
         return false;
     std::int64_t next = 0;
     return tensor.last().isTime() && std::ranges::all_of(*tensor.elements, [&](const Value& number) {
-               return number.isInt() && number.trace() == 0 && number.asInt() == next++;
+               return number.isInt() && (number.trace() == 0 || &number == &tensor.elements->back()) &&
+                      number.asInt() == next++;
            });
 }
 

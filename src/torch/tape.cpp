@@ -59,6 +59,7 @@ void Tape::repeat(const TapeMark& from, const TapeMark& to, const Substitution& 
     const auto shifted = [&](Node node) { return static_cast<Node>(static_cast<std::int64_t>(node) + shift); };
     for (auto at = static_cast<std::size_t>(from.records); at < static_cast<std::size_t>(to.records); ++at) {
         Record& record = records_.emplace_back(records_[at]);
+        record.isRepeat = true;
         record.site.module = replaced.module(record.site.module);
         record.memory = replaced.node(record.memory);
         record.versions = replaced.node(record.versions);

@@ -47,6 +47,7 @@ struct Record {
     bool hasDerivative = true;
     bool isConditional = false; ///< It ran under a condition that is not known.
     bool isHeld = false;        ///< Its memory stays until the step has returned, as that of the batch does.
+    bool isRepeat = false;      ///< An earlier block has made one like it, at the same place in the code.
 };
 
 /// One call of `backward`.

@@ -23,8 +23,15 @@ TensorObject& receiver(Call& call) {
 }
 
 Value callMethod(Call& call) {
-    return runCall(receiver(call).library(), *findOperation("Tensor", call.name()), call.arguments,
-                   overloadsOf(std::string("Tensor.").append(call.name())), true);
+    Library& library = receiver(call).library();
+    auto method = library.methods.find(call.name());
+    if (method == library.methods.end()) {
+        auto overloads = parseOverloads(overloadsOf(std::string("Tensor.").append(call.name())));
+        method = library.methods
+                     .try_emplace(std::string(call.name()), findOperation("Tensor", call.name()), std::move(overloads))
+                     .first;
+    }
+    return runCall(library, *method->second.first, call.arguments, method->second.second, true);
 }
 
 /// Gives up all but the dtype.

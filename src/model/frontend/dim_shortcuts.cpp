@@ -21,10 +21,8 @@ TensorShortcuts::Answer TensorShortcuts::hash(const Arguments& given) const {
     const auto base = hasJust(given, 1) ? baseOf(given.positional[0]) : std::nullopt;
     if (!base || extraOf(*base, "kind").isUnknown() || !isSurelyOff(extraOf(*base, "auto_generated")))
         return std::nullopt;
-    const auto call = [&](Name builtin, const Value& value) {
-        return python::invoke(in_, in_.builtin(builtin).value(), {value});
-    };
-    return call("hash", extraOf(*base, "kind").isIdentical(batchKind_) ? emptyTuple_ : call("id", *base));
+    const Value identity = python::ownNumber(reinterpret_cast<std::uintptr_t>(base->object()));
+    return python::hashValue(in_, extraOf(*base, "kind").isIdentical(batchKind_) ? emptyTuple_ : identity);
 }
 
 TensorShortcuts::Answer TensorShortcuts::isBatch(const Arguments& given) const {

@@ -4,12 +4,11 @@
 
 namespace lint::python {
 
-Checkpoint::Checkpoint(Interpreter& in) : in_(in), number_(++in.lastWorld_), mark_(in.heapMark()) {
-    in.checkpoint_ = this;
-}
+Checkpoint::Checkpoint(Interpreter& in)
+    : in_(in), outer_(std::exchange(in.checkpoint_, this)), number_(++in.lastWorld_), mark_(in.heapMark()) {}
 
 Checkpoint::~Checkpoint() {
-    in_.checkpoint_ = nullptr;
+    in_.checkpoint_ = outer_;
     for (const Change& change : changes_)
         change.current->isUntouchedByUser_ = false;
     if (isKept_)

@@ -5,7 +5,8 @@
 namespace lint::python {
 
 /// A state of the interpreter to come back to. When it ends, all changes since its making are undone and all values
-/// that were made since are freed, unless it was told to keep them. There is at most one at a time.
+/// that were made since are freed, unless it was told to keep them. Only the outermost may be, and nothing may change
+/// between the end of an inner one and its own.
 ///
 /// `Mutable`s take part by themselves. Any other place that an older object has for a newer value, such as a cache,
 /// must be named to `Interpreter::restoreLater`, `eraseLater` or `onRollBack` when it is written.
@@ -35,6 +36,7 @@ private:
     std::vector<std::size_t> userChanges() const;
 
     Interpreter& in_;
+    Checkpoint* outer_;
     std::uint32_t number_; ///< Counts as worlds do.
     Interpreter::HeapMark mark_;
     std::vector<Change> changes_;

@@ -57,6 +57,7 @@ void Frame::addArguments(Arguments& arguments, std::span<Node* const> nodes) {
         in_.now.span = node->span;
         if (node->kind == Kind::Keyword) {
             const std::string& name = node->text->text;
+            arguments.keywords.reserve(nodes.size());
             if (hasUnpacked)
                 requireNew(in_, arguments.keywords, name);
             const auto end = std::min(node->span.end, node->span.begin + static_cast<std::uint32_t>(name.size()));

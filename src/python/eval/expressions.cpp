@@ -128,13 +128,18 @@ Value Frame::load(const Node& name) {
 }
 
 Value Frame::loadGlobal(const Node& name) {
+    Interpreter::CachedBuiltin& cached = in_.cachedBuiltin(name.text);
+    if (cached.name == name.text && cached.globals == &globals_ && cached.additions == globals_.additions())
+        return cached.value.at(in_.now.span = name.span);
     if (const Dict::Entry* entry = globals_.find(*name.text, in_.lastPlace(name.text))) {
         in_.doubts += entry->value.isUnknown() && entry->value.whyUnknown().mayBeUnset ? 1 : 0;
         return entry->value;
     }
     in_.now.span = name.span;
-    if (const auto builtin = in_.builtin(*name.text))
+    if (const auto builtin = in_.builtin(*name.text)) {
+        cached = {name.text, &globals_, globals_.additions(), *builtin};
         return builtin->at(name.span);
+    }
     if (Class* type = name.text->text == "__class__" ? enclosingClass() : nullptr)
         return Value::ofObject(*type);
     if (globals_.open() == nullptr)

@@ -87,6 +87,7 @@ void Interpreter::freeSince(const HeapMark& mark) {
     shrink(heap.calls, mark.calls);
     shrink(heap.builtins->entries_, mark.builtins);
     heap.builtins->index_.clear();
+    builtins_.fill({});
     shrink(faults_, mark.faults);
     shrink(limitsHit_, mark.limitsHit);
     keptCalls_ = mark.calls;
@@ -258,7 +259,7 @@ std::optional<Value> Interpreter::builtin(Name name) {
     const auto made = makeBuiltin(*this, name);
     // Not `set`: no branch is to undo this.
     if (made)
-        builtins.entries_.push_back({intern(name), *made});
+        builtins.add({intern(name), *made});
     return made;
 }
 

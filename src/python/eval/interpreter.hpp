@@ -240,6 +240,16 @@ public:
     std::uint16_t& lastPlace(const void* site) {
         return places_[(reinterpret_cast<std::uintptr_t>(site) >> 3U) % places_.size()];
     }
+    /// The builtin that a name in the code has last meant, since its module had no such variable.
+    struct CachedBuiltin {
+        const syntax::Text* name = nullptr;
+        const Dict* globals = nullptr;
+        std::uint32_t additions = 0;
+        Value value;
+    };
+    CachedBuiltin& cachedBuiltin(const syntax::Text* name) {
+        return builtins_[(reinterpret_cast<std::uintptr_t>(name) >> 3U) % builtins_.size()];
+    }
     std::size_t classVersion() const { return classVersion_; }
     void makeClassBody(Dict& members) { members.isNamespace_ = members.isOfClass_ = true; }
 
@@ -343,6 +353,7 @@ private:
     std::array<Class*, static_cast<std::size_t>(Type::Count)> types_{};
     std::vector<CachedMember> members_;
     std::array<std::uint16_t, 8192> places_{};
+    std::array<CachedBuiltin, 512> builtins_{};
     std::size_t classVersion_ = 1;
     std::size_t keptCalls_ = 0; ///< The number of call sites that must outlive their calls.
     std::vector<World*> worlds_;

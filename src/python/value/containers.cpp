@@ -246,11 +246,20 @@ bool Sequence::mergeContent(Interpreter& interpreter, const Mutable& other, cons
 }
 
 const Dict::Entry* Dict::findKey(const Value& key) const {
+    if (key.isStr() && hasPlainKeys_)
+        return find(key.text());
     const auto at = index_.find(key, entries_);
     return at ? &entries_[*at] : nullptr;
 }
 
-const Dict::Entry* Dict::find(Name key) const {
+void Dict::add(const Entry& entry) {
+    entries_.push_back(entry);
+    ++additions_;
+    if (entry.key.isStr())
+        hints_[entry.key.text().hash % hints_.size()] = std::min<std::size_t>(entries_.size(), UINT8_MAX);
+}
+
+const Dict::Entry* Dict::search(Name key) const {
     const auto isSame = [&](const Value& other) { return other.isName(key); };
     if (entries_.size() > namesSearchedUpTo) {
         try {
@@ -296,8 +305,7 @@ void Dict::set(Interpreter& interpreter, const Entry& entry, bool inLiteral) {
     interpreter.touch(*this);
     if (existing == nullptr) {
         interpreter.reserve(entries_.size() + 1, valuesInEntry);
-        entries_.push_back(entry);
-        return;
+        return add(entry);
     }
     constexpr std::size_t mostReplaced = 8;
     const bool replacesTable = !inLiteral && !isNamespace_ && existing->value.isDict() && entry.value.isDict() &&
@@ -368,6 +376,8 @@ std::unique_ptr<Mutable> Dict::snapshot(Interpreter& interpreter) const {
 void Dict::swapContent(Mutable& other) {
     auto& theirs = static_cast<Dict&>(other);
     entries_.swap(theirs.entries_);
+    std::swap(hints_, theirs.hints_);
+    ++additions_;
     shadowed_.swap(theirs.shadowed_);
     index_.swap(theirs.index_);
     std::swap(open_, theirs.open_);
@@ -407,7 +417,9 @@ bool Dict::mergeContent(Interpreter& interpreter, const Mutable& other, const Un
         if (const Entry& entry = theirs.entries_[at]; findIdentical(entry.key, at) == nullptr)
             keep(entry, Value::unbound(), entry.value);
     }
-    entries_ = std::move(merged);
+    entries_.clear();
+    for (const Entry& entry : merged)
+        add(entry);
     index_.clear();
     return changed || open_ != wasOpen;
 }

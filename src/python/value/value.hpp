@@ -4,6 +4,7 @@
 #include "syntax/ast.hpp"
 #include "text/span.hpp"
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -279,7 +280,12 @@ public:
     };
 
     const std::vector<Entry>& entries() const { return entries_; }
-    const Entry* find(Name key) const;
+    const Entry* find(Name key) const {
+        const std::size_t hint = hints_[key.hash % hints_.size()];
+        if (hint == 0)
+            return nullptr;
+        return hint <= entries_.size() && entries_[hint - 1].key.isName(key) ? &entries_[hint - 1] : search(key);
+    }
     /// Looks first at the position where the caller has last found that key, in this dict or in a like one.
     const Entry* find(Name key, std::uint16_t& last) const {
         if (last < entries_.size() && entries_[last].key.isName(key))
@@ -307,6 +313,8 @@ public:
     void clear(Interpreter& interpreter);
     void markOpen(Interpreter& interpreter, const Unknown& why);
     void reserve(std::size_t count) { entries_.reserve(count); }
+    /// Differs after each new key, so that the absence of one can be remembered.
+    std::uint32_t additions() const { return additions_; }
     /// The variables of a module, class or instance. These are never lost as a whole.
     bool isNamespace() const { return isNamespace_; }
 
@@ -319,13 +327,18 @@ protected:
 private:
     friend class Interpreter;
     const Entry* findIdentical(const Value& key, std::size_t likely) const;
+    const Entry* search(Name key) const;
+    void add(const Entry& entry);
 
     std::vector<Entry> entries_;
+    /// By a string's hash: one more than the position at which the last such key was added, or 0 if none ever was.
+    std::array<std::uint8_t, 64> hints_{};
     std::vector<Entry> shadowed_;
     mutable HashIndex index_;
     const Unknown* open_ = nullptr;
     Span origin_;
     const CallSite* madeIn_;
+    std::uint32_t additions_ = 0;
     bool isNamespace_ = false;
     bool hasPlainKeys_ = true; ///< No key has code of its own for comparing.
 };

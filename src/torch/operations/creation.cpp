@@ -147,8 +147,9 @@ Value arange(Op& op) {
         result.shape = {Size(op.in, python::roundedTo(op.in, python::Tracer::Rounding::Up, steps))};
     }
     result.elements = tabulate(result.shape, [&](const Position& position) {
-        return arithmetic(op.in, Operator::Add, start,
-                          arithmetic(op.in, Operator::Mul, step, Value::ofInt(position[0])));
+        // The last one is often taken for a size, as by the history of a causal attention.
+        const Size index = position[0] + 1 == result.last().get() ? result.last() - 1 : Size(position[0]);
+        return arithmetic(op.in, Operator::Add, start, arithmetic(op.in, Operator::Mul, step, index.value()));
     });
     return op.create(std::move(result));
 }

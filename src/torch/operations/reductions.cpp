@@ -114,8 +114,14 @@ template <bool isMaximum>
 TensorInfo extremes(Op& op) {
     const TensorInfo input = op.loose(0);
     requireEntries(op, input);
-    return folded(op, input, input.dtype,
-                  [&](const Value& a, const Value& b) { return extremeOf(op.in, isMaximum, a, b); });
+    // No formula covers the entries that other lengths would bring, so the one that wins keeps its own.
+    const auto isTime = [&](std::size_t axis) { return input.shape[axis].isTime(); };
+    const bool isOverTime = std::ranges::any_of(reducedAxes(op, input), isTime);
+    return folded(op, input, input.dtype, [&](const Value& a, const Value& b) {
+        if (isOverTime && a.isNumber() && b.isNumber())
+            return (a.asFloat() < b.asFloat()) == isMaximum ? b : a;
+        return extremeOf(op.in, isMaximum, a, b);
+    });
 }
 
 Value positions(Op& op) {

@@ -216,7 +216,8 @@ class Module:
     def named_modules(self, memo: Any = None, prefix: str = "", remove_duplicate: bool = True) -> Any:
         modules = walk_modules(self, prefix, remove_duplicate)
         if memo is not None and remove_duplicate:
-            modules = [pair for pair in modules if pair[1] not in memo]
+            skipped = tuple(name + "." if name else "" for name, module in modules if module in memo)
+            modules = [pair for pair in modules if pair[1] not in memo and not pair[0].startswith(skipped)]
             memo.update(module for _, module in modules)
         return _with_unknown_rest(modules, modules)
 
