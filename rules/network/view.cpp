@@ -10,28 +10,28 @@ namespace {
 
 using Words = std::unordered_set<std::string_view>;
 
-/// Every part of every string that could be the path of a layer, leaving out the nets inside.
-void collectMentions(const python::Value& value, int depth, int& budget, Words& words) {
+/// Takes out every part of every string that could be the path of a layer, leaving out the nets inside.
+void dropMentions(const python::Value& value, int depth, int& budget, Words& words) {
     constexpr int deepest = 4;
-    if (--budget < 0 || depth > deepest)
+    if (--budget < 0 || depth > deepest || words.empty())
         return;
     if (value.isStr()) {
         std::string_view text = value.asStr();
-        words.insert(text);
+        words.erase(text);
         for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
             end = text.find_first_of(":/'\"");
-            words.insert(text.substr(0, end));
+            words.erase(text.substr(0, end));
         }
     } else if (value.isListOrTuple()) {
         for (const python::Value& item : value.items())
-            collectMentions(item, depth + 1, budget, words);
+            dropMentions(item, depth + 1, budget, words);
     } else if (value.isDict()) {
         for (const auto& entry : value.asDict().entries()) {
             const std::string_view key = entry.key.isStr() ? entry.key.asStr() : std::string_view();
             const bool net = key == "subnetwork" ||
                              (key == "unit" && entry.value.isDict() && entry.value.asDict().find("class") == nullptr);
             if (!net && key != "class" && key != "activation" && key != "loss")
-                collectMentions(entry.value, depth + 1, budget, words);
+                dropMentions(entry.value, depth + 1, budget, words);
         }
     }
 }
@@ -126,25 +126,30 @@ std::vector<const Declaration*> NetworkView::unused() const {
     std::vector<const Declaration*> found;
     if (!stage.isDefault || std::ranges::all_of(network.declarations, &Declaration::layer) || !isComplete())
         return found;
-    Words mentioned{"output", "end"};
     Words built{""};
     for (const Declaration& each : network.declarations) {
-        int budget = 1000;
-        collectMentions(each.entry->value, 0, budget, mentioned);
         if (each.layer != nullptr)
             built.insert(each.name);
     }
-    for (const char* name : {"search_output_layer", "forward_output_layer", "search_train_network_layers"}) {
-        int budget = 1000;
-        collectMentions(option(name).value_or(python::Value()), 0, budget, mentioned);
-    }
+    Words unmentioned;
     for (const Declaration& each : network.declarations) {
         const std::string& local = each.entry->key.asStr();
-        if (each.layer == nullptr && built.contains(each.scope) && !mentioned.contains(local) &&
+        if (each.layer == nullptr && built.contains(each.scope) && local != "output" && local != "end" &&
             !local.starts_with("extra") && !mayBeSet(each, "only_on_search") && !mayBeSet(each, "only_on_eval") &&
-            !mayBeSet(each, "loss"))
+            !mayBeSet(each, "loss")) {
             found.push_back(&each);
+            unmentioned.insert(local);
+        }
     }
+    for (const Declaration& each : network.declarations) {
+        int budget = 1000;
+        dropMentions(each.entry->value, 0, budget, unmentioned);
+    }
+    for (const char* name : {"search_output_layer", "forward_output_layer", "search_train_network_layers"}) {
+        int budget = 1000;
+        dropMentions(option(name).value_or(python::Value()), 0, budget, unmentioned);
+    }
+    std::erase_if(found, [&](const Declaration* each) { return !unmentioned.contains(each->entry->key.asStr()); });
     return found;
 }
 

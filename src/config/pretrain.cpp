@@ -193,10 +193,10 @@ Value resolveEpochValues(Interpreter& in, const Value& value, const Value& epoch
         return in.makeSequence(value.kind(), std::move(items), value.origin());
     }
     Value result = value;
-    for (std::size_t at = 0; value.isDict() && at < value.asDict().entries().size(); ++at) {
-        if (value.asDict().entries()[at].value.kind() < Value::Kind::Tuple)
+    for (std::size_t at = 0; value.isDict() && at < value.dict()->entries().size(); ++at) {
+        if (value.dict()->entries()[at].value.kind() < Value::Kind::Tuple)
             continue;
-        python::Dict::Entry entry = value.asDict().entries()[at];
+        python::Dict::Entry entry = value.dict()->entries()[at];
         const Value resolved = resolveEpochValues(in, entry.value, epoch);
         if (resolved.isIdentical(entry.value))
             continue;

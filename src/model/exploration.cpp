@@ -50,6 +50,7 @@ public:
         first.batchSize = std::min(first.batchSize, job_.ranges().mostSequences());
         const Trial& trial = runner_.run(given.value_or(first));
         result_.base = given ? &trial : &repair(trial, runner_, flipper_, job_, result_.verdicts);
+        job_.stopDescribingWeights();
         note(base(), {});
         result_.typical.push_back({result_.base});
         if (!given && job_.setUp().firstCertain() == nullptr && base().firstCertain() == nullptr && !base().limit)

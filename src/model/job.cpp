@@ -43,8 +43,9 @@ std::vector<Value> valuesOf(python::Interpreter& in, const config::FutureCheckpo
 
 Job::Job(Runtime& runtime, const config::Config& config, StepReader reader, bool describes)
     : runtime_(runtime), in_(runtime.interpreter()), reader_(std::move(reader)), describes_(describes),
-      takesShortcuts_(config.request().takesShortcuts), isTraining_(taskOf(config) == "train"),
-      ranges_(config.options(), isTraining_), limitsBefore_(in_.limitsHit().size()) {
+      describesWeights_(describes), takesShortcuts_(config.request().takesShortcuts),
+      isTraining_(taskOf(config) == "train"), ranges_(config.options(), isTraining_),
+      limitsBefore_(in_.limitsHit().size()) {
     in_.stepsOfOneRun = budget.stepsOfOneRun;
     in_.stepsInAll = budget.stepsInAll;
     runtime_.usualLength = [this](const Stream& stream) { return ranges_.usualLength(stream, runtime_.streams); };
@@ -230,7 +231,7 @@ void Job::finish(Trial& trial, torch::Node first) {
         std::erase_if(finding.labels, [&](const Label& label) { return entries.contains(label.span); });
     runtime_.stopRecording();
     // A lazy module gets its parameters in the first step.
-    if (describes_ && hasModel_)
+    if (describesWeights_ && hasModel_ && (&trial != &setUp_ || !canStep_))
         describeWeights(trial);
 }
 

@@ -43,6 +43,8 @@ public:
     Trial runAfterLast(Example example, std::size_t mostSteps);
     /// For that, a trial is undone only when the next begins. Whoever wants to see the job's values calls this first.
     void undoLastTrial();
+    /// Once the trial that describes the model has run.
+    void stopDescribingWeights() { describesWeights_ = false; }
     bool takesShortcuts() const { return takesShortcuts_; }
 
 private:
@@ -66,6 +68,7 @@ private:
     python::Interpreter& in_;
     StepReader reader_;
     bool describes_;
+    bool describesWeights_;
     bool takesShortcuts_;
     bool isTraining_;
     Ranges ranges_;

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 namespace lint::returnn::facts {
 namespace {
@@ -20,12 +21,15 @@ std::vector<Period> periodsWith(std::string_view section, std::string_view key, 
 
 std::vector<Period> periodsOfParameter(const Subject& subject) {
     std::vector<Period> periods;
+    std::map<std::string_view, std::vector<Line>> signatures; // Each version of a class has much the same bases.
     for (const Line& type : linesOf(File::Returnn, sectionOf(subject.family), subject.owner)) {
         const std::vector<std::string_view> fields = split(type.rest, '\t');
         for (const std::string_view owner : split(fields.at(2), ' ')) {
             if (hasWord(fields.at(3), fmt::format("{}.{}", owner, subject.name)))
                 continue;
-            for (Line line : linesOf(File::Returnn, "signatures", owner)) {
+            if (!signatures.contains(owner))
+                signatures[owner] = linesOf(File::Returnn, "signatures", owner);
+            for (Line line : signatures[owner]) {
                 const Period both{std::max(type.period.since, line.period.since),
                                   std::min(type.period.until, line.period.until)};
                 if (takeUntil(line.rest, '\t') == subject.name && both.since < both.until &&

@@ -54,6 +54,10 @@ std::vector<std::string_view> keysAt(Edition edition, std::string_view section) 
     return sorted(std::move(keys));
 }
 
+char markOf(std::string_view name) {
+    return name.empty() ? '\0' : static_cast<char>(name.front() + 7 * name.back() + 31 * name.size());
+}
+
 /// On the day of a change, both its old and its new line hold. A parameter is then taken if either takes it, and
 /// needed only if both need it.
 void addParameters(Class& result, std::string_view owner, std::string_view filled, Edition edition) {
@@ -67,10 +71,12 @@ void addParameters(Class& result, std::string_view owner, std::string_view fille
         if (isIn(filled))
             parameter.defaultValue = "...";
         const auto known = std::ranges::find(result.parameters, parameter.name, &Parameter::name);
-        if (known == result.parameters.end())
+        if (known == result.parameters.end()) {
             result.parameters.push_back(parameter);
-        else if (known->owner == owner && known->defaultValue.empty())
+            result.marks += markOf(parameter.name);
+        } else if (known->owner == owner && known->defaultValue.empty()) {
             *known = parameter;
+        }
     }
 }
 
@@ -114,9 +120,12 @@ bool Parameter::hasPlainDefault() const {
 }
 
 const Parameter* Class::parameter(std::string_view parameterName) const {
-    const auto found =
-        std::ranges::find_if(parameters, [&](const Parameter& each) { return isSameWord(each.name, parameterName); });
-    return found == parameters.end() ? nullptr : &*found;
+    const char mark = markOf(parameterName);
+    for (std::size_t at = marks.find(mark); at != std::string::npos; at = marks.find(mark, at + 1)) {
+        if (parameters[at].name == parameterName)
+            return &parameters[at];
+    }
+    return nullptr;
 }
 
 std::string_view sectionOf(Family family) {

@@ -29,6 +29,7 @@ struct Class {
     std::vector<Parameter> parameters;   ///< Of `__init__`, and of those to which it forwards `**kwargs`.
     std::string_view withheld;           ///< The `Base.parameter`s that it gives itself, separated by spaces.
     bool open = false;                   ///< Further keywords are accepted.
+    std::string marks; ///< A small hash of each parameter's name, since a layer looks up all its options.
 
     const Parameter* parameter(std::string_view parameterName) const;
 };

@@ -117,8 +117,8 @@ void DimStore::remember(DimOp op, const Dim& dim, const Dim& operand, const Dim&
 }
 
 DimId DimStore::root(DimId id) const {
-    while (nodes_.at(id).sameAs != noId)
-        id = nodes_[id].sameAs;
+    for (DimId next = id; next != noId; next = nodes_[id].sameAs)
+        id = next;
     return id;
 }
 

@@ -5,7 +5,10 @@
 namespace lint {
 
 std::string absolutePath(std::string_view path, std::string_view folder) {
-    std::string result = (std::filesystem::path(folder) / path).lexically_normal().string();
+    // Configs ask for thousands of paths, nearly all of which are as they should be.
+    const bool isNormal = path.starts_with('/') && path.find("/.") == path.npos && path.find("//") == path.npos;
+    std::string result =
+        isNormal ? std::string(path) : (std::filesystem::path(folder) / path).lexically_normal().string();
     if (result.size() > 1 && result.back() == '/')
         result.pop_back();
     return result;

@@ -32,7 +32,9 @@ std::uint32_t columnsOf(char byte, ColumnUnit unit) {
 
 SourceFile::SourceFile(std::string path, std::string text)
     : path_(std::move(path)), text_(std::move(text)), lineStarts_{0} {
-    for (std::size_t at = 0; at < text_.size(); ++at) {
+    const bool hasReturns = text_.find('\r') != std::string::npos;
+    const auto next = [&](std::size_t from) { return hasReturns ? from : text_.find('\n', from); };
+    for (std::size_t at = next(0); at < text_.size(); at = next(at + 1)) {
         if (text_[at] == '\n' || (text_[at] == '\r' && text_[at + 1] != '\n'))
             lineStarts_.push_back(static_cast<std::uint32_t>(at + 1));
     }

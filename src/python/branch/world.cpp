@@ -5,6 +5,7 @@
 #include "python/object/classes.hpp"
 
 #include <algorithm>
+#include <memory_resource>
 #include <unordered_set>
 
 namespace lint::python {
@@ -168,7 +169,8 @@ Value aliasOf(Interpreter& interpreter, const Unknown& why, std::vector<Value> a
 
 void escape(Interpreter& interpreter, const Value& value, const Unknown& why) {
     std::vector<Value> pending{value};
-    std::unordered_set<const void*> seen;
+    std::pmr::monotonic_buffer_resource room; // A search in Python may let a whole model escape in each round.
+    std::pmr::unordered_set<const void*> seen(&room);
     const auto add = [&](const Value& part) {
         interpreter.charge();
         if (canLeadToChange(part))
