@@ -25,6 +25,7 @@ FUNCTIONS = {
     "tensor/tensor.py": "__init__ " + TENSOR,
     "tensor/_tensor_extra.py": TENSOR,
     "torch/frontend/_backend.py": "get_dtype_name_raw",
+    "frontend/module.py": "named_modules named_parameters",
     "frontend/_utils.py": "get_backend_from_tensors",
 }
 

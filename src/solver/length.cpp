@@ -48,18 +48,37 @@ std::strong_ordering order(const std::vector<Factor>& a, const std::vector<Facto
     return a.size() <=> b.size();
 }
 
-Number valueOf(const Factor& factor, const Assignment& values) {
+/// `lowest` stands for no value here, since the search for lengths spends its time in these two.
+std::int64_t valueOf(const Length& length, const Assignment& values);
+
+std::int64_t valueOf(const Factor& factor, const Assignment& values) {
     if (factor.kind == Factor::Kind::Symbol) {
-        const auto found = values.find(factor.name);
-        return found == values.end() ? Number() : found->second;
+        const auto found = std::ranges::find(values, factor.name, &Assignment::value_type::first);
+        return found == values.end() ? lowest : found->second;
     }
-    const Number left = factor.left.evaluate(values);
-    const Number right = factor.right.asConstant() ? factor.right.asConstant() : factor.right.evaluate(values);
-    if (!left || !right || *left == lowest)
-        return {};
+    const std::int64_t left = valueOf(factor.left, values);
+    const std::int64_t right = factor.right.asConstant().value_or(lowest) != lowest ? factor.right.constantPart()
+                                                                                    : valueOf(factor.right, values);
+    if (left == lowest || right == lowest)
+        return lowest;
     if (factor.kind == Factor::Kind::Maximum)
-        return std::max(*left, *right);
-    return *right == 0 ? Number() : floorOf(*left, *right);
+        return std::max(left, right);
+    return right == 0 ? lowest : floorOf(left, right);
+}
+
+std::int64_t valueOf(const Length& length, const Assignment& values) {
+    std::int64_t sum = length.isKnown() ? length.constantPart() : lowest;
+    for (const Term& term : length.terms()) {
+        std::int64_t product = term.coefficient;
+        for (const Factor& factor : term.factors) {
+            const std::int64_t value = valueOf(factor, values);
+            if (value == lowest || __builtin_mul_overflow(product, value, &product))
+                return lowest;
+        }
+        if (sum == lowest || __builtin_add_overflow(sum, product, &sum))
+            return lowest;
+    }
+    return sum;
 }
 
 bool rises(const Factor& factor) {
@@ -110,8 +129,10 @@ std::optional<std::int64_t> Length::asConstant() const {
 }
 
 const std::vector<Term>& Length::terms() const {
+    if (terms_)
+        return *terms_;
     static const std::vector<Term> none;
-    return terms_ ? *terms_ : none;
+    return none;
 }
 
 std::set<std::string> Length::symbols() const {
@@ -128,14 +149,8 @@ std::set<std::string> Length::symbols() const {
 }
 
 std::optional<std::int64_t> Length::evaluate(const Assignment& values) const {
-    Number sum = known_ ? constant_ : Number();
-    for (const Term& term : terms()) {
-        Number product = term.coefficient;
-        for (const Factor& factor : term.factors)
-            product = times(product, valueOf(factor, values));
-        sum = plus(sum, product);
-    }
-    return sum;
+    const std::int64_t value = valueOf(*this, values);
+    return value == lowest ? asConstant() : value;
 }
 
 bool Length::isRising() const {

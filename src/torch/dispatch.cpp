@@ -23,7 +23,7 @@ Registry makeRegistry() {
             return;
         const std::string_view name = place->second.native.name;
         place->second.casting = isInPlace ? CastPolicy() : castPolicyOf(name);
-        place->second.keeping = keepingOf(name.substr(0, name.size() - (isInPlace ? 1 : 0)));
+        place->second.keeping = isInPlace ? entries.at(key.substr(0, key.size() - 1)).keeping : keepingOf(name);
     };
     // Names that are written out come first. Which of the derived ones PyTorch has is for its list of names to say.
     for (const bool isInPlace : {false, true}) {

@@ -47,9 +47,10 @@ bool replaceText(Value& text, const Value& given) {
 } // namespace
 
 TensorShortcuts::TensorShortcuts(python::Interpreter& in, const python::Dict& parts)
-    : FrontendObjects(in, parts), backend_(entryOf(&parts, "backend")), torch_(entryOf(&parts, "torch")),
-      like_(entryOf(&parts, "like")), cpuName_(entryOf(&parts, "cpu")), gpuName_(entryOf(&parts, "cuda")),
-      emptyTuple_(in.makeTuple({})) {}
+    : FrontendObjects(in, parts), module_(entryOf(&parts, "Module").as<python::Class>()),
+      parameter_(entryOf(&parts, "Parameter").as<python::Class>()), backend_(entryOf(&parts, "backend")),
+      torch_(entryOf(&parts, "torch")), like_(entryOf(&parts, "like")), cpuName_(entryOf(&parts, "cpu")),
+      gpuName_(entryOf(&parts, "cuda")), emptyTuple_(in.makeTuple({})) {}
 
 bool TensorShortcuts::isMirrored(const Value& function) const {
     const auto* code = function.as<python::Function>();
@@ -104,6 +105,8 @@ void TensorShortcuts::attachOne(std::string_view name, python::Function& functio
         {"device", &TensorShortcuts::device},
         {"transposed", &TensorShortcuts::transposed},
         {"check", &TensorShortcuts::check},
+        {"named_modules", &TensorShortcuts::namedModules},
+        {"named_parameters", &TensorShortcuts::namedParameters},
     };
     const auto* found = std::ranges::find(table, name, &std::pair<std::string_view, Method>::first);
     if (found == std::end(table))

@@ -5,14 +5,15 @@
 
 namespace lint::model {
 
-/// The hot methods of RETURNN's `Dim` and `Tensor`, in C++. Each answers only where all is in order and usual, and
-/// leaves the rest to RETURNN's own code, which so decides every refusal and whatever differs between releases.
+/// The hot methods of RETURNN's `Dim`, `Tensor` and `Module`, in C++. Each answers only where all is in order and
+/// usual, and leaves the rest to RETURNN's own code, which so decides every refusal and whatever differs between
+/// releases.
 class TensorShortcuts : FrontendObjects {
 public:
     using Value = python::Value;
 
-    /// `parts` has the classes `Dim` and `Tensor`, the `backend` of torch, the `batch_kind` of dims, `torch`,
-    /// `like` of operators.py, and RETURNN's names of the devices `cpu` and `cuda`.
+    /// `parts` has the classes `Dim`, `Tensor`, `Module` and `Parameter`, the `backend` of torch, the `batch_kind` of
+    /// dims, `torch`, `like` of operators.py, and RETURNN's names of the devices `cpu` and `cuda`.
     TensorShortcuts(python::Interpreter& in, const python::Dict& parts);
 
     /// Takes a dict with a list of functions for each name in the table of tensor_shortcuts.cpp. One whose code is not
@@ -66,6 +67,13 @@ private:
     Answer apply(const Arguments& given) const;
     Answer commonTemplate(const Arguments& given) const;
 
+    // module_shortcuts.cpp
+    bool canWalk(const Value& module) const;
+    Answer namedModules(const Arguments& given) const;
+    Answer namedParameters(const Arguments& given) const;
+
+    const python::Class* module_;
+    const python::Class* parameter_;
     Value backend_;
     Value torch_;
     Value like_;

@@ -17,10 +17,14 @@ Value joinedName(Interpreter& in, const Value& prefix, const Value& name) {
     return prefix.asStr().empty() ? name : in.makeStr(prefix.asStr() + "." + name.asStr());
 }
 
-/// A copy, since code may run while they are visited.
-std::vector<python::Dict::Entry> entriesOf(Interpreter& in, const Value& module, python::Name table) {
-    const Value found = python::attributeOf(in, module, table);
-    return found.dict() != nullptr ? found.dict()->entries() : std::vector<python::Dict::Entry>();
+/// By position, since code may run while they are visited.
+void forEachEntry(Interpreter& in, const Value& module, python::Name table,
+                  python::FunctionRef<void(const Value& name, const Value& part)> visit) {
+    const python::Dict* found = python::attributeOf(in, module, table).dict();
+    for (std::size_t at = 0; found != nullptr && at < found->entries().size(); ++at) {
+        in.charge();
+        visit(Value(found->entries()[at].key), Value(found->entries()[at].value));
+    }
 }
 
 class ModuleWalk {
@@ -32,10 +36,10 @@ public:
         if (isUnique_ && !seen_.insert(module.object()).second)
             return;
         found.push_back(in_.makeTuple({prefix, module}));
-        for (const python::Dict::Entry& entry : entriesOf(in_, module, "_modules")) {
-            if (isKnownPart(entry.value))
-                visit(entry.value, joinedName(in_, prefix, entry.key));
-        }
+        forEachEntry(in_, module, "_modules", [&](const Value& name, const Value& part) {
+            if (isKnownPart(part))
+                visit(part, joinedName(in_, prefix, name));
+        });
     }
 
     std::vector<Value> found;
@@ -58,11 +62,10 @@ Value tensorsOfModules(Op& op) {
     std::unordered_set<const python::Object*> seen;
     std::vector<Value> found;
     for (const Value& pair : op[0].items()) {
-        for (const python::Dict::Entry& entry : entriesOf(op.in, pair.items().at(1), op[1].text())) {
-            if (entry.value.isUnknown() ||
-                (!entry.value.isNone() && (seen.insert(entry.value.object()).second || !isUnique)))
-                found.push_back(op.in.makeTuple({joinedName(op.in, pair.items().at(0), entry.key), entry.value}));
-        }
+        forEachEntry(op.in, pair.items().at(1), op[1].text(), [&](const Value& name, const Value& part) {
+            if (part.isUnknown() || (!part.isNone() && (seen.insert(part.object()).second || !isUnique)))
+                found.push_back(op.in.makeTuple({joinedName(op.in, pair.items().at(0), name), part}));
+        });
     }
     return op.in.makeList(std::move(found));
 }
@@ -74,14 +77,14 @@ void setModes(Interpreter& in, const Value& module, const Value& mode, const Val
     if (const python::Dict::Entry* earlier = own.find("training");
         earlier == nullptr || !earlier->value.isIdentical(mode))
         own.set(in, "training", mode);
-    for (const python::Dict::Entry& entry : entriesOf(in, module, "_modules")) {
-        const python::Instance* child = isKnownPart(entry.value) ? entry.value.instance() : nullptr;
+    forEachEntry(in, module, "_modules", [&](const Value&, const Value& part) {
+        const python::Instance* child = isKnownPart(part) ? part.instance() : nullptr;
         if (child != nullptr && child->itsClass().member("train").isIdentical(train) &&
             child->attributes().find("train") == nullptr)
-            setModes(in, entry.value, mode, train);
+            setModes(in, part, mode, train);
         else if (child != nullptr)
-            python::invoke(in, python::attributeOf(in, entry.value, "train"), {mode});
-    }
+            python::invoke(in, python::attributeOf(in, part, "train"), {mode});
+    });
 }
 
 Value setMode(Op& op) {

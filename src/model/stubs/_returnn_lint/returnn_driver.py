@@ -27,17 +27,6 @@ from _returnn_lint.support import (
 _FROM_ENGINE = ("seq_tag", "seq_idx", "epoch", "num_seqs", "complete_frac")
 
 
-def _frontend_modules(model: Any) -> list[Any]:
-    """What `named_modules()` gives, in a third of its time."""
-    found, seen, module_class = [("", model)], {id(model)}, rf.Module
-    for prefix, module in found:
-        for name, part in known_vars(module).items():
-            if isinstance(part, module_class) and id(part) not in seen:
-                seen.add(id(part))
-                found.append((f"{prefix}.{name}" if prefix else name, part))
-    return found
-
-
 class Driver(BaseDriver):
     def start(self) -> bool:
         version = get_global_config().int("behavior_version", None)
@@ -167,10 +156,10 @@ class Driver(BaseDriver):
     def _has_unknown_parts(self) -> bool:
         if isinstance(self.model, torch.nn.Module):
             return super()._has_unknown_parts()
-        return any(known_vars(each) is not vars(each) for _, each in _frontend_modules(self.model))
+        return any(known_vars(each) is not vars(each) for each in self.model.modules())
 
     def modules(self) -> Any:
-        found = [] if self.model is self.torch_model else _frontend_modules(self.model)
+        found = [] if self.model is self.torch_model else list(self.model.named_modules())
         for name, module in self.torch_model._known_modules():
             inner = module.__dict__.get("_rf_module")
             found.append((name, module if inner is None else inner))

@@ -2,7 +2,7 @@
 from types import SimpleNamespace
 from typing import Any
 
-from returnn.frontend import _utils
+from returnn.frontend import Module, Parameter, _utils
 from returnn.tensor import Dim, Tensor
 from returnn.torch.frontend import TorchBackend
 
@@ -52,9 +52,12 @@ def install() -> None:
         "common_template": of(Tensor, "get_common_data"),
         "dtype_name": of(TorchBackend, "get_dtype_name_raw"),
         "common_backend": [_utils.get_backend_from_tensors],
+        "named_modules": of(Module, "named_modules"),
+        "named_parameters": of(Module, "named_parameters"),
         "result_like": [_like],
         "is_plain": [_is_plain],
         "apply": [_apply],
     }
     parts = {"Dim": Dim, "Tensor": Tensor, "backend": TorchBackend, "batch_kind": Dim.Types.Batch, "torch": torch}
+    parts.update(Module=Module, Parameter=Parameter)
     speed_up({**parts, "like": _like, "cpu": _name_of("cpu"), "cuda": _name_of("cuda")}, functions)
