@@ -11,22 +11,12 @@ bool isNamed(const syntax::Node* node, std::string_view name) {
     return node != nullptr && node->text != nullptr && node->text->text == name;
 }
 
-/// Whether the call is like `Dim(4, name="beam0")`, for an option such as `beam_size`.
-bool makesDimFor(const syntax::Node& call, std::string_view option) {
-    const syntax::Node& last = *call.children.back();
-    if (!isNamed(call.children[0], "Dim") || call.children.size() != 3 || !isNamed(&last, "name") ||
-        last.kind != Kind::Keyword || !(option.ends_with("_size") || option.ends_with("_dim")))
-        return false;
-    const syntax::Node& name = last[0].kind == Kind::FString && !last[0].children.empty() ? last[0][0] : last[0];
-    return name.kind == Kind::Str && name.text->text.starts_with(option.substr(0, option.rfind('_')));
-}
-
-/// What the code gives to a variable, attribute, keyword or dim of that name. Null for any other code.
+/// What the code gives to a variable, attribute or keyword of that name. Null for any other code.
 const syntax::Node* valueFor(const syntax::Node& code, std::string_view option) {
     if ((code.kind == Kind::Assign && isNamed(code.children.back(), option)) ||
         (code.kind == Kind::Keyword && isNamed(&code, option)))
         return code.children.front();
-    return code.kind == Kind::Call && makesDimFor(code, option) ? code.children[1] : nullptr;
+    return nullptr;
 }
 
 bool isOtherNumber(const syntax::Node* code, const python::Value& number) {

@@ -7,12 +7,21 @@
 
 namespace lint::syntax {
 
+namespace {
+
+std::string maskedModule(const Code& code, Builder::Source source, std::vector<Sketch>* sketches) {
+    std::string masked = scan(code, false, sketches) + '\n';
+    if (source == Builder::Source::Library)
+        blankAnnotations(masked);
+    return masked;
+}
+
+} // namespace
+
 Node* Builder::buildModule(Arena& arena, const Code& code, Source source, const Postpone* postpone,
                            PieceCache* pieces) {
     std::vector<Sketch> sketches;
-    std::string masked = scan(code, false, postpone != nullptr ? &sketches : nullptr) + '\n';
-    if (source == Source::Library)
-        blankAnnotations(masked);
+    const std::string masked = maskedModule(code, source, postpone != nullptr ? &sketches : nullptr);
     const auto build = [&](const ConcreteTree& tree) {
         Builder builder(arena, code, masked, 0);
         builder.postpone_ = postpone;
@@ -28,9 +37,7 @@ Node* Builder::buildModule(Arena& arena, const Code& code, Source source, const 
 }
 
 Node* Builder::buildPlainly(Arena& arena, const Code& code, Source source) {
-    std::string masked = scan(code, false) + '\n';
-    if (source == Source::Library)
-        blankAnnotations(masked);
+    const std::string masked = maskedModule(code, source, nullptr);
     return Builder(arena, code, masked, 0).block(ConcreteTree(masked, code).root());
 }
 

@@ -274,13 +274,11 @@ def train_step(*, model, extern_data, **_):
     assert re.search(r"out +Linear +\[B, T3, 10\]", table) and "T3 = ceil((len(data) - 399) / 960)" in table
 
 
-@pytest.mark.parametrize("name, is_noted", [("beam", True), ("heads", False)])
-def test_an_unread_option_beside_a_dim_that_is_named_after_it(name, is_noted):
-    step = f"""
-beam_size = 8
-
+def test_the_history_of_a_causal_attention_grows_with_the_labels():
+    step = """
 def step(model, x, labels):
-    best, _, kept = rf.top_k(model.out(x), k_dim=Dim(3, name="{name}"), axis=vocab)
-    return rf.reduce_sum(best, axis=kept)
+    assert Dim(rf.range_over_dim(words) + 1, name="history").get_dim_value() < 50
+    return rf.reduce_sum(model.out(x), axis=vocab)
 """
-    assert ("unread-option" in rules(write("a.config", PRELUDE + step), *path_of(RELEASES[-1]))) == is_noted
+    (finding,) = grave_findings(step)
+    assert finding["message"] == "the model needs 'classes' to have a length of at most 49"

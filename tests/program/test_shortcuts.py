@@ -109,9 +109,39 @@ def test_the_samples_give_the_same(config):
     both_ways("check", config, "--python-path", RETURNN)
 
 
+def frontend(step):
+    prelude = re.search(r"```python\n(.*?)```", (ROOT / "tests/frontend/cases.md").read_text(), re.S)[1]
+    return write("a.config", prelude + step)
+
+
+LATER_STEPS = {
+    "nothing": ("", None),
+    "a batch of one": ("assert x.raw_tensor[:, 0].squeeze().dim() == 2", "1 sequence"),
+    "a dim that keeps its sizes": ("x, frames = model.extra(x, in_spatial_dim=time)", "step 1"),
+    "a shorter batch": ("assert x.raw_tensor.shape[1] > 120", "at least 121"),
+}
+
+
+@needs_returnn
+@pytest.mark.parametrize("line, words", LATER_STEPS.values(), ids=LATER_STEPS)
+def test_the_step_that_follows_the_first_is_blamed_for_one_change(line, words):
+    config = frontend(f"""
+behavior_version += 4
+
+def extra():
+    return rf.Conv1d(hidden, hidden, 4, strides=2, padding="same")
+
+def step(model, x, labels):
+    frames = time
+    {line}
+    return rf.reduce_mean(x, axis=[frames, hidden])
+""")
+    found = both_ways("check", config, "--python-path", RETURNN, "--ignore=unused-parameter")["findings"]
+    assert [words in json.dumps(each) for each in found] == ([True] if words else [])
+
+
 @needs_returnn
 def test_a_decoder_of_the_frontend_gives_the_same():
-    prelude = re.search(r"```python\n(.*?)```", (ROOT / "tests/frontend/cases.md").read_text(), re.S)[1]
     step = """
 from returnn.frontend.decoder.transformer import TransformerDecoder
 from returnn.frontend.encoder.conformer import ConformerEncoder
@@ -128,7 +158,7 @@ def step(model, x, labels):
     state = decoder.default_initial_state(batch_dims=[batch_dim])
     return rf.reduce_sum(decoder(labels, spatial_dim=words, state=state, encoder=encoded)[0], axis=[words, vocab])
 """
-    config = write("a.config", prelude + step)
+    config = frontend(step)
     (file,) = both_ways("check", config, "--python-path", RETURNN)["files"]
     assert file["layers"] == file["layers_checked"] > 100
     both_ways("shapes", config, "--python-path", RETURNN)
