@@ -7,9 +7,11 @@
 #include "text/words.hpp"
 
 #include <glob.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <unordered_map>
 
 namespace lint::project {
 namespace {
@@ -44,6 +46,20 @@ std::string nameToImport(const fs::path& path) {
     if (!isPython(path.native()))
         return path.filename().string();
     return (path.stem() == "__init__" ? path.parent_path().filename() : path.stem()).string();
+}
+
+/// With that of the file behind a link.
+std::set<std::string> namesToImport(const fs::path& path) {
+    std::error_code ignored;
+    const bool mayDiffer = path.stem() == "__init__" || fs::is_symlink(path, ignored);
+    return {nameToImport(mayDiffer ? fs::absolute(path) : path), nameToImport(mayDiffer ? realPath(path) : path)};
+}
+
+/// Equal for all paths of one file. It takes one call of the system, where `realPath` takes one for each folder.
+std::pair<dev_t, ino_t> identityOf(const std::string& path) {
+    struct stat status {};
+    ::stat(path.c_str(), &status);
+    return {status.st_dev, status.st_ino};
 }
 
 /// A superset of the names that some code spells to bring in other files.
@@ -110,7 +126,7 @@ public:
     /// Without `needsName`, a config counts whatever it spells.
     void add(const std::vector<Target>& targets, bool needsName = true) {
         for (const Target& target : targets) {
-            const auto [place, isNew] = places_.try_emplace(realPath(target.path), all_.size());
+            const auto [place, isNew] = places_.try_emplace(identityOf(target.path), all_.size());
             if (isNew)
                 all_.push_back({target});
             all_[place->second].needsName &= needsName;
@@ -118,18 +134,12 @@ public:
     }
 
     std::vector<Target> configsThatMayRead(const std::vector<Target>& wanted) {
-        std::map<std::string, std::vector<File*>> spellers;
-        for (File& file : all_) {
-            const std::string text = DiskFileSystem().read(file.target.path).value_or("");
-            file.isConfig = config::looksLikeConfig(file.target.path, text);
-            for (const std::string& name : importedNames(text))
-                spellers[name].push_back(&file);
-        }
+        ByName spellers = spellersBelowConfigs(wanted);
         for (std::vector<Target> pending = wanted; !pending.empty();) {
             const std::string path = std::move(pending.back().path);
             pending.pop_back();
-            for (const fs::path& spelling : {fs::absolute(path), realPath(path)}) {
-                for (File* file : spellers[nameToImport(spelling)]) {
+            for (const std::string& name : namesToImport(path)) {
+                for (File* file : spellers[name]) {
                     if (file->target.path != path && !std::exchange(file->isReached, true))
                         pending.push_back(file->target);
                 }
@@ -149,10 +159,50 @@ private:
         bool needsName = true;
         bool isConfig = false;
         bool isReached = false;
+        bool isListed = false; ///< For being searched for names.
     };
+    using ByName = std::unordered_map<std::string, std::vector<File*>>;
+
+    /// The files that spell each name. A repository has thousands, so only those are searched that a config may lead
+    /// to, and none behind a config that spells a wanted one itself.
+    ByName spellersBelowConfigs(const std::vector<Target>& wanted) {
+        std::multimap<std::string, std::string> wantedPaths;
+        for (const Target& target : wanted) {
+            for (const std::string& name : namesToImport(target.path))
+                wantedPaths.emplace(name, target.path);
+        }
+        ByName named;
+        std::vector<File*> pending;
+        for (File& file : all_) {
+            file.isListed = file.isConfig = config::looksLikeConfig(file.target.path, textOf(file));
+            if (file.isConfig)
+                pending.push_back(&file);
+            for (const std::string& name : namesToImport(file.target.path))
+                named[name].push_back(&file);
+        }
+        ByName spellers;
+        while (!pending.empty()) {
+            File& file = *pending.back();
+            pending.pop_back();
+            const std::set<std::string> names = importedNames(textOf(file));
+            const auto isSpelt = [&](const auto& each) {
+                return each.second != file.target.path && names.contains(each.first);
+            };
+            const bool goesOn = std::ranges::none_of(wantedPaths, isSpelt);
+            for (const std::string& name : names) {
+                spellers[name].push_back(&file);
+                if (const auto found = named.find(name); goesOn && found != named.end())
+                    std::ranges::copy_if(found->second, std::back_inserter(pending),
+                                         [](File* next) { return !std::exchange(next->isListed, true); });
+            }
+        }
+        return spellers;
+    }
+
+    static std::string textOf(const File& file) { return DiskFileSystem().read(file.target.path).value_or(""); }
 
     std::vector<File> all_;
-    std::map<fs::path, std::size_t> places_;
+    std::map<std::pair<dev_t, ino_t>, std::size_t> places_;
 };
 
 void addListedConfigs(Suspects& suspects, const std::vector<Target>& files, SettingsFinder& finder, bool needsName) {

@@ -5,10 +5,11 @@ import json
 import os
 import subprocess
 import tempfile
+import time
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
-from measuring import CHECK, HERE, PROGRAM, least, measure
+from measuring import CHECK, HERE, PROGRAM, Editor, least, measure
 
 DEEP = """\
 #!rnn.py
@@ -75,6 +76,8 @@ def against_engine(configs, python):
     if rows:
         seconds, warm, cold = map(median, zip(*rows, strict=True))
         print(f"  medians: {seconds:.1f} s CPU; {warm:.0f} times a check after an edit, {cold:.0f} without cache")
+        for name, column in zip(("seconds", "after an edit", "without cache"), zip(*rows, strict=True), strict=True):
+            print(f"  {name}: from {min(column):.0f} to {max(column):.0f}")
 
 
 def one_by_one(configs):
@@ -91,6 +94,22 @@ def one_by_one(configs):
             PROGRAM, "check", "--no-settings", *configs, runs=3, env={**os.environ, "XDG_CACHE_HOME": cache}
         )
     print(f"All, unchanged: {cached.cpu * 1000:.0f} ms CPU")
+
+
+def in_editor(configs, edits=10):
+    times = []
+    for config in configs:
+        document, text = {"uri": config.as_uri()}, config.read_text()
+        with subprocess.Popen([PROGRAM, "server"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+            editor = Editor(server)
+            editor.ask("initialize", {"capabilities": {}}, id=1)
+            editor.ask("textDocument/didOpen", {"textDocument": {**document, "version": 0, "text": text}})
+            for version in range(1, edits + 1):
+                change = {"contentChanges": [{"text": f"{text}\nlog_verbosity = {version % 5}\n"}]}
+                began = time.perf_counter()
+                editor.ask("textDocument/didChange", {"textDocument": {**document, "version": version}, **change})
+                times.append((time.perf_counter() - began) * 1000)
+    print(f"In the editor: median {median(times):.0f} ms, 95th percentile {quantiles(times, n=20)[-1]:.0f} ms")
 
 
 def depth():
@@ -113,11 +132,14 @@ def main():
     parser.add_argument("--engine", metavar="PYTHON", help="a Python with PyTorch, which EXECUTES configs")
     parser.add_argument("--sample", type=int, default=10, metavar="N", help="how many it executes (default: 10)")
     parser.add_argument("--depth", action="store_true", help="also measure Conformers of 12 and 120 blocks")
+    parser.add_argument("--editor", action="store_true", help="also measure edits in the language server")
     args = parser.parse_args()
     if args.configs:
         one_by_one(args.configs)
     if args.configs and args.engine:
         against_engine(args.configs[:: max(len(args.configs) // args.sample, 1)][: args.sample], args.engine)
+    if args.editor:
+        in_editor(args.configs)
     if args.depth:
         depth()
 
