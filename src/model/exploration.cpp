@@ -25,6 +25,18 @@ bool mindsBatchOfOne(const Trial& trial) {
            });
 }
 
+/// At the bound's length and the shorter ones, as far as they are tried. The form of a formula does not always show it.
+bool holdsBelow(const solver::Condition& condition, const Goal& bound) {
+    constexpr std::int64_t tries = 4096;
+    solver::Assignment values = bound.example.values();
+    std::int64_t& length = values.at(Example::lengthSymbol(bound.key));
+    for (const std::int64_t last = std::max<std::int64_t>(length - tries, 1); length >= last; --length) {
+        if (!condition.holds(values))
+            return false;
+    }
+    return true;
+}
+
 /// Whether a trial has gone as well as another, whole one.
 bool isLike(const Trial& trial, const Trial& whole) {
     const auto isOld = [&](const Finding& finding) {
@@ -271,6 +283,15 @@ private:
         }
     }
 
+    /// A trial that has turned another decision may have gone below the bound by chance.
+    void dropVerdictsBelow(const Goal& bound) {
+        std::erase_if(result_.verdicts, [&](const Verdict& each) {
+            const auto length = each.example.lengths.find(bound.key);
+            return each.when == When::AtLengths && each.working == bound.working &&
+                   length != each.example.lengths.end() && length->second <= bound.example.lengths.at(bound.key);
+        });
+    }
+
     /// Only a failure that this length has brought about tells a bound.
     void noteBound(const Trial& trial, const Goal& goal) {
         const auto found = std::ranges::find_if(trial.failures, [&](const Failure& failure) {
@@ -279,13 +300,11 @@ private:
         });
         if (found == trial.failures.end())
             return;
-        // A trial that has turned another decision may have gone below the bound by chance.
-        std::erase_if(result_.verdicts, [&](const Verdict& each) {
-            const auto length = each.example.lengths.find(goal.key);
-            return goal.when == When::TooShort && each.when == When::AtLengths &&
-                   length != each.example.lengths.end() && length->second <= trial.example.lengths.at(goal.key) &&
-                   !base().has(each.failure) && each.working == goal.working;
-        });
+        // What has failed at the usual length, with which the trials began, is no mere bound.
+        const bool isUsualFine = result_.base == &result_.trials.front();
+        if (goal.when == When::TooShort && isUsualFine && hasVerdict(When::AtLengths) &&
+            holdsBelow(found->decision->condition(), goal))
+            dropVerdictsBelow(goal);
         if (!isKnown(*found))
             result_.verdicts.push_back({*found, goal.when, trial.example, goal.working, goal.key});
     }

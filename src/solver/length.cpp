@@ -57,8 +57,8 @@ std::int64_t valueOf(const Factor& factor, const Assignment& values) {
         return found == values.end() ? lowest : found->second;
     }
     const std::int64_t left = valueOf(factor.left, values);
-    const std::int64_t right = factor.right.asConstant().value_or(lowest) != lowest ? factor.right.constantPart()
-                                                                                    : valueOf(factor.right, values);
+    const auto constant = factor.right.asConstant();
+    const std::int64_t right = constant ? *constant : valueOf(factor.right, values);
     if (left == lowest || right == lowest)
         return lowest;
     if (factor.kind == Factor::Kind::Maximum)

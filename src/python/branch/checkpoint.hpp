@@ -5,8 +5,8 @@
 namespace lint::python {
 
 /// A state of the interpreter to come back to. When it ends, all changes since its making are undone and all values
-/// that were made since are freed, unless it was told to keep them. Only the outermost may be, and nothing may change
-/// between the end of an inner one and its own.
+/// that were made since are freed, unless it was told to keep them. One may stand inside another if it keeps nothing,
+/// and if nothing changes between its end and that of the outer one.
 ///
 /// `Mutable`s take part by themselves. Any other place that an older object has for a newer value, such as a cache,
 /// must be named to `Interpreter::restoreLater`, `eraseLater` or `onRollBack` when it is written.
