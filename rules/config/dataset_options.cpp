@@ -157,7 +157,7 @@ private:
         if (!isAbove(options_.find("partition_epoch"), 1))
             return;
         for (const auto& [other, bound] : {std::pair{"repeat_epoch", 1}, std::pair{"partitionEpoch", 0}}) {
-            if (const Entry* entry = options_.find(std::string_view(other)); isAbove(entry, bound))
+            if (const Entry* entry = options_.find(other); isAbove(entry, bound))
                 refuse(entry->keySpan, fmt::format("a dataset cannot have both 'partition_epoch' and '{}'", other),
                        "drop one of them");
         }

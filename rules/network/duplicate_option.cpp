@@ -38,7 +38,7 @@ void addReplaced(Reporter& reporter, const Declaration& layer, const Entry& lost
 
 /// Whether the layer gets its class or its loss in an assignment, and so perhaps needs other options than before.
 bool isRetyped(const python::Dict& options, const Entry& lost) {
-    return std::ranges::any_of(std::array{"class", "loss"}, [&](std::string_view key) {
+    return std::ranges::any_of(std::array{"class", "loss"}, [&](const char* key) {
         const Entry* entry = options.find(key);
         return entry != nullptr && !options.origin().contains(entry->keySpan) &&
                (entry->keySpan.file != lost.keySpan.file || entry->keySpan.begin > lost.keySpan.begin);

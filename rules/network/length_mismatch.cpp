@@ -55,7 +55,7 @@ const python::Dict::Entry* plainChunking(const NetworkView& view) {
     const auto* type = options.find("class");
     const bool isPlain = type != nullptr && type->value.isStr() && options.open() == nullptr &&
                          std::ranges::none_of(std::array{"chunking", "context_window", "reduce_target_factor"},
-                                              [&](std::string_view key) { return options.find(key) != nullptr; });
+                                              [&](const char* key) { return options.find(key) != nullptr; });
     return isPlain ? view.config.options().entry("chunking") : nullptr;
 }
 

@@ -8,11 +8,11 @@ using python::isOneOf;
 using python::Value;
 
 std::optional<Value> findTheanoTrace(const Options& options) {
-    for (const std::string_view name :
+    for (const auto name :
          {"use_theano", "update_on_device", "initialize_from_json", "hidden_size", "hidden_type", "theano"}) {
         const auto* entry = options.entry(name);
         // In Python, the two about hidden layers are likely to be the config's own variables.
-        const bool isOwn = name.starts_with("hidden") && options.typed().find(name) != nullptr;
+        const bool isOwn = std::string_view(name).starts_with("hidden") && options.typed().find(name) != nullptr;
         if (entry != nullptr && !isOwn && options.written(name).truth() != false)
             return entry->key.at(entry->keySpan);
     }

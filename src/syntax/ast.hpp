@@ -37,7 +37,7 @@ struct Text {
 /// A view of a string with its hash, for looking up variables and attributes.
 struct Name : std::string_view {
     constexpr Name(std::string_view text) : std::string_view(text), hash(hashOf(text)) {}
-    consteval Name(const char* literal) : Name(std::string_view(literal)) {}
+    constexpr Name(const char* text) : Name(std::string_view(text)) {}
     Name(const std::string& text) : Name(std::string_view(text)) {}
     Name(const Text& text) : std::string_view(text.text), hash(text.hash) {}
 

@@ -166,7 +166,7 @@ Class& Library::valueClass(std::string_view name) {
     const auto provide = [&description](Interpreter& in, Class& type, python::Name member) -> std::optional<Value> {
         if (description.name == "device" && python::isOneOf(member, "__enter__ __exit__"))
             return python::attributeOf(in, in.importer->import("torch._device"),
-                                       std::string_view(member == "__enter__" ? "enter" : "leave"));
+                                       member == "__enter__" ? "enter" : "leave");
         if (description.name == "dtype" && python::isOneOf(member, "to_real to_complex"))
             return in.unmodelled(fmt::format("torch.{}.{}", description.name, member.text()));
         return python::nativeMember(in, type, member, description.methods, description.attributes);

@@ -136,7 +136,7 @@ void selfAttention(Context& c) {
 void positionalEncoding(Context& c) {
     if (!c["from"].given()) {
         python::Interpreter& python = c.builder().config().interpreter();
-        c.layer().options.set("from", python.intern(std::string_view(c.inLoop() ? ":i" : "data")).at({}));
+        c.layer().options.set("from", python.intern(c.inLoop() ? ":i" : "data").at({}));
     }
     resolveSources(c, true);
     c.layer().references.complete = true;

@@ -198,10 +198,7 @@ Value typedResult(Interpreter& python, std::string_view name, const Arguments& c
         shape = Operand::Shape{shape ? std::optional(std::ssize(*shape)) : std::nullopt};
     } else if (name == "constant" && first.isNumber()) {
         const bool isInt32 = first.kind() == Value::Kind::Int && std::abs(first.asFloat()) <= INT32_MAX;
-        dtype = dtype.isNone() ? python.intern(std::string_view(first.isFloat() ? "float32"
-                                                                : isInt32       ? "int32"
-                                                                                : ""))
-                               : dtype;
+        dtype = dtype.isNone() ? python.intern(first.isFloat() ? "float32" : isInt32 ? "int32" : "") : dtype;
         shape.emplace();
     } else if (name == "to_float") {
         dtype = python.intern("float32");

@@ -18,11 +18,11 @@ void collectNets(const std::string& name, const python::Value& layer, int depth,
     const std::string_view className =
         kind != nullptr && kind->value.isStr() ? kind->value.asStr() : std::string_view();
     if (className == "subnetwork" || className == "rec") {
-        const auto* net = layer.asDict().find(className == "rec" ? "unit" : className);
+        const auto* net = layer.asDict().find(className == "rec" ? "unit" : "subnetwork");
         if (net != nullptr && net->value.isDict())
             nets.emplace_back(name, &net->value.asDict());
     } else if (className == "cond" || className == "masked_computation") {
-        for (const std::string key : {"unit", "condition", "true_layer", "false_layer"}) {
+        for (const char* key : {"unit", "condition", "true_layer", "false_layer"}) {
             if (const auto* inner = layer.asDict().find(key))
                 collectNets(name + "/" + key, inner->value, depth + 1, nets);
         }

@@ -93,7 +93,7 @@ Value divisionAndRest(Call& call) {
     const Value left = call.any(0);
     const Value right = call.any(1);
     for (const auto& [operand, method, other] :
-         {std::tuple(left, Name("__divmod__"), right), std::tuple(right, Name("__rdivmod__"), left)}) {
+         {std::tuple(left, "__divmod__", right), std::tuple(right, "__rdivmod__", left)}) {
         const auto own = callSpecial(call.in, operand, method, {other});
         if (own && !own->isIdentical(call.in.notImplemented()))
             return *own;

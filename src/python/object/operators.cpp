@@ -157,8 +157,7 @@ Value unary(Interpreter& in, char sign, const Value& operand) {
         return binary(in, Operator::Add, operand, Value::ofInt(0));
     if (operand.isInteger())
         return binary(in, Operator::Sub, Value::ofInt(sign == '-' ? 0 : -1), operand);
-    const std::string_view method = sign == '-' ? "__neg__" : sign == '+' ? "__pos__" : "__invert__";
-    if (const auto result = callSpecial(in, operand, method))
+    if (const auto result = callSpecial(in, operand, sign == '-' ? "__neg__" : sign == '+' ? "__pos__" : "__invert__"))
         return *result;
     if (const auto result =
             operand.object() != nullptr && sign == '-' ? operand.object()->negate(in, in.now.span) : std::nullopt)

@@ -69,8 +69,7 @@ Value groupNames(Interpreter& in, const pcre2_code& code) {
     PCRE2_SPTR entry = nullptr;
     pcre2_pattern_info(&code, PCRE2_INFO_NAMETABLE, static_cast<void*>(&entry));
     for (std::uint32_t left = numberOf(code, PCRE2_INFO_NAMECOUNT); left > 0; --left) {
-        names.dict()->set(in, std::string_view(reinterpret_cast<const char*>(entry + 2)),
-                          Value::ofInt(entry[0] * 256 + entry[1]));
+        names.dict()->set(in, reinterpret_cast<const char*>(entry + 2), Value::ofInt(entry[0] * 256 + entry[1]));
         entry += numberOf(code, PCRE2_INFO_NAMEENTRYSIZE);
     }
     return names;

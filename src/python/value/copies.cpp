@@ -50,7 +50,7 @@ private:
         if (const auto own = isDeep_ ? callSpecial(in_, value, "__deepcopy__", {in_.makeDict({})})
                                      : callSpecial(in_, value, "__copy__"))
             return own;
-        for (const std::string_view hook : {"__reduce__", "__reduce_ex__", "__getstate__", "__setstate__"}) {
+        for (const Name hook : {"__reduce__", "__reduce_ex__", "__getstate__", "__setstate__"}) {
             if (value.instance()->itsClass().member(hook).as<Function>() != nullptr)
                 return in_.unmodelled("a copy of a class that says how it is pickled");
         }
