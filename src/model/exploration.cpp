@@ -81,9 +81,10 @@ private:
 
     void vary() {
         accept(base(), base().example, When::Always);
-        const bool hasFollowed = followFirstStep();
+        const std::optional<Goal> single = batchOfOne();
+        const bool hasFollowed = followFirstStep(single.value_or(Goal{.example = base().example}));
         addOtherBatches();
-        if (const auto single = batchOfOne(); single && !hasFollowed)
+        if (single && !hasFollowed)
             worklist_.add(*single);
         while (const auto goal = worklist_.next()) {
             if (isMoot(*goal))
@@ -111,10 +112,9 @@ private:
                std::ranges::all_of(result_.verdicts, isBound);
     }
 
-    /// Has the batch of one, at other lengths, follow the first step. False unless that shows nothing new: each of the
+    /// Has the goal's batch, at other lengths, follow the first step. False unless that shows nothing new: each of the
     /// two changes then needs its own trials, to tell which is to blame.
-    bool followFirstStep() {
-        const Goal goal = batchOfOne().value_or(Goal{.example = base().example});
+    bool followFirstStep(const Goal& goal) {
         const Example shorter = longer(goal.example, -framesOfEarlierStep, job_);
         if (!job_.takesShortcuts() || !mayHaveStaleDims() || shorter.lengths == goal.example.lengths)
             return false;

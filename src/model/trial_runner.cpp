@@ -22,7 +22,7 @@ bool TrialRunner::canRun() const {
 }
 
 const Trial& TrialRunner::runAnew(const Example& example, Job::Afterwards afterwards) {
-    return trials_.emplace_back(job_.run(example, stepsLeft(), afterwards));
+    return adopt(job_.run(example, stepsLeft(), afterwards));
 }
 
 const Trial& TrialRunner::run(const Example& example) {

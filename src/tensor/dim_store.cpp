@@ -117,7 +117,7 @@ void DimStore::remember(DimOp op, const Dim& dim, const Dim& operand, const Dim&
 }
 
 DimId DimStore::root(DimId id) const {
-    for (DimId next = id; next != noId; next = nodes_[id].sameAs)
+    for (DimId next = nodes_.at(id).sameAs; next != noId; next = nodes_.at(id).sameAs)
         id = next;
     return id;
 }
