@@ -76,6 +76,17 @@ VARIANTS = {
         {"between": "torch.set_grad_enabled(number < 4)", "after": "torch.set_grad_enabled(True)"},
     ),
     "blocks that are skipped at random": (None, {"between": "if torch.rand(()) < 0.1:\n    continue"}),
+    "a result that the loop adds to": (None, {"between": "x += 1"}),
+    "a result that the loop changes in place": (None, {"between": "x = x.relu_() * 2 if number else x"}),
+    "a result that the loop gives an axis": (None, {"between": "x = x.unsqueeze_(0)[0]"}),
+    "a dict that the loop empties": (
+        None,
+        {"inside": "return {1: x + self.drop(y)}", "between": "x = x.pop(1) if number else x", "after": "x = x[1]"},
+    ),
+    "a list that the loop empties": (
+        None,
+        {"inside": "return [x + self.drop(y)]", "between": "x = x.pop() if number else x", "after": "x = x[0]"},
+    ),
     "a block that is called twice": (None, {"after": "x = model[2](x, notes)"}),
 }
 

@@ -73,8 +73,19 @@ bool Likeness::match(const Value& earlier, const Value& later) {
     return true;
 }
 
+bool Likeness::hasChanged(const Value& earlier) const {
+    if (const auto* tensor = earlier.as<torch::TensorObject>();
+        tensor != nullptr && (changed_.contains(&tensor->state()) || changed_.contains(tensor->info().memory.get())))
+        return true;
+    const python::Instance* instance = earlier.instance();
+    return changed_.contains(addressOf(earlier)) ||
+           (instance != nullptr &&
+            (changed_.contains(instance->slotState()) || changed_.contains(instance->attributesIfAny()) ||
+             changed_.contains(instance->fieldsIfAny())));
+}
+
 bool Likeness::compare(const Value& earlier, const Value& later) {
-    if (earlier.kind() != later.kind() || changed_.contains(addressOf(earlier)))
+    if (earlier.kind() != later.kind() || hasChanged(earlier))
         return false;
     // Nobody asks whether two tuples are the same one.
     if (earlier.kind() != Value::Kind::Tuple || earlier.instance() != nullptr) {
@@ -113,8 +124,7 @@ bool Likeness::compareDicts(const python::Dict* earlier, const python::Dict* lat
 bool Likeness::compareInstances(const python::Instance* earlier, const python::Instance* later) {
     if (earlier == nullptr || later == nullptr)
         return earlier == later;
-    return &earlier->itsClass() == &later->itsClass() && !changed_.contains(earlier->slotState()) &&
-           areAlike(earlier->payload, later->payload) &&
+    return &earlier->itsClass() == &later->itsClass() && areAlike(earlier->payload, later->payload) &&
            compareDicts(earlier->attributesIfAny(), later->attributesIfAny()) &&
            compareDicts(earlier->fieldsIfAny(), later->fieldsIfAny()) &&
            compareLists(slotsThatCount(*earlier), slotsThatCount(*later));
@@ -164,7 +174,7 @@ bool Likeness::compareFunctions(const Value& earlier, const Value& later) {
 bool Likeness::compareTensors(torch::TensorObject& earlier, torch::TensorObject& later) {
     const torch::TensorInfo& one = earlier.info();
     const torch::TensorInfo& other = later.info();
-    if (changed_.contains(one.memory.get()) || !haveSameForm(one, other) || !compareInstances(&earlier, &later))
+    if (!haveSameForm(one, other) || !compareInstances(&earlier, &later))
         return false;
     if (overwritten_.contains(one.memory.get())) {
         // Such as the statistics of a norm. An input that is changed in place has a history that we do not repeat.
@@ -176,9 +186,8 @@ bool Likeness::compareTensors(torch::TensorObject& earlier, torch::TensorObject&
     const bool hasSameContent = one.elements == nullptr || other.elements == nullptr
                                     ? one.elements == other.elements
                                     : compareLists(*one.elements, *other.elements);
-    return !changed_.contains(&earlier.state()) && hasSameContent && haveSameClasses(one, other) &&
-           one.maskCount == other.maskCount && pairNodes(one.node, other.node) &&
-           pairNodes(one.memory->origin, other.memory->origin) &&
+    return hasSameContent && haveSameClasses(one, other) && one.maskCount == other.maskCount &&
+           pairNodes(one.node, other.node) && pairNodes(one.memory->origin, other.memory->origin) &&
            pairNodes(one.memory->lastWrite, other.memory->lastWrite) &&
            pairNodes(tape_[one.node].versions, tape_[other.node].versions) &&
            tape_.hasAlternative(one.node) == tape_.hasAlternative(other.node);

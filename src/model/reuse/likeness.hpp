@@ -22,6 +22,8 @@ public:
 
     bool match(const python::Value& earlier, const python::Value& later);
 
+    /// Whether a value is no longer as the earlier call has left it. Its parts count for themselves.
+    bool hasChanged(const python::Value& earlier) const;
     /// What stands for a value of the earlier call. Null where that was not met.
     const python::Value* partnerOf(const python::Value& earlier) const;
     const python::Object* partnerOf(const python::Object* earlier) const;

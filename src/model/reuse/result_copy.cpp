@@ -24,6 +24,8 @@ public:
             return value;
         if (const Value* partner = likeness_.partnerOf(value))
             return partner->at(value.origin());
+        if (likeness_.hasChanged(value))
+            return fail();
         const bool isDim = isFrontendDim(value);
         if (isDim && !start_.precedes(*value.instance()))
             return followsFromOwn(value, 0) ? fail() : value;
