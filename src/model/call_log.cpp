@@ -52,9 +52,10 @@ void CallLog::end(const Value& result, bool isKnown, bool isTypical) {
     log(std::move(event));
 }
 
-void CallLog::repeat(std::size_t from, std::size_t to, const torch::Substitution& replaced) {
+void CallLog::repeat(const std::deque<Event>& events, std::size_t from, std::size_t to,
+                     const torch::Substitution& replaced) {
     for (std::size_t at = from; at < to; ++at) {
-        Event event = events_[at];
+        Event event = events[at];
         event.module = replaced.module(event.module);
         std::ranges::transform(event.tensors, event.tensors.begin(), replaced.node);
         log(std::move(event));

@@ -9,26 +9,6 @@ namespace lint::model {
 /// Writes the calls of modules into a trial and, where the model is to be described, its tensors.
 class CallLog {
 public:
-    CallLog(torch::Library& torch, const Parts& parts, Trial& trial, bool describes);
-
-    void begin(const python::Value& module, const python::Arguments& arguments);
-    /// `result` is unbound after an exception. With `isTypical`, its shape is the one to show.
-    void end(const python::Value& result, bool isKnown, bool isTypical);
-    /// Counts the beginnings and ends so far.
-    std::size_t size() const { return events_.size(); }
-    /// Logs those in a range once more.
-    void repeat(std::size_t from, std::size_t to, const torch::Substitution& replaced);
-    std::size_t countCalls(const python::Object* module) const;
-
-    /// For a running module that gives a result, although a part of it is not followed.
-    void noteUnchecked(const python::Object* module);
-    void noteInput(const std::string& key, const python::Value& tensor);
-    void noteLoss(const std::string& name, const python::Value& tensor);
-    void noteVariable(Span name, const python::Value& value);
-    /// Nowhere for a module that was not called.
-    Span placeOfFirstCall(const python::Object* module) const;
-
-private:
     /// The beginning of a call, or the end of the innermost one.
     struct Event {
         const python::Object* module = nullptr; ///< Null at an end.
@@ -40,6 +20,26 @@ private:
         bool isTypical = true;
         bool isInBranch = false;
     };
+
+    CallLog(torch::Library& torch, const Parts& parts, Trial& trial, bool describes);
+
+    void begin(const python::Value& module, const python::Arguments& arguments);
+    /// `result` is unbound after an exception. With `isTypical`, its shape is the one to show.
+    void end(const python::Value& result, bool isKnown, bool isTypical);
+    const std::deque<Event>& events() const { return events_; }
+    /// Logs those in a range once more.
+    void repeat(const std::deque<Event>& events, std::size_t from, std::size_t to, const torch::Substitution& replaced);
+    std::size_t countCalls(const python::Object* module) const;
+
+    /// For a running module that gives a result, although a part of it is not followed.
+    void noteUnchecked(const python::Object* module);
+    void noteInput(const std::string& key, const python::Value& tensor);
+    void noteLoss(const std::string& name, const python::Value& tensor);
+    void noteVariable(Span name, const python::Value& value);
+    /// Nowhere for a module that was not called.
+    Span placeOfFirstCall(const python::Object* module) const;
+
+private:
     /// A call that is under way.
     struct Call {
         std::size_t index = 0;

@@ -30,6 +30,10 @@ struct Example {
     /// By the place where the data picks from a list: the item that it takes, if that is not the first.
     std::map<Span, std::size_t> picks;
 
+    bool hasSameBatchAs(const Example& other) const {
+        return batchSize == other.batchSize && lengths == other.lengths && isEval == other.isEval &&
+               isRagged == other.isRagged;
+    }
     Example inEpoch(std::int64_t later) const {
         Example moved = *this;
         moved.epoch = later;

@@ -81,6 +81,8 @@ private:
 
     void vary() {
         accept(base(), base().example, When::Always);
+        if (worklist_.hasGoalWithBatchOf(base().example))
+            runner_.keepCallsOf(base());
         const std::optional<Goal> single = batchOfOne();
         const bool hasFollowed = followFirstStep(single.value_or(Goal{.example = base().example}));
         addOtherBatches();

@@ -164,7 +164,8 @@ Value Formulas::unknownSymbol(const std::string& name, const Value& unknown) {
 }
 
 std::vector<Decision> Formulas::takeDecisions() {
-    decided_.clear();
+    indices_.clear();
+    lastMade_.clear();
     last_.reset();
     return std::exchange(decisions_, {});
 }
@@ -201,6 +202,7 @@ template <typename Work>
 Trace Formulas::remembered(int operation, const Value& left, const Value& right, Work work) {
     const auto [answer, isNew] =
         answers_.try_emplace({operation, left.trace(), bitsOf(left), right.trace(), bitsOf(right)}, 0);
+    counts_.usesOfMoment += ((of(left).inputs | of(right).inputs) & Formula::Epoch) != 0 ? 1 : 0;
     // What this takes in steps of the interpreter, which a loop without end must feel.
     in_.charge(isNew ? 100 : 10);
     if (isNew) {
@@ -269,11 +271,35 @@ std::optional<bool> Formulas::comparedBySymbols(Comparison comparison, const Val
 }
 
 void Formulas::decided(const Value& truth, bool isRequired) {
-    if (truth.trace() == 0 || !hearsDecisions)
-        return;
-    last_ = {&of(truth), truth.asInt() != 0, isRequired, in_.placeInFile(), in_.now.span.inUserCode()};
-    if (decided_.emplace(truth.trace(), last_->outcome, isRequired, last_->isUsers ? last_->place : Span()).second)
-        decisions_.push_back(*last_);
+    counts_.usesOfMoment += (of(truth).inputs & Formula::Epoch) != 0 ? 1 : 0;
+    if (truth.trace() != 0 && hearsDecisions)
+        note({&of(truth), truth.asInt() != 0, isRequired, in_.placeInFile(), in_.now.span.inUserCode()});
+}
+
+void Formulas::note(const Decision& decision) {
+    last_ = decision;
+    const auto [found, isNew] = indices_.try_emplace(
+        {decision.formula, decision.outcome, decision.isRequired, decision.isUsers ? decision.place : Span()},
+        decisions_.size());
+    if (isNew) {
+        decisions_.push_back(decision);
+        lastMade_.emplace_back();
+    }
+    lastMade_[found->second] = ++counts_.decisions;
+}
+
+std::vector<Decision> Formulas::decisionsSince(const Mark& mark) const {
+    std::vector<Decision> found;
+    for (std::size_t at = 0; at < decisions_.size(); ++at) {
+        if (lastMade_[at] > mark.decisions)
+            found.push_back(decisions_[at]);
+    }
+    return found;
+}
+
+void Formulas::decideAgain(const std::vector<Decision>& decisions) {
+    for (const Decision& decision : decisions)
+        note(decision);
 }
 
 void Formulas::picked(const Value& number, std::int64_t least, std::int64_t most) {

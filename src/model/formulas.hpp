@@ -53,6 +53,16 @@ public:
     const Formula& of(const python::Value& number) const { return of(number.trace()); }
     /// The distinct ones since the last call.
     std::vector<Decision> takeDecisions();
+    struct Mark {
+        std::size_t decisions = 0;
+        std::size_t usesOfMoment = 0;
+    };
+    Mark mark() const { return counts_; }
+    /// The distinct ones, also where they had been made before.
+    std::vector<Decision> decisionsSince(const Mark& mark) const;
+    void decideAgain(const std::vector<Decision>& decisions);
+    /// Whether anything has been computed from the epoch or the step's number.
+    bool hasUsedMomentSince(const Mark& mark) const { return counts_.usesOfMoment != mark.usesOfMoment; }
     const std::optional<Decision>& lastDecision() const { return last_; }
 
     python::Trace computed(python::Operator op, const python::Value& left, const python::Value& right) override;
@@ -80,6 +90,7 @@ private:
     Formula operand(const python::Value& number) const;
     solver::Length symbolicOperand(const python::Value& number) const;
     python::Trace keep(Formula formula);
+    void note(const Decision& decision);
     template <typename Work>
     python::Trace remembered(int operation, const python::Value& left, const python::Value& right, Work work);
 
@@ -89,7 +100,9 @@ private:
     std::map<Question, python::Trace> answers_;
     std::set<std::string> unknownSymbols_;
     std::vector<Decision> decisions_;
-    std::set<std::tuple<python::Trace, bool, bool, Span>> decided_;
+    std::vector<std::size_t> lastMade_; ///< For each of those: the count of decisions when it was last made.
+    std::map<std::tuple<const Formula*, bool, bool, Span>, std::size_t> indices_;
+    Mark counts_;
     std::optional<Decision> last_;
 };
 

@@ -124,7 +124,16 @@ Trial Job::runAfterLast(Example example, std::size_t mostSteps) {
 }
 
 void Job::undoLastTrial() {
+    lastCalls_ = {};
     lastTrial_.reset();
+}
+
+void Job::keepLastCalls() {
+    if (lastCalls_.calls.empty())
+        return;
+    kept_.emplace(lastExample_, std::exchange(lastCalls_, {}));
+    runtime_.torch().tape.pin();
+    lastTrial_->keepValues();
 }
 
 Trial Job::withOtherRanks(Trial failed, std::size_t mostSteps) {
@@ -146,6 +155,9 @@ Trial Job::withOtherRanks(Trial failed, std::size_t mostSteps) {
 
 Trial Job::runOnce(Example example, std::size_t mostSteps, Afterwards afterwards) {
     undoLastTrial();
+    // The calls have seen the model as it was before this step.
+    if (afterwards != Afterwards::Undo)
+        kept_.reset();
     Trial trial = runWithin(lastTrial_.emplace(in_), std::move(example), mostSteps, afterwards);
     lastExample_ = trial.example;
     return trial;
@@ -165,8 +177,11 @@ Trial Job::runWithin(python::Checkpoint& checkpoint, Example example, std::size_
     // The recorder must not outlast the trial's values where the analysis is cancelled.
     const auto stop = [](Runtime* runtime) { runtime->stopRecording(); };
     const std::unique_ptr<Runtime, decltype(stop)> recording(&runtime_, stop);
+    // A step that follows another also meets what libraries have remembered of that.
+    const bool followsAnother = &checkpoint != &*lastTrial_;
+    const bool followsKept = !followsAnother && kept_ && kept_->first.hasSameBatchAs(moment);
     if (takesShortcuts_)
-        runtime_.recorder().reuseCalls(checkpoint);
+        runtime_.recorder().blocks().enable(checkpoint, followsKept ? &kept_->second : nullptr);
     Formulas& formulas = runtime_.formulas();
     const Value hasEnded =
         drive("run", {formulas.symbol(Example::batchSymbol, moment.batchSize, Formula::Batch),
@@ -179,6 +194,8 @@ Trial Job::runWithin(python::Checkpoint& checkpoint, Example example, std::size_
         engineGap_ = runtime_.recorder().sideGap;
     if (hasEnded.isUnknown() && !usesOwnEngine_ && trial.failures.empty())
         runtime_.recorder().requireKnown(hasEnded);
+    if (!followsAnother && !kept_)
+        lastCalls_ = runtime_.recorder().blocks().callsToKeep();
     finish(trial, first);
     trial.steps = in_.steps() - stepsBefore;
     if (trial.firstCertain() != nullptr || trial.limit)

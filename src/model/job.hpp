@@ -43,6 +43,8 @@ public:
     Trial runAfterLast(Example example, std::size_t mostSteps);
     /// For that, a trial is undone only when the next begins. Whoever wants to see the job's values calls this first.
     void undoLastTrial();
+    /// Lets later trials with the batch of the last one follow its calls of blocks. Its values then stay.
+    void keepLastCalls();
     /// Once the trial that describes the model has run.
     void stopDescribingWeights() { describesWeights_ = false; }
     bool takesShortcuts() const { return takesShortcuts_; }
@@ -83,6 +85,8 @@ private:
     std::int64_t keptEpoch_ = 0; ///< Of the last step that was kept.
     std::int64_t keptStep_ = -1;
     Example lastExample_;
+    KeptCalls lastCalls_;
+    std::optional<std::pair<Example, KeptCalls>> kept_;
     std::optional<python::Checkpoint> lastTrial_;
 };
 

@@ -47,8 +47,7 @@ void Runtime::addJobSupport(python::Dict& members) {
         return Value::ofInt(guessedRanks.try_emplace(given.at(0).asStr(), firstGuessOfRank).first->second);
     });
     add("unknown_callee", [this](const auto&) { return recorder_->unknownCallee; });
-    add("reach_step",
-        [this, &in](const auto&) { return Value::ofBool(recorder_->trial().hasReachedStep = !in.isInBranch()); });
+    add("reach_step", [this](const auto&) { return Value::ofBool(recorder_->reachStep()); });
     add("count_failures", [this](const auto&) {
         return Value::ofInt(std::ranges::count_if(recorder_->trial().failures, &Failure::isCertain));
     });

@@ -49,9 +49,15 @@ bool isOwnCheck(const python::Raised& raised) {
 
 } // namespace
 
-Recorder::Recorder(torch::Library& torch, const Formulas& formulas, const Parts& parts, Trial& trial, bool describes)
+Recorder::Recorder(torch::Library& torch, Formulas& formulas, const Parts& parts, Trial& trial, bool describes)
     : in_(torch.interpreter()), torch_(torch), trial_(trial), calls_(torch, parts, trial, describes),
-      blocks_(torch, parts, calls_), failures_(in_, formulas, parts, trial) {}
+      blocks_(torch, formulas, parts, calls_), failures_(in_, formulas, parts, trial) {}
+
+bool Recorder::reachStep() {
+    trial_.hasReachedStep = !in_.isInBranch();
+    blocks_.beginStep();
+    return trial_.hasReachedStep;
+}
 
 bool Recorder::requireKnown(const Value& value) {
     const Unknown* gap = gapIn(value);
@@ -103,6 +109,7 @@ std::optional<bool> Recorder::wayAt(Span place, const Unknown& condition) {
     if (!isOpenInJob(condition))
         return std::nullopt;
     conditions_[&condition] = place;
+    ++forks_;
     const auto way = trial_.example.ways.find(place);
     if (way == trial_.example.ways.end())
         return std::nullopt;
@@ -114,6 +121,7 @@ std::optional<std::size_t> Recorder::pickAt(Span place, std::size_t count, const
     if (index.cause != Cause::Data || count > budget.itemsToPick || !trial_.hasReachedStep)
         return std::nullopt;
     trial_.picks[place] = count;
+    ++forks_;
     chosenWay_ = chosenWay_.value_or(Doubt{"the item that is picked from a list", place});
     const auto pick = trial_.example.picks.find(place);
     return pick != trial_.example.picks.end() ? pick->second % count : 0;
@@ -176,11 +184,12 @@ void Recorder::assigned(Span name, const Value& value) {
 }
 
 Value Recorder::watchedCall(const Value& callee, const Arguments& arguments, python::FunctionRef<Value()> run) {
-    const auto countEvents = [&] {
-        return events_ + trial_.failures.size() + trial_.findings.size() + outerProducts.size() + (hasCutLoop_ ? 1 : 0);
+    const auto count = [&] {
+        const std::size_t news = trial_.failures.size() + trial_.findings.size() + outerProducts.size();
+        return BlockCalls::Counts{events_ + news + (hasCutLoop_ ? 1 : 0), forks_};
     };
     return blocks_.call(
-        callee, arguments, [&] { return runModule(callee, arguments, run); }, countEvents);
+        callee, arguments, [&] { return runModule(callee, arguments, run); }, count);
 }
 
 Value Recorder::runModule(const Value& callee, const Arguments& arguments, python::FunctionRef<Value()> run) {

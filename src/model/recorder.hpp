@@ -12,14 +12,16 @@ namespace lint::model {
 /// unknown conditions, and has its logs write down the rest.
 class Recorder final : public python::Observer {
 public:
-    Recorder(torch::Library& torch, const Formulas& formulas, const Parts& parts, Trial& trial, bool describes);
+    Recorder(torch::Library& torch, Formulas& formulas, const Parts& parts, Trial& trial, bool describes);
 
     /// For a loss, an output or a piece of the model. Says whether it is known, and notes the gap if not.
     bool requireKnown(const python::Value& value);
     void noteFailure(python::Raised raised, bool isAtOption = false);
     const python::Object* runningModule() const { return torch_.runningModule; }
     Trial& trial() { return trial_; }
-    void reuseCalls(const python::Checkpoint& start) { blocks_.checkpoint = &start; }
+    BlockCalls& blocks() { return blocks_; }
+    /// False in a branch, where it is not certain that the job gets there.
+    bool reachStep();
     CallLog& calls() { return calls_; }
     const CallLog& calls() const { return calls_; }
 
@@ -68,6 +70,7 @@ private:
     const python::Unknown* givenUpOn_ = nullptr;
     bool hasCutLoop_ = false;
     std::size_t events_ = 0;          ///< Counts the failures and gaps, also those that were met before.
+    std::size_t forks_ = 0;           ///< Counts the conditions and picks for which an example may name a way.
     std::size_t libraryBranches_ = 0; ///< What those on unknown conditions have cost in the call under way.
     Span libraryCaller_;              ///< The innermost call of a library that is under way.
 };

@@ -43,6 +43,12 @@ std::optional<Trial> TrialRunner::runAfter(const Trial& trial, const Example& ex
     return job_.runAfterLast(example, stepsLeft());
 }
 
+void TrialRunner::keepCallsOf(const Trial& trial) {
+    if (&trial == &trials_.back() && trial.steps <= budget.stepsOfKeptCaches && trial.failures.empty() &&
+        !trial.changesState)
+        job_.keepLastCalls();
+}
+
 const Trial* TrialRunner::advancePast(const Trial& trial) {
     if (keptSteps_ >= budget.keptSteps || !canRun())
         return nullptr;

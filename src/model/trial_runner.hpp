@@ -18,6 +18,8 @@ public:
     const Trial* repeatAfter(const Trial& trial, const Example& earlier);
     /// The example as the step after a trial, which must be the latest. The result counts only once it is adopted.
     std::optional<Trial> runAfter(const Trial& trial, const Example& example);
+    /// For later trials with its batch. Does nothing unless the trial is the latest, and has gone well.
+    void keepCallsOf(const Trial& trial);
     const Trial& adopt(Trial trial) { return trials_.emplace_back(std::move(trial)); }
 
 private:

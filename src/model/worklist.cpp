@@ -122,6 +122,11 @@ std::optional<Goal> Worklist::next() {
     return goal;
 }
 
+bool Worklist::hasGoalWithBatchOf(const Example& example) const {
+    const auto hasIt = [&](const Goal& goal) { return goal.example.hasSameBatchAs(example); };
+    return std::ranges::any_of(entries_, hasIt, &Entry::goal) || (latest_ && hasIt(*latest_));
+}
+
 bool Worklist::hasFollowedChoices(const Trial& trial) const {
     return !trial.choices.empty() && std::ranges::all_of(trial.choices, [&](Span place) {
         return taken_.contains({nullptr, place, true, trial.example.isEval}) &&

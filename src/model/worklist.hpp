@@ -29,6 +29,7 @@ public:
     void add(Goal goal) { entries_.push_back({std::move(goal)}); }
     /// The earliest in the training that no trial has met meanwhile.
     std::optional<Goal> next();
+    bool hasGoalWithBatchOf(const Example& example) const;
     /// Whether both ways at each of the trial's choices have had a trial.
     bool hasFollowedChoices(const Trial& trial) const;
 

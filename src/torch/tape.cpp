@@ -41,11 +41,12 @@ Node Tape::add(Record record) {
 }
 
 void Tape::truncate(Node end) {
+    std::erase_if(passes_, [&](const Pass& pass) { return pass.at > end; });
+    std::erase_if(derivatives_, [&](const auto& pair) { return pair.first >= end; });
+    end = std::max(end, pinned_);
     records_.resize(static_cast<std::size_t>(end));
     std::erase_if(alternatives_, [&](const auto& pair) { return pair.first >= end || pair.second >= end; });
-    std::erase_if(passes_, [&](const Pass& pass) { return pass.at > end; });
     std::erase_if(regions_, [&](const Region& region) { return region.end > end; });
-    std::erase_if(derivatives_, [&](const auto& pair) { return pair.first >= end; });
     clearUses();
 }
 
@@ -54,7 +55,7 @@ TapeMark Tape::mark() const {
     return {end(), passes_.size(), regions_.size(), derivatives_.size(), std::apply(sizes, uses_)};
 }
 
-void Tape::repeat(const TapeMark& from, const TapeMark& to, const Substitution& replaced) {
+void Tape::repeat(const TapeMark& from, const TapeMark& to, const Uses& uses, const Substitution& replaced) {
     const std::int64_t shift = static_cast<std::int64_t>(end()) - static_cast<std::int64_t>(from.records);
     const auto shifted = [&](Node node) { return static_cast<Node>(static_cast<std::int64_t>(node) + shift); };
     for (auto at = static_cast<std::size_t>(from.records); at < static_cast<std::size_t>(to.records); ++at) {
@@ -77,7 +78,7 @@ void Tape::repeat(const TapeMark& from, const TapeMark& to, const Substitution& 
     const auto repeatUses = [&](auto& list) {
         if constexpr (requires { list.front().site; }) {
             for (std::size_t at = from.uses[kind]; at < to.uses[kind]; ++at)
-                list.push_back(withOthers(list[at], replaced, shift));
+                list.push_back(withOthers(std::get<std::decay_t<decltype(list)>>(uses)[at], replaced, shift));
         }
         ++kind;
     };

@@ -134,8 +134,11 @@ public:
     void clearUses() { uses_ = {}; }
 
     TapeMark mark() const;
-    /// Adds the records, regions and uses between two marks once more.
-    void repeat(const TapeMark& from, const TapeMark& to, const Substitution& replaced);
+    /// Adds the records, regions and uses between two marks once more. `uses` are those that the marks count.
+    void repeat(const TapeMark& from, const TapeMark& to, const Uses& uses, const Substitution& replaced);
+    const Uses& allUses() const { return uses_; }
+    /// Spares the records and regions so far from `truncate`, so that they can be repeated after it.
+    void pin() { pinned_ = end(); }
 
 private:
     std::deque<Record> records_{Record(), Record{.isOpen = true, .requiresGrad = Maybe::Unknown}};
@@ -144,6 +147,7 @@ private:
     std::vector<Region> regions_;
     std::vector<std::pair<Node, Value>> derivatives_;
     Uses uses_;
+    Node pinned_ = Node::None;
 };
 
 } // namespace lint::torch

@@ -18,10 +18,27 @@ bool matchArguments(Likeness& likeness, python::Interpreter& in, const python::A
     return likeness.match(in.makeTuple(python::valuesOf(earlier)), in.makeTuple(python::valuesOf(later)));
 }
 
+/// A list or dict, and not the variables of a function.
+bool isContainer(const python::Mutable& state) {
+    return dynamic_cast<const python::Container*>(&state) != nullptr &&
+           dynamic_cast<const python::Variables::Snapshot*>(&state) == nullptr;
+}
+
 } // namespace
 
-BlockCalls::BlockCalls(torch::Library& torch, const Parts& parts, CallLog& calls)
-    : torch_(torch), in_(torch.interpreter()), parts_(parts), calls_(calls) {}
+BlockCalls::BlockCalls(torch::Library& torch, Formulas& formulas, const Parts& parts, CallLog& calls)
+    : torch_(torch), in_(torch.interpreter()), formulas_(formulas), parts_(parts), calls_(calls) {}
+
+void BlockCalls::enable(const python::Checkpoint& trial, const KeptCalls* kept) {
+    trial_ = &trial;
+    kept_ = kept;
+    trialStart_ = torch_.tape.end();
+}
+
+void BlockCalls::beginStep() {
+    if (trial_ != nullptr && !step_)
+        step_.emplace(in_, World::Of::Watch);
+}
 
 /// One of a numbered series, with modules of its own. For any other, comparing would take longer than running.
 bool BlockCalls::isBlock(const Value& module) const {
@@ -32,76 +49,151 @@ bool BlockCalls::isBlock(const Value& module) const {
     return !name.empty() && std::isdigit(static_cast<unsigned char>(name.back())) != 0;
 }
 
-BlockCalls::Setting BlockCalls::settingOf(const Value& module) const {
+BlockCall::Setting BlockCalls::settingOf(const Value& module) const {
     return {in_.placeInFile(),   torch_.gradMode(),    torch_.autocast(),
             torch_.defaultDType, torch_.defaultDevice, torch_.isTraining,
             in_.isInBranch(),    in_.now.catchers,     calls_.countCalls(module.object())};
 }
 
-BlockCalls::Mark BlockCalls::mark() const {
-    return {torch_.tape.mark(), calls_.size(), torch_.tape.uses<torch::Overwrite>().size(), in_.doubts};
+BlockCall::Mark BlockCalls::mark() const {
+    return {torch_.tape.mark(), calls_.events().size(), torch_.tape.uses<torch::Overwrite>().size(), in_.doubts};
 }
 
 Value BlockCalls::call(const Value& module, const python::Arguments& arguments, python::FunctionRef<Value()> run,
-                       python::FunctionRef<std::size_t()> countEvents) {
-    if (checkpoint == nullptr || !isBlock(module))
+                       python::FunctionRef<Counts()> count) {
+    if (trial_ == nullptr || !isBlock(module))
         return run();
-    const python::Class* type = &module.instance()->itsClass();
-    if (const auto earlier = originals_.find(type); earlier != originals_.end()) {
-        if (const auto result = repeat(earlier->second, module, arguments))
-            return *result;
-        originals_.erase(earlier);
-    }
-    const std::size_t events = countEvents();
-    Original made{module, arguments, settingOf(module), mark(), std::make_unique<World>(in_, World::Of::Watch)};
+    auto result = followOriginal(module, arguments);
+    if (!result)
+        result = followKept(module, arguments);
+    return result ? *result : runOriginal(module, arguments, run, count);
+}
+
+Value BlockCalls::runOriginal(const Value& module, const python::Arguments& arguments, python::FunctionRef<Value()> run,
+                              python::FunctionRef<Counts()> count) {
+    const Counts before = count();
+    const Formulas::Mark heard = formulas_.mark();
+    auto changedBefore = changesInStep();
+    const World start(in_, World::Of::Watch);
+    BlockCall made{module, arguments, settingOf(module), start.age(), mark()};
     const Value result = made.result = run();
     made.to = mark();
-    if (countEvents() == events && made.to.tape.passes == made.from.tape.passes &&
-        made.to.tape.derivatives == made.from.tape.derivatives) {
-        made.changes = made.start->lastingChanges();
-        made.end = std::make_unique<World>(in_, World::Of::Watch);
-        originals_.insert_or_assign(type, std::move(made));
-    }
+    if (count().events != before.events || made.to.tape.passes != made.from.tape.passes ||
+        made.to.tape.derivatives != made.from.tape.derivatives)
+        return result;
+    made.changes = start.lastingChanges();
+    made.overwritten = overwrittenSince(made.from.overwrites, made.from.tape.records);
+    std::optional<KeptCalls::Call> kept;
+    if (changedBefore && made.changes.empty() && count().forks == before.forks && !formulas_.hasUsedMomentSince(heard))
+        kept = {made, formulas_.decisionsSince(heard), std::move(*changedBefore)};
+    originals_.insert_or_assign(
+        &module.instance()->itsClass(),
+        Original{std::move(made), std::make_unique<World>(in_, World::Of::Watch), std::move(kept)});
     return result;
 }
 
-/// Nothing where a block may see a change in another way than through its attributes and arguments.
-std::optional<Likeness::Addresses> BlockCalls::changesSince(const Original& original) const {
-    // A global leads to a container of this step only if the user's code has put it there.
-    const bool mayBeGlobal = checkpoint->hasUserChangedContainers();
-    Likeness::Addresses changed;
-    for (const auto& [state, before] : original.end->differences()) {
-        const auto* dict = dynamic_cast<const python::Dict*>(before.get());
-        const bool isContainer = dynamic_cast<const python::Container*>(before.get()) != nullptr &&
-                                 dynamic_cast<const python::Variables::Snapshot*>(before.get()) == nullptr;
-        if ((dict != nullptr && dict->isNamespace()) || (isContainer && mayBeGlobal))
-            return std::nullopt;
-        changed.insert(state);
-    }
-    for (const torch::Overwrite& each : std::span(torch_.tape.uses<torch::Overwrite>()).subspan(original.to.overwrites))
-        changed.insert(each.memory.get());
-    return changed;
-}
-
-/// The memory from before the call that it has changed in place.
-Likeness::Addresses BlockCalls::overwrittenBy(const Original& original) const {
-    Likeness::Addresses overwritten;
-    for (std::size_t at = original.from.overwrites; at < original.to.overwrites; ++at) {
-        const torch::Memory& memory = *torch_.tape.uses<torch::Overwrite>()[at].memory;
-        if (memory.origin < original.from.tape.records)
-            overwritten.insert(&memory);
+Likeness::Addresses BlockCalls::overwrittenSince(std::size_t mark, torch::Node madeBefore) const {
+    Addresses overwritten;
+    for (const torch::Overwrite& each : std::span(torch_.tape.uses<torch::Overwrite>()).subspan(mark)) {
+        if (each.memory->origin < madeBefore)
+            overwritten.insert(each.memory.get());
     }
     return overwritten;
 }
 
+/// Nothing where a block may see a change in another way than through its attributes and arguments.
+std::optional<Likeness::Addresses> BlockCalls::changesAfter(const Original& original) const {
+    // A global leads to a container of this step only if the user's code has put it there.
+    const bool mayBeGlobal = trial_->hasUserChangedContainers();
+    Addresses changed = overwrittenSince(original.call.to.overwrites, torch_.tape.end());
+    for (const auto& [state, before] : original.end->differences()) {
+        const auto* dict = dynamic_cast<const python::Dict*>(before.get());
+        if ((dict != nullptr && dict->isNamespace()) || (mayBeGlobal && isContainer(*before)))
+            return std::nullopt;
+        changed.insert(state);
+    }
+    return changed;
+}
+
+/// Likewise, of what was there when the step began. Another trial begins its step with that in the same state.
+std::optional<Likeness::Addresses> BlockCalls::changesInStep() const {
+    if (!step_ || !trial_->isAsUserFoundIt())
+        return std::nullopt;
+    Addresses changed = overwrittenSince(0, trialStart_);
+    for (const auto& [state, before] : step_->differences()) {
+        if (!isContainer(*before))
+            changed.insert(state);
+        else if (!state->isAsIn(*before))
+            return std::nullopt;
+    }
+    return changed;
+}
+
+KeptCalls BlockCalls::callsToKeep() const {
+    KeptCalls kept;
+    const std::vector<const python::Mutable*> states =
+        trial_ != nullptr ? trial_->statesToUndo() : std::vector<const python::Mutable*>();
+    const Addresses undone(states.begin(), states.end());
+    for (const auto& [type, original] : originals_) {
+        if (!original.forOtherTrials)
+            continue;
+        Addresses& changed = kept.calls.emplace(type, *original.forOtherTrials).first->second.changed;
+        for (const auto& [state, before] : original.end->differences()) {
+            if (!undone.contains(state))
+                changed.insert(state);
+        }
+        for (const torch::Overwrite& each :
+             std::span(torch_.tape.uses<torch::Overwrite>()).subspan(original.call.to.overwrites)) {
+            if (each.memory->origin >= trialStart_)
+                changed.insert(each.memory.get());
+        }
+    }
+    if (!kept.calls.empty()) {
+        kept.uses = torch_.tape.allUses();
+        kept.events = calls_.events();
+    }
+    return kept;
+}
+
+std::optional<Value> BlockCalls::followOriginal(const Value& module, const python::Arguments& arguments) {
+    const auto earlier = originals_.find(&module.instance()->itsClass());
+    if (earlier == originals_.end())
+        return std::nullopt;
+    const BlockCall& call = earlier->second.call;
+    const auto changed = settingOf(module) == call.setting ? changesAfter(earlier->second) : std::nullopt;
+    const auto result = changed ? repeat(call, *changed, nullptr, module, arguments) : std::nullopt;
+    if (!result)
+        originals_.erase(earlier);
+    return result;
+}
+
+std::optional<Value> BlockCalls::followKept(const Value& module, const python::Arguments& arguments) {
+    if (kept_ == nullptr)
+        return std::nullopt;
+    const auto earlier = kept_->calls.find(&module.instance()->itsClass());
+    if (earlier == kept_->calls.end() || settingOf(module) != earlier->second.call.setting)
+        return std::nullopt;
+    auto changed = changesInStep();
+    if (!changed)
+        return std::nullopt;
+    changed->insert(earlier->second.changed.begin(), earlier->second.changed.end());
+    const auto result = repeat(earlier->second.call, *changed, kept_, module, arguments);
+    if (result)
+        formulas_.decideAgain(earlier->second.decisions);
+    return result;
+}
+
 /// Whether the call has changed only tensors that have a partner, and has trained nothing that has none.
-bool BlockCalls::canRepeat(const Original& original, const Likeness& likeness,
-                           const Likeness::Addresses& overwritten) const {
-    Likeness::Addresses own;
-    for (const auto& [tensor, partner] : likeness.written())
+bool BlockCalls::canRepeat(const BlockCall& original, const Likeness& likeness) const {
+    Addresses own;
+    for (const auto& [tensor, partner] : likeness.written()) {
+        // Such as a counter that all blocks share.
+        if (tensor->info().memory == partner->info().memory && !original.changes.empty())
+            return false;
         own.insert({&tensor->state(), tensor->info().memory.get()});
+    }
     const auto isOwn = [&](const void* address) { return own.contains(address); };
-    if (!std::ranges::all_of(original.changes, isOwn) || !std::ranges::all_of(overwritten, isOwn))
+    if (!std::ranges::all_of(original.changes, isOwn) || !std::ranges::all_of(original.overwritten, isOwn))
         return false;
     const torch::Tape& tape = torch_.tape;
     const torch::Node first = original.from.tape.records;
@@ -114,17 +206,13 @@ bool BlockCalls::canRepeat(const Original& original, const Likeness& likeness,
     return true;
 }
 
-std::optional<Value> BlockCalls::repeat(const Original& original, const Value& module,
-                                        const python::Arguments& arguments) {
-    const auto changed = settingOf(module) == original.setting ? changesSince(original) : std::nullopt;
-    if (!changed)
-        return std::nullopt;
-    const Likeness::Addresses overwritten = overwrittenBy(original);
-    Likeness likeness(torch_.tape, *changed, overwritten);
+std::optional<Value> BlockCalls::repeat(const BlockCall& original, const Addresses& changed, const KeptCalls* kept,
+                                        const Value& module, const python::Arguments& arguments) {
+    Likeness likeness(torch_.tape, changed, original.overwritten);
     const bool isAlike =
         matchArguments(likeness, in_, original.arguments, arguments) && likeness.match(original.module, module);
     in_.charge(likeness.size());
-    if (!isAlike || !canRepeat(original, likeness, overwritten))
+    if (!isAlike || !canRepeat(original, likeness))
         return std::nullopt;
 
     const auto first = static_cast<std::uint32_t>(original.from.tape.records);
@@ -137,14 +225,16 @@ std::optional<Value> BlockCalls::repeat(const Original& original, const Value& m
         const python::Object* partner = likeness.partnerOf(earlier);
         return partner != nullptr ? partner : earlier;
     };
-    const auto result = copyResult(torch_, original.result, *original.start, likeness, nodeFor);
+    const auto result = copyResult(torch_, original.result, original.start, likeness, nodeFor);
     if (!result)
         return std::nullopt;
     in_.reserve(0, count * sizeof(torch::Record) / sizeof(Value));
-    torch_.tape.repeat(original.from.tape, original.to.tape, {nodeFor, moduleFor});
-    calls_.repeat(original.from.calls, original.to.calls, {nodeFor, moduleFor});
+    torch_.tape.repeat(original.from.tape, original.to.tape, kept != nullptr ? kept->uses : torch_.tape.allUses(),
+                       {nodeFor, moduleFor});
+    calls_.repeat(kept != nullptr ? kept->events : calls_.events(), original.from.calls, original.to.calls,
+                  {nodeFor, moduleFor});
     for (const auto& [tensor, partner] : likeness.written())
-        partner->overwrite(tensor->info().elements);
+        partner->overwrite(original.changes.empty() ? nullptr : tensor->info().elements);
     in_.doubts += original.to.doubts - original.from.doubts;
     return result;
 }

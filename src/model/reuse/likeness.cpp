@@ -74,14 +74,17 @@ bool Likeness::match(const Value& earlier, const Value& later) {
 }
 
 bool Likeness::hasChanged(const Value& earlier) const {
-    if (const auto* tensor = earlier.as<torch::TensorObject>();
-        tensor != nullptr && (changed_.contains(&tensor->state()) || changed_.contains(tensor->info().memory.get())))
-        return true;
     const python::Instance* instance = earlier.instance();
-    return changed_.contains(addressOf(earlier)) ||
-           (instance != nullptr &&
-            (changed_.contains(instance->slotState()) || changed_.contains(instance->attributesIfAny()) ||
-             changed_.contains(instance->fieldsIfAny())));
+    if (instance != nullptr &&
+        (changed_.contains(instance->slotState()) || changed_.contains(instance->attributesIfAny()) ||
+         changed_.contains(instance->fieldsIfAny())))
+        return true;
+    const auto* tensor = earlier.as<torch::TensorObject>();
+    if (tensor == nullptr)
+        return changed_.contains(addressOf(earlier));
+    // Of what the call overwrites, only the form counts.
+    const torch::Memory* memory = tensor->info().memory.get();
+    return changed_.contains(memory) || (changed_.contains(&tensor->state()) && !overwritten_.contains(memory));
 }
 
 bool Likeness::compare(const Value& earlier, const Value& later) {
@@ -178,7 +181,7 @@ bool Likeness::compareTensors(torch::TensorObject& earlier, torch::TensorObject&
         return false;
     if (overwritten_.contains(one.memory.get())) {
         // Such as the statistics of a norm. An input that is changed in place has a history that we do not repeat.
-        if (one.memory == other.memory || one.requiresGrad != torch::Maybe::No)
+        if (one.requiresGrad != torch::Maybe::No)
             return false;
         written_.emplace_back(&earlier, &later);
         return pairNodes(one.memory->origin, other.memory->origin);

@@ -1,6 +1,7 @@
 #include "model/reuse/result_copy.hpp"
 
 #include "model/frontend/frontend_objects.hpp"
+#include "python/object/tracer.hpp"
 
 namespace lint::model {
 namespace {
@@ -9,7 +10,7 @@ using python::Value;
 
 class ResultCopier {
 public:
-    ResultCopier(torch::Library& torch, const python::World& start, const Likeness& likeness,
+    ResultCopier(torch::Library& torch, python::Age start, const Likeness& likeness,
                  python::FunctionRef<torch::Node(torch::Node)> nodeFor)
         : torch_(torch), in_(torch.interpreter()), start_(start), likeness_(likeness), nodeFor_(nodeFor) {}
 
@@ -19,6 +20,9 @@ public:
         const python::Scoped deeper(depth_, depth_ + 1);
         if (depth_ > deepest ||
             (value.isUnknown() && (value.container() != nullptr || value.whyUnknown().aliases != nullptr)))
+            return fail();
+        // The epoch or the step's number, which differs in another trial.
+        if (value.trace() != 0 && in_.tracer->role(value) == python::Tracer::Role::Other)
             return fail();
         if (addressOf(value) == nullptr || hasFailed_)
             return value;
@@ -132,7 +136,7 @@ private:
 
     torch::Library& torch_;
     python::Interpreter& in_;
-    const python::World& start_;
+    python::Age start_;
     const Likeness& likeness_;
     python::FunctionRef<torch::Node(torch::Node)> nodeFor_;
     std::unordered_map<const void*, Value> copies_;
@@ -144,8 +148,8 @@ private:
 
 } // namespace
 
-std::optional<Value> copyResult(torch::Library& torch, const Value& result, const python::World& start,
-                                const Likeness& likeness, python::FunctionRef<torch::Node(torch::Node)> nodeFor) {
+std::optional<Value> copyResult(torch::Library& torch, const Value& result, python::Age start, const Likeness& likeness,
+                                python::FunctionRef<torch::Node(torch::Node)> nodeFor) {
     ResultCopier copier(torch, start, likeness, nodeFor);
     const Value made = copier.copy(result);
     return copier.hasFailed() ? std::nullopt : std::optional(made);

@@ -20,7 +20,9 @@ Checkpoint::~Checkpoint() {
     for (std::size_t at = undoing_.size(); at-- > 0;)
         undoing_[at]();
     changes_.clear();
-    in_.freeSince(mark_);
+    in_.forgetSince(mark_);
+    if (!keepsValues_)
+        in_.freeSince(mark_);
 }
 
 void Checkpoint::note(Mutable& changed) {
@@ -49,6 +51,18 @@ bool Checkpoint::hasUserChangedContainers() const {
     return std::ranges::any_of(changes_, [](const Change& change) {
         return !change.current->isUntouchedByUser_ && dynamic_cast<const Container*>(change.current) != nullptr;
     });
+}
+
+bool Checkpoint::isAsUserFoundIt() const {
+    return std::ranges::all_of(changes_, [](const Change& change) {
+        return change.current->isUntouchedByUser_ || change.current->isAsIn(*change.before);
+    });
+}
+
+std::vector<const Mutable*> Checkpoint::statesToUndo() const {
+    std::vector<const Mutable*> states(changes_.size());
+    std::ranges::transform(changes_, states.begin(), &Change::current);
+    return states;
 }
 
 void Checkpoint::blurUserChanges(const Unknown& why) {

@@ -21,9 +21,14 @@ public:
     bool hasUserChanges(const Unknown& why);
     /// Whether it has changed any list, dict or variable from before.
     bool hasUserChangedContainers() const;
+    /// Whether all that it has written to is certainly as before.
+    bool isAsUserFoundIt() const;
+    std::vector<const Mutable*> statesToUndo() const;
     /// Makes unknown what the user's code has changed, as if it had run any number of times.
     void blurUserChanges(const Unknown& why);
     void keep() { isKept_ = true; }
+    /// The changes are undone, but the new values can still be read.
+    void keepValues() { keepsValues_ = true; }
 
 private:
     friend class Interpreter;
@@ -42,6 +47,7 @@ private:
     std::vector<Change> changes_;
     std::vector<std::function<void()>> undoing_;
     bool isKept_ = false;
+    bool keepsValues_ = false;
 };
 
 } // namespace lint::python

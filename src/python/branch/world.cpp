@@ -124,14 +124,14 @@ bool World::absorbsCurrent(const Unknown& why) {
 std::vector<const Mutable*> World::lastingChanges() const {
     std::vector<const Mutable*> changed;
     for (const auto& [current, before] : differences_) {
-        if (current->lost_ != before->lost_ || !current->hasContentOf(*before))
+        if (!current->isAsIn(*before))
             changed.push_back(current);
     }
     return changed;
 }
 
-bool World::precedes(const Instance& instance) const {
-    return number_ <= instance.age();
+bool Age::precedes(const Instance& instance) const {
+    return world <= instance.age();
 }
 
 Value either(Interpreter& interpreter, const Value& kept, const Value& other, const Unknown& why) {

@@ -4,6 +4,15 @@
 
 namespace lint::python {
 
+/// The moment at which a `World` was made.
+struct Age {
+    std::uint32_t world = 0;
+
+    /// Whether it was made or changed after that.
+    bool precedes(const Mutable& state) const { return world <= state.stamp_; }
+    bool precedes(const Instance& instance) const;
+};
+
 /// The state that the program would have if an unknown condition had gone the other way.
 /// It starts equal to the current state, and holds only the containers in which the two have come to differ.
 class World {
@@ -30,9 +39,7 @@ public:
     const Differences& differences() const { return differences_; }
     /// Those of them that have not got back their earlier state. All must still be there.
     std::vector<const Mutable*> lastingChanges() const;
-    /// Whether it was made or changed after this world.
-    bool precedes(const Mutable& state) const { return number_ <= state.stamp_; }
-    bool precedes(const Instance& instance) const;
+    Age age() const { return {number_}; }
 
 private:
     friend class Interpreter;

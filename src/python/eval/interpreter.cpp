@@ -76,6 +76,15 @@ Interpreter::HeapMark Interpreter::heapMark() const {
             limitsHit_.size()};
 }
 
+void Interpreter::forgetSince(const HeapMark& mark) {
+    shrink(heap_->builtins->entries_, mark.builtins);
+    heap_->builtins->index_.clear();
+    builtins_.fill({});
+    shrink(faults_, mark.faults);
+    shrink(limitsHit_, mark.limitsHit);
+    ++classVersion_;
+}
+
 void Interpreter::freeSince(const HeapMark& mark) {
     Heap& heap = *heap_;
     shrink(heap.objects, mark.objects);
@@ -85,14 +94,8 @@ void Interpreter::freeSince(const HeapMark& mark) {
     shrink(heap.dicts, mark.dicts);
     shrink(heap.variables, mark.variables);
     shrink(heap.calls, mark.calls);
-    shrink(heap.builtins->entries_, mark.builtins);
-    heap.builtins->index_.clear();
-    builtins_.fill({});
-    shrink(faults_, mark.faults);
-    shrink(limitsHit_, mark.limitsHit);
     keptCalls_ = mark.calls;
     bytes_ = mark.bytes;
-    ++classVersion_;
 }
 
 Dict& Interpreter::makeLate(Dict*& place, std::uint32_t age) {

@@ -337,6 +337,8 @@ private:
     static constexpr std::size_t cachedMembers = 2048;
 
     HeapMark heapMark() const;
+    /// Takes what has come since out of the interpreter's own tables.
+    void forgetSince(const HeapMark& mark);
     void freeSince(const HeapMark& mark);
     Dict& makeLate(Dict*& place, std::uint32_t age);
     Class& makeType(Type which);

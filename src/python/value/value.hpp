@@ -63,8 +63,11 @@ public:
     /// Set once nothing is known about the content any more.
     const Unknown* lost() const { return lost_; }
     void lose(Interpreter& interpreter, const Unknown& why);
+    /// Whether it is certainly the same as in a snapshot.
+    bool isAsIn(const Mutable& snapshot) const { return lost_ == snapshot.lost_ && hasContentOf(snapshot); }
 
 protected:
+    friend struct Age;
     friend class Checkpoint;
     friend class World;
     friend class Interpreter;
@@ -74,7 +77,6 @@ protected:
     void mergeWith(Interpreter& interpreter, const Mutable& other, const Unknown& why);
     virtual std::unique_ptr<Mutable> snapshot(Interpreter& interpreter) const = 0;
     virtual void swapContent(Mutable& other) = 0;
-    /// Whether it is certainly the same as in a snapshot.
     virtual bool hasContentOf(const Mutable&) const { return false; }
     /// Keeps what this and a snapshot agree on. Says whether that changed anything.
     virtual bool mergeContent(Interpreter& interpreter, const Mutable& other, const Unknown& why) = 0;
