@@ -102,7 +102,31 @@ bool Job::startEngine(bool isOwn) {
     return false;
 }
 
-Trial Job::run(Example example, std::size_t mostSteps, Afterwards afterwards) {
+Trial Job::run(const Example& example, std::size_t mostSteps, Afterwards afterwards) {
+    const auto run = [&] { return runWithGuesses(example, mostSteps, afterwards); };
+    return afterwards == Afterwards::Undo ? confirmed(run) : run();
+}
+
+Trial Job::confirmed(python::FunctionRef<Trial()> run) {
+    const auto isConfirmed = [&](const Failure& failure) {
+        return std::ranges::any_of(confirmed_, [&](const Failure& each) { return each.isSameAs(failure); });
+    };
+    const bool wasFirstRun = isFirstRun_;
+    Trial trial = run();
+    // At a bound, the formulas of a trial that worked have foretold the failure.
+    if (!trial.hasReusedCalls || trial.example.triesBound || std::ranges::all_of(trial.failures, isConfirmed))
+        return trial;
+    isFirstRun_ = wasFirstRun;
+    const python::Scoped plainly(takesShortcuts_, false);
+    Trial again = run();
+    if (again.limit)
+        return trial;
+    again.steps = trial.steps; // The budget of later trials goes by those of the first.
+    confirmed_.insert(confirmed_.end(), again.failures.begin(), again.failures.end());
+    return again;
+}
+
+Trial Job::runWithGuesses(Example example, std::size_t mostSteps, Afterwards afterwards) {
     Trial trial = runOnce(example, mostSteps, afterwards);
     if (!trial.failures.empty() && !runtime_.guessedRanks.empty())
         return withOtherRanks(std::move(trial), mostSteps);
@@ -116,11 +140,13 @@ Trial Job::run(Example example, std::size_t mostSteps, Afterwards afterwards) {
     return runOnce(std::move(example), mostSteps, afterwards);
 }
 
-Trial Job::runAfterLast(Example example, std::size_t mostSteps) {
+Trial Job::runAfterLast(const Example& example, std::size_t mostSteps) {
     const python::Scoped epoch(keptEpoch_, lastExample_.epoch);
     const python::Scoped step(keptStep_, lastExample_.step);
-    python::Checkpoint checkpoint(in_);
-    return runWithin(checkpoint, std::move(example), mostSteps, Afterwards::Undo);
+    return confirmed([&] {
+        python::Checkpoint checkpoint(in_);
+        return runWithin(checkpoint, example, mostSteps, Afterwards::Undo);
+    });
 }
 
 void Job::undoLastTrial() {
@@ -196,6 +222,7 @@ Trial Job::runWithin(python::Checkpoint& checkpoint, Example example, std::size_
         runtime_.recorder().requireKnown(hasEnded);
     if (!followsAnother && !kept_)
         lastCalls_ = runtime_.recorder().blocks().callsToKeep();
+    trial.hasReusedCalls = runtime_.recorder().blocks().hasReused();
     finish(trial, first);
     trial.steps = in_.steps() - stepsBefore;
     if (trial.firstCertain() != nullptr || trial.limit)

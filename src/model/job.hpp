@@ -38,9 +38,9 @@ public:
         Repeat, ///< Like `Keep`, for any number of such steps. What differs between them is unknown.
     };
     /// The trial's example is the one that ran: it has all lengths, and lies after the steps that were kept.
-    Trial run(Example example, std::size_t mostSteps, Afterwards afterwards = Afterwards::Undo);
+    Trial run(const Example& example, std::size_t mostSteps, Afterwards afterwards = Afterwards::Undo);
     /// Runs the example as the step after the last trial, with all that libraries have remembered of that.
-    Trial runAfterLast(Example example, std::size_t mostSteps);
+    Trial runAfterLast(const Example& example, std::size_t mostSteps);
     /// For that, a trial is undone only when the next begins. Whoever wants to see the job's values calls this first.
     void undoLastTrial();
     /// Lets later trials with the batch of the last one follow its calls of blocks. Its values then stay.
@@ -53,6 +53,9 @@ private:
     void build(const config::Config& config);
     /// Sets the job up with the user's own engine, or with our small one. False where that has not got to its end.
     bool startEngine(bool isOwn);
+    /// Where a trial fails after a block's call was reused, it is run again without that. So no error rests on it.
+    Trial confirmed(python::FunctionRef<Trial()> run);
+    Trial runWithGuesses(Example example, std::size_t mostSteps, Afterwards afterwards);
     /// The first trial that works with other guesses at the inputs' ranks. Or else the one that gets furthest.
     Trial withOtherRanks(Trial failed, std::size_t mostSteps);
     Trial runOnce(Example example, std::size_t mostSteps, Afterwards afterwards);
@@ -85,6 +88,7 @@ private:
     std::int64_t keptEpoch_ = 0; ///< Of the last step that was kept.
     std::int64_t keptStep_ = -1;
     Example lastExample_;
+    std::vector<Failure> confirmed_;
     KeptCalls lastCalls_;
     std::optional<std::pair<Example, KeptCalls>> kept_;
     std::optional<python::Checkpoint> lastTrial_;

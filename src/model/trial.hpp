@@ -91,9 +91,10 @@ struct Trial {
     /// By `Parts::parameters`: whether it asks for a gradient and gets none. Nothing where that is not known.
     std::optional<std::vector<bool>> isIdle;
     bool hasReachedStep = false; ///< The engine has called it, and under no unknown condition.
-    bool changesState = false;   ///< The user's code has left something for later steps.
-    std::optional<Gap> limit;    ///< The bound that has ended it.
-    std::size_t steps = 0;       ///< Of the interpreter.
+    bool hasReusedCalls = false;
+    bool changesState = false; ///< The user's code has left something for later steps.
+    std::optional<Gap> limit;  ///< The bound that has ended it.
+    std::size_t steps = 0;     ///< Of the interpreter.
 
     // These are filled only where the model is to be described.
     std::map<std::string, SeenTensor> inputs;               ///< By their keys.

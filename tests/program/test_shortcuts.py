@@ -1,6 +1,7 @@
-"""Reusing the call of an equal block, and the trees in the cache, change no result."""
+"""Reusing the call of a block, and the trees in the cache, change no result."""
 
 import json
+import random
 import re
 from pathlib import Path
 from textwrap import indent
@@ -19,7 +20,21 @@ train = {"class": "OggZipDataset", "path": "a.zip", "audio": {"num_feature_filte
 dev = train
 optimizer = {"class": "adamw"}
 batch_size = 10000
-shared = {"width": 40}
+shared, log, gain = {"width": 40}, [], torch.ones(40)
+
+
+def make_counter():
+    count = 0
+
+    def counter(by=0):
+        nonlocal count
+        count += by
+        return count
+
+    return counter
+
+
+counter = make_counter()
 
 
 class Block(nn.Module):
@@ -44,6 +59,7 @@ def get_model(**_):
 
 def train_step(*, model, data, run_ctx, **_):
     x, notes = data["data"], []
+{before}
     for number, block in enumerate(model):
 {between}
         x = block(x, notes)
@@ -91,9 +107,11 @@ VARIANTS = {
 }
 
 
-def stack(inside="", change="", between="", after=""):
-    parts = {"inside": (inside, 8), "change": (change, 4), "between": (between, 8), "after": (after, 4)}
-    return re.sub(r"^\{(\w+)\}", lambda m: indent(parts[m[1]][0], " " * parts[m[1]][1]), STACK, flags=re.M)
+def stack(**parts):
+    def fill(match):
+        return indent(parts.get(match[1], ""), " " * (8 if match[1] in ("inside", "between") else 4))
+
+    return re.sub(r"^\{(\w+)\}", fill, STACK, flags=re.M)
 
 
 def both_ways(command, config, *flags):
@@ -112,6 +130,59 @@ def test_a_block_that_differs_is_run(rule, parts):
     assert grave[:1] == ([rule] if rule else [])
     both_ways("shapes", config)
     both_ways("memory", config)
+
+
+CONTEXT = "from returnn.torch.context import get_run_ctx\n"
+# A width as a block reads it, and what makes that 39.
+WIDTHS = {
+    "a global dict": ("shared['width']", "shared['width'] = 39"),
+    "a global list": ("40 - len(log)", "log.append(0)"),
+    "a closure": ("40 - counter()", "counter(1)"),
+    "a global tensor": ("41 - gain.dim()", "gain.unsqueeze_(0)"),
+    "an argument": ("40 - len(notes)", "notes.append(0)"),
+    "an attribute": ("getattr(self, 'width', 40)", "model[4].width = 39"),
+    "the context": ("getattr(get_run_ctx(), 'width', 40)", "run_ctx.width = 39"),
+    "the mode": ("40 if self.norm.training == self.training else 39", "model[4].norm.eval()"),
+    "a frozen weight": ("39 + self.spare.weight.requires_grad", "model[4].spare.requires_grad_(False)"),
+}
+
+
+@pytest.mark.parametrize("place", ["before", "between"])
+@pytest.mark.parametrize("width, change", WIDTHS.values(), ids=WIDTHS)
+def test_a_block_is_run_in_the_epoch_that_changes_what_it_sees(width, change, place):
+    condition = "run_ctx.epoch > 3" + (" and number == 4" if place == "between" else "")
+    parts = {"inside": f"{CONTEXT}y = y[..., : {width}]", place: f"if {condition}:\n    {change}"}
+    found = both_ways("check", write("a.config", stack(**parts)))["findings"]
+    assert [each["message"][-7:] for each in found if each["severity"] == "error"] == ["epoch 4"]
+
+
+@pytest.mark.parametrize("width", ["40 if get_run_ctx().epoch < 4 else 39", "43 - get_run_ctx().epoch"])
+def test_a_block_that_asks_for_the_epoch_is_run_in_each(width):
+    config = write("a.config", stack(inside=f"{CONTEXT}y = y[..., : {width}]"))
+    found = both_ways("check", config)["findings"]
+    assert [each["message"][-7:] for each in found if each["severity"] == "error"] == ["epoch 4"]
+
+
+def test_a_later_trial_gets_the_results_and_the_gradients_of_its_own_step():
+    config = stack(
+        inside=f"{CONTEXT}return x + self.drop(y), log, get_run_ctx().epoch",
+        before="x = (x * 2 if run_ctx.epoch > 3 else x), log, run_ctx.epoch",
+        between="x, given, epoch = x\nassert given is log and (epoch > 3) == (run_ctx.epoch > 3)\nlog.append(0)\nlog.pop()",
+        after="x = x[0]",
+    )
+    assert [each["rule"] for each in both_ways("check", write("a.config", config))["findings"]] == ["padding-leak"]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_mixed_variants_give_the_same(seed):
+    rng = random.Random(seed)
+    width, change = rng.choice(list(WIDTHS.values()))
+    condition = rng.choice(["run_ctx.epoch > 3", "run_ctx.global_step > 7", "torch.rand(()) < 0.5"])
+    parts = {"inside": f"{CONTEXT}y = y[..., : {width}]", "before": f"if {condition}:\n    x = x * 2"}
+    extra = [{rng.choice(["before", "between", "after"]): f"if {condition}:\n    {change}"}][: rng.randrange(2)]
+    for each in extra + [variant for _, variant in rng.sample(list(VARIANTS.values()), 2)]:
+        parts |= {place: parts.get(place, "") + "\n" + code for place, code in each.items()}
+    both_ways("check", write("a.config", stack(**parts)))
 
 
 @needs_returnn
@@ -149,6 +220,32 @@ def step(model, x, labels):
 """)
     found = both_ways("check", config, "--python-path", RETURNN, "--ignore=unused-parameter")["findings"]
     assert [words in json.dumps(each) for each in found] == ([True] if words else [])
+
+
+@needs_returnn
+def test_no_error_rests_on_a_mask_that_a_reused_call_has_not_left_in_its_dim():
+    config = frontend("""
+num_epochs = 9
+
+class Block(rf.Module):
+    def __init__(self):
+        super().__init__()
+        self.linear = rf.Linear(hidden, hidden)
+
+    def __call__(self, x):
+        return self.linear(x) - rf.reduce_mean(x, axis=time)
+
+def extra():
+    return rf.Sequential(Block() for _ in range(5))
+
+def step(model, x, labels):
+    for number, block in enumerate(model.extra):
+        if number == 3 and rf.get_run_ctx().epoch > 3:
+            time.dyn_size_ext = time.dyn_size_ext - 1
+        x = block(x)
+    return rf.reduce_mean(x, axis=[time, hidden])
+""")
+    assert both_ways("check", config, "--python-path", RETURNN, "--ignore=unused-parameter")["findings"] == []
 
 
 @needs_returnn

@@ -7,6 +7,7 @@
 namespace lint::model {
 namespace {
 
+using python::Checkpoint;
 using python::Value;
 using python::World;
 
@@ -66,6 +67,7 @@ Value BlockCalls::call(const Value& module, const python::Arguments& arguments, 
     auto result = followOriginal(module, arguments);
     if (!result)
         result = followKept(module, arguments);
+    hasReused_ = hasReused_ || result;
     return result ? *result : runOriginal(module, arguments, run, count);
 }
 
@@ -83,6 +85,9 @@ Value BlockCalls::runOriginal(const Value& module, const python::Arguments& argu
         return result;
     made.changes = start.lastingChanges();
     made.overwritten = overwrittenSince(made.from.overwrites, made.from.tape.records);
+    // An input that is changed in place has a history that we do not repeat.
+    if (made.overwritten != overwrittenSince(made.from.overwrites, trialStart_))
+        return result;
     std::optional<KeptCalls::Call> kept;
     if (changedBefore && made.changes.empty() && count().forks == before.forks && !formulas_.hasUsedMomentSince(heard))
         kept = {made, formulas_.decisionsSince(heard), std::move(*changedBefore)};
@@ -92,9 +97,13 @@ Value BlockCalls::runOriginal(const Value& module, const python::Arguments& argu
     return result;
 }
 
+std::span<const torch::Overwrite> BlockCalls::overwritesSince(std::size_t mark) const {
+    return std::span(torch_.tape.uses<torch::Overwrite>()).subspan(mark);
+}
+
 Likeness::Addresses BlockCalls::overwrittenSince(std::size_t mark, torch::Node madeBefore) const {
     Addresses overwritten;
-    for (const torch::Overwrite& each : std::span(torch_.tape.uses<torch::Overwrite>()).subspan(mark)) {
+    for (const torch::Overwrite& each : overwritesSince(mark)) {
         if (each.memory->origin < madeBefore)
             overwritten.insert(each.memory.get());
     }
@@ -103,12 +112,20 @@ Likeness::Addresses BlockCalls::overwrittenSince(std::size_t mark, torch::Node m
 
 /// Nothing where a block may see a change in another way than through its attributes and arguments.
 std::optional<Likeness::Addresses> BlockCalls::changesAfter(const Original& original) const {
-    // A global leads to a container of this step only if the user's code has put it there.
-    const bool mayBeGlobal = trial_->hasUserChangedContainers();
+    // A global can lead to what is older than the trial, and to a newer container only if the user has put it there.
+    Addresses global;
+    bool mayLeadToNew = false;
+    for (const Checkpoint::Change& change : trial_->changes()) {
+        if (!change.isOfUser())
+            continue;
+        global.insert(change.current);
+        mayLeadToNew = mayLeadToNew || dynamic_cast<const python::Container*>(change.before.get()) != nullptr;
+    }
     Addresses changed = overwrittenSince(original.call.to.overwrites, torch_.tape.end());
     for (const auto& [state, before] : original.end->differences()) {
         const auto* dict = dynamic_cast<const python::Dict*>(before.get());
-        if ((dict != nullptr && dict->isNamespace()) || (mayBeGlobal && isContainer(*before)))
+        if ((dict != nullptr && dict->isNamespace()) || (mayLeadToNew && isContainer(*before)) ||
+            (global.contains(state) && !state->isAsIn(*before)))
             return std::nullopt;
         changed.insert(state);
     }
@@ -117,36 +134,40 @@ std::optional<Likeness::Addresses> BlockCalls::changesAfter(const Original& orig
 
 /// Likewise, of what was there when the step began. Another trial begins its step with that in the same state.
 std::optional<Likeness::Addresses> BlockCalls::changesInStep() const {
-    if (!step_ || !trial_->isAsUserFoundIt())
+    const auto isLeftByUser = [](const Checkpoint::Change& change) {
+        return change.isOfUser() && !change.current->isAsIn(*change.before);
+    };
+    if (!step_ || std::ranges::any_of(trial_->changes(), isLeftByUser))
         return std::nullopt;
     Addresses changed = overwrittenSince(0, trialStart_);
     for (const auto& [state, before] : step_->differences()) {
-        if (!isContainer(*before))
-            changed.insert(state);
-        else if (!state->isAsIn(*before))
+        if (isContainer(*before) && !state->isAsIn(*before))
             return std::nullopt;
+        changed.insert(state);
+    }
+    return changed;
+}
+
+/// What the trial has made, and has changed after the call. All that is older gets its state back.
+Likeness::Addresses BlockCalls::changesBeyondUndoing(const Original& original) const {
+    Addresses changed;
+    for (const auto& [state, before] : original.end->differences())
+        changed.insert(state);
+    for (const Checkpoint::Change& change : trial_->changes())
+        changed.erase(change.current);
+    for (const torch::Overwrite& each : overwritesSince(original.call.to.overwrites)) {
+        if (each.memory->origin >= trialStart_)
+            changed.insert(each.memory.get());
     }
     return changed;
 }
 
 KeptCalls BlockCalls::callsToKeep() const {
     KeptCalls kept;
-    const std::vector<const python::Mutable*> states =
-        trial_ != nullptr ? trial_->statesToUndo() : std::vector<const python::Mutable*>();
-    const Addresses undone(states.begin(), states.end());
     for (const auto& [type, original] : originals_) {
-        if (!original.forOtherTrials)
-            continue;
-        Addresses& changed = kept.calls.emplace(type, *original.forOtherTrials).first->second.changed;
-        for (const auto& [state, before] : original.end->differences()) {
-            if (!undone.contains(state))
-                changed.insert(state);
-        }
-        for (const torch::Overwrite& each :
-             std::span(torch_.tape.uses<torch::Overwrite>()).subspan(original.call.to.overwrites)) {
-            if (each.memory->origin >= trialStart_)
-                changed.insert(each.memory.get());
-        }
+        if (original.forOtherTrials)
+            kept.calls.emplace(type, *original.forOtherTrials)
+                .first->second.changed.merge(changesBeyondUndoing(original));
     }
     if (!kept.calls.empty()) {
         kept.uses = torch_.tape.allUses();

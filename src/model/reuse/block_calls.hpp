@@ -25,6 +25,7 @@ public:
     void beginStep();
     python::Value call(const python::Value& module, const python::Arguments& arguments,
                        python::FunctionRef<python::Value()> run, python::FunctionRef<Counts()> count);
+    bool hasReused() const { return hasReused_; }
     /// At the end of the trial.
     KeptCalls callsToKeep() const;
 
@@ -41,9 +42,11 @@ private:
     BlockCall::Mark mark() const;
     python::Value runOriginal(const python::Value& module, const python::Arguments& arguments,
                               python::FunctionRef<python::Value()> run, python::FunctionRef<Counts()> count);
+    std::span<const torch::Overwrite> overwritesSince(std::size_t mark) const;
     Addresses overwrittenSince(std::size_t mark, torch::Node madeBefore) const;
     std::optional<Addresses> changesAfter(const Original& original) const;
     std::optional<Addresses> changesInStep() const;
+    Addresses changesBeyondUndoing(const Original& original) const;
     std::optional<python::Value> followOriginal(const python::Value& module, const python::Arguments& arguments);
     std::optional<python::Value> followKept(const python::Value& module, const python::Arguments& arguments);
     bool canRepeat(const BlockCall& original, const Likeness& likeness) const;
@@ -59,6 +62,7 @@ private:
     const python::Checkpoint* trial_ = nullptr;
     const KeptCalls* kept_ = nullptr;
     torch::Node trialStart_ = torch::Node::None;
+    bool hasReused_ = false;
     std::optional<python::World> step_;
     std::map<const python::Class*, Original> originals_; ///< The latest of each class.
 };

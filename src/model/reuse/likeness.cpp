@@ -180,7 +180,7 @@ bool Likeness::compareTensors(torch::TensorObject& earlier, torch::TensorObject&
     if (!haveSameForm(one, other) || !compareInstances(&earlier, &later))
         return false;
     if (overwritten_.contains(one.memory.get())) {
-        // Such as the statistics of a norm. An input that is changed in place has a history that we do not repeat.
+        // Such as the statistics of a norm.
         if (one.requiresGrad != torch::Maybe::No)
             return false;
         written_.emplace_back(&earlier, &later);

@@ -13,7 +13,8 @@ Checkpoint::~Checkpoint() {
         change.current->isUntouchedByUser_ = false;
     if (isKept_)
         return;
-    for (const auto& [current, before] : changes_) {
+    for (const auto& [current, before, stamp] : changes_) {
+        current->stamp_ = stamp;
         current->swapContent(*before);
         current->lost_ = before->lost_;
     }
@@ -28,7 +29,7 @@ Checkpoint::~Checkpoint() {
 void Checkpoint::note(Mutable& changed) {
     if (changed.stamp_ >= number_)
         return;
-    changes_.push_back({&changed, changed.snapshot(in_)});
+    changes_.push_back({&changed, changed.snapshot(in_), changed.stamp_});
     changed.stamp_ = number_;
     changed.isUntouchedByUser_ = true;
 }
@@ -36,7 +37,7 @@ void Checkpoint::note(Mutable& changed) {
 std::vector<std::size_t> Checkpoint::userChanges() const {
     std::vector<std::size_t> found;
     for (std::size_t at = 0; at < changes_.size(); ++at) {
-        if (!changes_[at].current->isUntouchedByUser_)
+        if (changes_[at].isOfUser())
             found.push_back(at);
     }
     return found;
@@ -45,24 +46,6 @@ std::vector<std::size_t> Checkpoint::userChanges() const {
 bool Checkpoint::hasUserChanges(const Unknown& why) {
     return std::ranges::any_of(
         userChanges(), [&](std::size_t at) { return !changes_[at].before->covers(in_, *changes_[at].current, why); });
-}
-
-bool Checkpoint::hasUserChangedContainers() const {
-    return std::ranges::any_of(changes_, [](const Change& change) {
-        return !change.current->isUntouchedByUser_ && dynamic_cast<const Container*>(change.current) != nullptr;
-    });
-}
-
-bool Checkpoint::isAsUserFoundIt() const {
-    return std::ranges::all_of(changes_, [](const Change& change) {
-        return change.current->isUntouchedByUser_ || change.current->isAsIn(*change.before);
-    });
-}
-
-std::vector<const Mutable*> Checkpoint::statesToUndo() const {
-    std::vector<const Mutable*> states(changes_.size());
-    std::ranges::transform(changes_, states.begin(), &Change::current);
-    return states;
 }
 
 void Checkpoint::blurUserChanges(const Unknown& why) {

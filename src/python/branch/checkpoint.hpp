@@ -17,13 +17,17 @@ public:
     Checkpoint& operator=(const Checkpoint&) = delete;
     ~Checkpoint();
 
+    struct Change {
+        Mutable* current;
+        std::unique_ptr<Mutable> before;
+        std::uint32_t stampBefore;
+
+        bool isOfUser() const { return !current->isUntouchedByUser_; }
+    };
+    /// All from before that has been written to.
+    const std::vector<Change>& changes() const { return changes_; }
     /// Whether the user's code has left something that the state before does not cover.
     bool hasUserChanges(const Unknown& why);
-    /// Whether it has changed any list, dict or variable from before.
-    bool hasUserChangedContainers() const;
-    /// Whether all that it has written to is certainly as before.
-    bool isAsUserFoundIt() const;
-    std::vector<const Mutable*> statesToUndo() const;
     /// Makes unknown what the user's code has changed, as if it had run any number of times.
     void blurUserChanges(const Unknown& why);
     void keep() { isKept_ = true; }
@@ -32,10 +36,6 @@ public:
 
 private:
     friend class Interpreter;
-    struct Change {
-        Mutable* current;
-        std::unique_ptr<Mutable> before;
-    };
 
     void note(Mutable& changed);
     std::vector<std::size_t> userChanges() const;
