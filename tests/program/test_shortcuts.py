@@ -59,6 +59,7 @@ def get_model(**_):
 
 def train_step(*, model, data, run_ctx, **_):
     x, notes = data["data"], []
+    x = x + model[0].spare.bias  # So the first block gets what the others do.
 {before}
     for number, block in enumerate(model):
 {between}
