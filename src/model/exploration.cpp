@@ -25,18 +25,6 @@ bool mindsBatchOfOne(const Trial& trial) {
            });
 }
 
-/// At the bound's length and the shorter ones, as far as they are tried. The form of a formula does not always show it.
-bool holdsBelow(const solver::Condition& condition, const Goal& bound) {
-    constexpr std::int64_t tries = 4096;
-    solver::Assignment values = bound.example.values();
-    std::int64_t& length = values.at(Example::lengthSymbol(bound.key));
-    for (const std::int64_t last = std::max<std::int64_t>(length - tries, 1); length >= last; --length) {
-        if (!condition.holds(values))
-            return false;
-    }
-    return true;
-}
-
 /// Whether a trial has gone as well as another, whole one.
 bool isLike(const Trial& trial, const Trial& whole) {
     const auto isOld = [&](const Finding& finding) {
@@ -305,7 +293,7 @@ private:
         // What has failed at the usual length, with which the trials began, is no mere bound.
         const bool isUsualFine = result_.base == &result_.trials.front();
         if (goal.when == When::TooShort && isUsualFine && hasVerdict(When::AtLengths) &&
-            holdsBelow(found->decision->condition(), goal))
+            holdsUpTo(found->decision->condition(), goal.example, goal.key))
             dropVerdictsBelow(goal);
         if (!isKnown(*found))
             result_.verdicts.push_back({*found, goal.when, trial.example, goal.working, goal.key});

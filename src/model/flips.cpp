@@ -26,6 +26,13 @@ public:
         return condition_.holds(values_);
     }
 
+    /// From `first` to before `last`.
+    bool isThroughout(bool holds, std::int64_t first, std::int64_t last) {
+        while (first < last && holdsAt(first) == holds)
+            ++first;
+        return first == last;
+    }
+
     /// The nearest value towards `end` at which the formula's sign is no longer that at the start.
     std::optional<std::int64_t> crossing(std::int64_t end) {
         const int sign = signAt(start_);
@@ -42,11 +49,6 @@ public:
     /// The value from which on the condition fails for good, as where a slice reaches the end of a table.
     std::optional<std::int64_t> upperEnd() {
         constexpr std::int64_t period = 64;
-        const auto isThroughout = [&](bool holds, std::int64_t first, std::int64_t last) {
-            while (first < last && holdsAt(first) == holds)
-                ++first;
-            return first == last;
-        };
         const auto end = crossing(budget.length);
         const bool isEnd = end && isThroughout(false, *end, *end + period) &&
                            isThroughout(false, budget.length - period, budget.length) &&
@@ -133,6 +135,12 @@ bool isBound(const Condition& condition) {
     return condition.relation == Relation::NotNegative && isMonotone(condition.value);
 }
 
+bool holdsUpTo(const Condition& condition, const Example& example, const std::string& key) {
+    constexpr std::int64_t tries = 4096;
+    Line line(condition, example, Example::lengthSymbol(key));
+    return line.isThroughout(true, std::max<std::int64_t>(line.start() - tries, 1), line.start() + 1);
+}
+
 std::optional<Example> Flipper::later(const Example& example, const Decision& decision) const {
     const std::int64_t lastEpoch = ranges_.lastEpoch();
     if (decision.isOpaque())
@@ -173,7 +181,11 @@ std::vector<Example> Flipper::nearby(const Example& example, const Decision& dec
     }
     if (!found.empty() || !decision.mentions(Example::batchSymbol))
         return found;
-    if (const auto size = solveNear({wanted, example, Example::batchSymbol}, 8, {1, ranges_.mostSequences()}))
+    // A smaller batch is quicker, and its trial often serves several decisions. One of 1 hides faults by broadcasting.
+    Line line(wanted, example, Example::batchSymbol);
+    const std::int64_t smaller = example.batchSize - 1;
+    if (const auto size =
+            smaller > 1 && line.holdsAt(smaller) ? smaller : solveNear(line, 8, {1, ranges_.mostSequences()}))
         found.emplace_back(example).batchSize = *size;
     return found;
 }

@@ -39,5 +39,8 @@ private:
 std::vector<std::string> lengthsIn(const solver::Length& value);
 /// Whether it holds on one side of a value and nowhere on the other.
 bool isBound(const solver::Condition& condition);
+/// At the example's length of an input and at the shorter ones, as far as they are tried. Its form does not always show
+/// it.
+bool holdsUpTo(const solver::Condition& condition, const Example& example, const std::string& key);
 
 } // namespace lint::model

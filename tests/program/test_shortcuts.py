@@ -168,7 +168,8 @@ def test_a_later_trial_gets_the_results_and_the_gradients_of_its_own_step():
     config = stack(
         inside=f"{CONTEXT}return x + self.drop(y), log, get_run_ctx().epoch",
         before="x = (x * 2 if run_ctx.epoch > 3 else x), log, run_ctx.epoch",
-        between="x, given, epoch = x\nassert given is log and (epoch > 3) == (run_ctx.epoch > 3)\nlog.append(0)\nlog.pop()",
+        between="x, given, epoch = x\nassert given is log and (epoch > 3) == (run_ctx.epoch > 3)\n"
+        "log.append(0)\nlog.pop()",
         after="x = x[0]",
     )
     assert [each["rule"] for each in both_ways("check", write("a.config", config))["findings"]] == ["padding-leak"]

@@ -2,7 +2,6 @@
 
 #include "model/reuse/result_copy.hpp"
 #include "python/eval/frame.hpp"
-#include "python/eval/observer.hpp"
 
 namespace lint::model {
 namespace {

@@ -41,9 +41,6 @@ public:
     virtual void assigned(Span name, const Value& value) = 0;
 };
 
-/// The positional ones, and then those of the keywords.
-std::vector<Value> valuesOf(const Arguments& arguments);
-
 /// For a call that is not followed to its end: it may have filled the containers among its arguments. A class can
 /// say through a method `__unfollowed__(self, unknown)` what such a call may do to its instances.
 void loseContainers(Interpreter& in, const Arguments& arguments, const Unknown& why);

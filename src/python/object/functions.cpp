@@ -219,13 +219,6 @@ void abandonAliases(Interpreter& in, const Value& unknown) {
 
 } // namespace
 
-std::vector<Value> valuesOf(const Arguments& arguments) {
-    std::vector<Value> values = arguments.positional;
-    for (const Arguments::Keyword& keyword : arguments.keywords)
-        values.push_back(keyword.value);
-    return values;
-}
-
 std::map<std::string, Value> Function::captured() const {
     std::map<std::string, Value> values;
     for (const auto& [name, binding] : node_.scope->captured) {

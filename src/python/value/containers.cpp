@@ -178,6 +178,13 @@ std::optional<std::size_t> HashIndex::find(const Value& key, const Keys& keys) {
     return probe(hashOf(key), keys, [&](const Value& other) { return sameKey(Value(other), key); });
 }
 
+std::vector<Value> valuesOf(const Arguments& arguments) {
+    std::vector<Value> values = arguments.positional;
+    for (const Arguments::Keyword& keyword : arguments.keywords)
+        values.push_back(keyword.value);
+    return values;
+}
+
 void Mutable::lose(Interpreter& interpreter, const Unknown& why) {
     if (lost_ != nullptr)
         return;

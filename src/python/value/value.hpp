@@ -359,6 +359,9 @@ struct Arguments {
     const Unknown* whyOpen = nullptr;
 };
 
+/// The positional ones, and then those of the keywords.
+std::vector<Value> valuesOf(const Arguments& arguments);
+
 using Operator = syntax::Operator;
 
 /// A binary operation in which an `Object` takes part.
