@@ -75,6 +75,7 @@ def test_nothing_in_a_pickle_is_called():
         ("numpy.loadtxt('column', dtype='float32').shape", "(3,)"),
         ("numpy.loadtxt('table').shape", "(2, 3)"),
         ("numpy.loadtxt('table', skiprows=2).shape", None),
+        ("numpy.loadtxt(open('table')).shape", None),
         ("json.load(open('sizes.json'))['width']", "12"),
         ("os.path.exists('table')", "True"),
         ("os.path.exists('absent')", None),
@@ -194,3 +195,15 @@ train = {{"class": "OggZipDataset", "path": "a.zip", "audio": {{"num_feature_fil
 """
     messages = [each["message"] for each in grave(JOB + code, "--python-path", RETURNN)]
     assert messages == ["the vocabulary of 'train' has 10 labels, but 'classes' is declared with 9"] * count
+
+
+def test_a_text_file_of_unknown_content_takes_all_that_a_file_does():
+    code = """
+import contextlib, csv, io
+with open("absent") as f, open("new", "w") as out, gzip.open("new.gz", "wt") as packed:
+    read = json.load(f), numpy.loadtxt(f), csv.reader(f), next(f), sorted(f), dict(line.split() for line in f)
+    assert isinstance(f, io.TextIOBase) and not f.closed and len(f.readlines()) > 3
+    with contextlib.redirect_stdout(out), contextlib.closing(packed):
+        print(json.dump({}, out), packed.writelines(["a"]), os.fsync(out.fileno()), file=out)
+"""
+    assert grave(SOUND + IMPORTS + code) == []

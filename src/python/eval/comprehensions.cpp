@@ -31,6 +31,7 @@ public:
     }
 
     void forget(Interpreter& in, const Unknown& why) override { state_.lose(in, why); }
+    bool isUsersGenerator() const override { return node_.span.inUserCode(); }
     Class* type(Interpreter& in) const override { return &in.type(Type::Generator); }
     std::vector<Value> parts() const override { return {first_}; }
 

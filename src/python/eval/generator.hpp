@@ -30,6 +30,7 @@ public:
     Value close(Interpreter& in);
     void forget(Interpreter& in, const Unknown& why) override;
     const Function& function() const { return function_; }
+    bool isUsersGenerator() const override { return function_.span().inUserCode(); }
 
     Class* type(Interpreter& in) const override { return &in.type(Type::Generator); }
     std::vector<Value> parts() const override { return sources_; }

@@ -80,6 +80,8 @@ public:
     virtual Step next(Interpreter& in) = 0;
     /// Unknown code may have taken any number of its items.
     virtual void forget(Interpreter& in, const Unknown& why) = 0;
+    /// That of a stub may stand for another kind of iterator.
+    virtual bool isUsersGenerator() const { return false; }
 
     Class* type(Interpreter& in) const override { return &in.type(Type::Iterator); }
     std::string typeName() const override { return "generator"; }

@@ -1,4 +1,5 @@
 #include "python/stdlib/data_files.hpp"
+#include "python/object/classes.hpp"
 
 #include "formats/checkpoint.hpp"
 #include "formats/compression.hpp"
@@ -31,8 +32,7 @@ constexpr std::size_t mostTableBytes = std::size_t{16} << 20U;
 /// The absolute path that a string, a `pathlib.Path` or an open file stands for. Nothing where that is not known, or
 /// where the file describes the machine, which may not be the job's.
 std::optional<std::string> dataPath(Interpreter& in, Value given) {
-    if (const auto method = given.object() != nullptr ? findAttribute(in, given, "__fspath__") : std::nullopt)
-        given = invoke(in, *method, Arguments{});
+    given = callSpecial(in, given, "__fspath__").value_or(given);
     if (!given.isStr() || in.importer == nullptr || given.asStr().find('\0') != std::string::npos)
         return std::nullopt;
     std::string path = absolutePath(given.asStr(), in.importer->files().workingFolder());
@@ -313,7 +313,7 @@ std::span<const Native> dataFileFunctions() {
 }
 
 Value openFile(Call& call) {
-    if (call.arguments.open || !namesFile(call.in, call.any(0)))
+    if (call.arguments.open)
         return call.in.unknown(Unknown::Cause::File, "a file that the config opens");
     return invoke(call.in, attributeOf(call.in, call.in.importer->import("_open_files"), "open_file"), call.arguments);
 }

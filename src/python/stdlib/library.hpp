@@ -12,6 +12,9 @@ std::span<const Native> mathFunctions();
 
 /// The module `_native`.
 std::span<const Native> stubSupport();
+/// `(value, subject, spared, takes_functions)` raises where pickle certainly refuses something in the value. What a
+/// dict has under a key of `spared` is not pickled. With `takes_functions`, the pickler copes with lambdas.
+Value requirePicklable(Call& call);
 /// `(pattern, flags, text, start, mode)` gives the spans of the groups and their names, or None.
 Value matchPattern(Call& call);
 

@@ -39,26 +39,6 @@ Value refuseName(Call& call) {
     call.in.raise(std::move(raised));
 }
 
-/// Whether pickle, which looks a function up by its name, would certainly not find it.
-Value isLocalFunction(Call& call) {
-    auto* function = call.any(0).as<Function>();
-    if (function == nullptr || function->owner != nullptr || !function->span().inUserCode() ||
-        function->hasAttributes())
-        return Value::ofBool(false);
-    const Dict::Entry* entry = function->globals().find(function->name());
-    return Value::ofBool(entry == nullptr ? function->globals().open() == nullptr
-                                          : !entry->value.isUnknown() && entry->value.object() != function);
-}
-
-/// Raises at the place where a value was written.
-Value refuseValue(Call& call) {
-    call.in.raise({.type = "RuntimeError",
-                   .message = call.text(0),
-                   .where = call.any(2).origin(),
-                   .help = call.text(1),
-                   .rule = "model-error"});
-}
-
 Value annotationKind(Call& call) {
     return call.in.intern(call.any(0).isUnknown() ? call.any(0).whyUnknown().what : "");
 }
@@ -99,8 +79,7 @@ constexpr Native supportTable[]{
     {"planted_modules", "", [](Call& call) { return call.in.importer->planted(); }},
     {"parameters", "function /", parameters},
     {"refuse_name", "type message name candidates given? /", refuseName},
-    {"is_local_function", "value /", isLocalFunction},
-    {"refuse_value", "message help value /", refuseValue},
+    {"require_picklable", "value subject spared? takes_functions?", requirePicklable},
     {"annotation_kind", "annotation /", annotationKind},
     {"unknown", "what /", unknown},
     {"unknown_change", "what /",

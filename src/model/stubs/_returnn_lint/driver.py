@@ -99,6 +99,9 @@ class BaseDriver:
     def _forward(self) -> None:
         raise NotImplementedError
 
+    def start_worker(self) -> None:
+        """What the engine does for the worker of a data loader, besides sending it the dataset."""
+
     def _end_last_epoch(self, epoch: int, step: int) -> None:
         """Whatever an epoch's end leaves for the code that follows it."""
 

@@ -1,7 +1,7 @@
 # The engine builds its chain of batching as usual, and then gets the trial's batch in place of a data loader.
 from typing import Any
 
-from _native import is_unknown
+from _native import is_unknown, require_picklable
 
 from _returnn_lint.common import is_set, option, surely
 from _returnn_lint.support import call_at, note_circumstance, note_option, option_place
@@ -11,8 +11,12 @@ class _Loader:
     def __init__(self, driver: Any, dataset: Any) -> None:
         self._driver = driver
         self._dataset = dataset
+        self.has_worker = False
 
     def __iter__(self) -> Any:
+        # The worker starts now, so what a hook has meanwhile left in the config counts too.
+        if self.has_worker and self._driver.is_whole:
+            self._driver.start_worker()
         return iter([self._driver.raw_batch(self._dataset)])
 
 
@@ -20,12 +24,17 @@ def _has_own_batching() -> bool:
     return is_set("torch_batching") or any(surely(callable(option(name))) for name in ("batch_size", "max_seqs"))
 
 
-def _check_loader(loader: Any, dataset: Any, resolved: Any) -> None:
-    from _pickling import require_picklable
+def _has_worker(loader: Any) -> bool:
+    """One that gets all that it needs through pickle."""
+    if is_unknown(loader) or loader is None:
+        return False
+    return surely(loader.num_workers > 0) and not surely(loader.multiprocessing_context == "fork")
 
+
+def _check_loader(loader: Any, dataset: Any, resolved: Any) -> None:
     if is_unknown(loader) or loader is None:
         return
-    if surely(loader.num_workers > 0) and not surely(loader.multiprocessing_context == "fork"):
+    if _has_worker(loader):
         note_option(dataset.name)
         require_picklable(dataset.description, "the data loader cannot send the dataset to its worker", resolved)
     if _has_own_batching() and not is_set("chunking") and dataset.is_known():
@@ -42,7 +51,9 @@ def replace_loaders(driver: Any) -> None:
         if dataset not in driver.loaders:
             driver.loaders[dataset] = _Loader(driver, dataset)
             if driver.is_own and not dataset.is_made_up:
-                _check_loader(create(dataset, *args, **kwargs), dataset, driver.resolved_options)
+                loader = create(dataset, *args, **kwargs)
+                _check_loader(loader, dataset, driver.resolved_options)
+                driver.loaders[dataset].has_worker = _has_worker(loader)
         return driver.loaders[dataset]
 
     driver.engine._create_data_loader = create_once

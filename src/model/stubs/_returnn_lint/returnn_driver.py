@@ -1,8 +1,9 @@
 # RETURNN's PyTorch engine.
 from typing import Any
 
+import returnn.config
 import returnn.frontend as rf
-from _native import is_open, is_unknown
+from _native import is_open, is_unknown, require_picklable
 from returnn.config import get_global_config
 from returnn.util import basic
 from torch._arrays import empty_array
@@ -54,6 +55,14 @@ class Driver(BaseDriver):
                 vocabularies.check_declared_size(key, declaration)
         self.inputs = templates_of(description).data
         return True
+
+    def start_worker(self) -> None:
+        has_own_start = "multiprocessing_context" in (option("torch_dataloader_opts") or {})
+        is_too_old = surely(not hasattr(returnn.config, "SubProcCopyGlobalConfigPreInitFunc"))
+        if surely(not has_own_start) and not is_too_old:
+            subject = "RETURNN cannot send the config to the worker of its data loader"
+            options = get_global_config().typed_dict
+            call_at("torch_dataloader_opts", "datasets", require_picklable, options, subject, takes_functions=True)
 
     def _dataset_options(self) -> list[str]:
         if self.is_training:

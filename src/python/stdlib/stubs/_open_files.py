@@ -1,4 +1,4 @@
-# Files that are there, and are opened for reading.
+# Open files. The content is known of those that are there, and are opened for reading.
 from typing import Any
 
 from _data_files import is_file, read_bytes, read_pickle, read_text, refuse_file, unread
@@ -10,13 +10,14 @@ _ENCODINGS = (None, "utf8", "utf-8", "utf-8-sig", "ascii")
 class File:
     """Nothing is read before the code asks for it."""
 
-    def __init__(self, name: Any, is_text: bool, is_gzip: bool, encoding: Any) -> None:
+    def __init__(self, name: Any, is_text: bool, is_gzip: bool, encoding: Any, rest: Any = None) -> None:
         self.name = name
         self._is_text = is_text
         self._is_gzip = is_gzip
         self._encoding = encoding
         self._newline = "\n" if is_text else b"\n"
-        self._rest: list[Any] = [None]  # Unknown code that gets the file makes a list unknown, but no attribute.
+        self._unpicklable = "a text file" if is_text else None  # RETURNN's pickler drops a binary one.
+        self._rest: list[Any] = [rest]  # Unknown code that gets the file makes a list unknown, but no attribute.
 
     def _take(self) -> Any:
         """All that is left. The caller must say what is left afterwards."""
@@ -25,7 +26,7 @@ class File:
             rest = (read_text if self._is_text else read_bytes)(self.name, self._is_gzip)
             if self._encoding == "utf-8-sig":
                 rest = rest.removeprefix("\ufeff")
-        self._rest[0] = unread("the place in a file")
+        self._take_unknown(rest)
         return rest
 
     def _whole_path(self) -> Any:
@@ -82,7 +83,7 @@ class File:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        return self._take_unknown()
+        return self._take_unknown(self._rest[0])
 
 
 def open_file(
@@ -96,12 +97,15 @@ def open_file(
     is_gzip: bool = False,
     **others: Any,
 ) -> Any:
-    if any(is_unknown(each) for each in (mode, encoding, newline)) or others or not is_file(file):
-        return unread("a file that the config opens")
-    encoding = encoding and encoding.lower()
-    if mode not in ("r", "rt", "rb") or encoding not in _ENCODINGS or newline is not None:
-        return unread("a file that the config opens")
-    return File(file, mode == "rt" or (mode == "r" and not is_gzip), is_gzip, encoding)
+    content = unread("a file that the config opens")
+    if is_unknown(mode):
+        return content
+    is_text = "t" in mode or ("b" not in mode and not is_gzip)
+    if not any(is_unknown(each) for each in (encoding, newline, is_file(file))) and not others:
+        encoding = encoding and encoding.lower()
+        if mode in ("r", "rt", "rb") and encoding in _ENCODINGS and newline is None:
+            return File(file, is_text, is_gzip, encoding)
+    return File(file, is_text, is_gzip, None, content) if is_text else content
 
 
 def path_of(file: Any) -> Any:

@@ -9,6 +9,7 @@ class local:
 class _Lock:
     def __init__(self) -> None:
         self._depth = 0
+        self._unpicklable = "a lock"
 
     def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
         self._depth += 1

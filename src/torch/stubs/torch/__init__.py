@@ -14,7 +14,7 @@ def _assert(condition: Any, message: str) -> None:
 
 
 def save(obj: Any, f: Any, *args: Any, **kwargs: Any) -> None:
-    from _pickling import require_picklable
+    from _native import require_picklable
 
     require_picklable(obj, "torch.save() cannot write the checkpoint")
 
