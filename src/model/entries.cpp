@@ -1,5 +1,6 @@
 #include "model/entries.hpp"
 
+#include "python/object/functions.hpp"
 #include "text/words.hpp"
 
 #include <fmt/core.h>
@@ -12,6 +13,19 @@ std::string onOneLine(std::string_view code) {
     for (const std::string_view line : split(code, '\n'))
         text += (text.empty() ? "" : " ") + std::string(trimmed(line));
     return text;
+}
+
+/// An engine that first checks what such a function gives, and then uses it, finds nothing left.
+void labelGenerators(python::Raised& raised, const python::Value& option) {
+    if (!option.isDict())
+        return;
+    for (const python::Dict::Entry& entry : option.asDict().entries()) {
+        const auto* function = entry.value.as<python::Function>();
+        if (function != nullptr && function->span().inUserCode() && function->isGenerator())
+            raised.labels.emplace_back(
+                function->head(),
+                fmt::format("{}() yields its items, so they can be read only once: return a list", function->name()));
+    }
 }
 
 } // namespace
@@ -65,6 +79,8 @@ bool Entries::blame(python::Raised& raised) const {
                                      inQuotes(lastRead_), raised.text.empty() ? "" : ": " + raised.text);
         if (raised.text.empty() && !raised.condition.empty())
             raised.help = fmt::format("it checks that `{}`", onOneLine(raised.condition));
+        if (const python::Dict::Entry* option = options_.entry(lastRead_))
+            labelGenerators(raised, option->value);
         raised.rule = "invalid-global";
         raised.isBare = false;
     }

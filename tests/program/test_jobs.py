@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support import ROOT, lint, report, write
+from support import ROOT, lint, needs_returnn, report, write
 from test_frontend import RELEASES, expected, path_of
 
 (_, PRELUDE), *CASES = re.findall(
@@ -41,6 +41,21 @@ def test_case(release, case):
     for stages in re.findall(r"# stages: (.*)", case):
         checked = {stage for stage, how in result["files"][0]["stages"].items() if how == "checked"}
         assert checked - {"backward"} == set(stages.split())
+
+
+@needs_returnn
+@pytest.mark.parametrize(
+    "title, code, words",
+    [
+        ("Groups of parameters from a generator", "def groups", "return a list"),
+        ("A callback object whose file is sent to the worker", "forward_callback = Writer()", "is sent"),
+    ],
+)
+def test_a_label_shows_the_other_line_that_matters(title, code, words):
+    text = PRELUDE + dict(CASES)[title]
+    (label,) = grave(report(write("a.config", text), *path_of(RELEASES[-1])))[0]["labels"]
+    assert text.splitlines()[label["line"] - 1].startswith(code)
+    assert words in label["message"]
 
 
 def test_without_the_source_the_summary_names_what_was_left_out():

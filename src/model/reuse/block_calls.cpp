@@ -74,7 +74,8 @@ Value BlockCalls::runOriginal(const Value& module, const python::Arguments& argu
                               python::FunctionRef<Counts()> count) {
     const Counts before = count();
     const Formulas::Mark heard = formulas_.mark();
-    auto changedBefore = changesInStep();
+    // A search calls its blocks too often to go through the step's changes each time.
+    auto changedBefore = calls_.countCalls(module.object()) == 0 ? changesInStep() : std::nullopt;
     const World start(in_, World::Of::Watch);
     BlockCall made{module, arguments, settingOf(module), start.age(), mark()};
     const Value result = made.result = run();
@@ -164,9 +165,11 @@ Likeness::Addresses BlockCalls::changesBeyondUndoing(const Original& original) c
 KeptCalls BlockCalls::callsToKeep() const {
     KeptCalls kept;
     for (const auto& [type, original] : originals_) {
-        if (original.forOtherTrials)
-            kept.calls.emplace(type, *original.forOtherTrials)
-                .first->second.changed.merge(changesBeyondUndoing(original));
+        if (!original.forOtherTrials)
+            continue;
+        KeptCalls::Call call = *original.forOtherTrials;
+        call.changed.merge(changesBeyondUndoing(original));
+        kept.calls.emplace(type, std::move(call));
     }
     if (!kept.calls.empty()) {
         kept.uses = torch_.tape.allUses();

@@ -171,13 +171,6 @@ const syntax::Text* returnedAttributeOf(const syntax::Node& function) {
     return isOfSelf ? value->text : nullptr;
 }
 
-/// A function's code up to the end of its parameters.
-Span headOf(const syntax::Node& function) {
-    const Span body = syntax::bodyOf(function).span;
-    return {function.span.file, function.span.begin,
-            function.from(1).empty() ? body.begin : function.children.back()->span.end};
-}
-
 /// The default of a parameter of a sketch.
 Value plainDefault(const syntax::Node* written) {
     using syntax::Kind;
@@ -218,6 +211,11 @@ void abandonAliases(Interpreter& in, const Value& unknown) {
 }
 
 } // namespace
+
+Span Function::head() const {
+    const Span body = syntax::bodyOf(node_).span;
+    return {node_.span.file, node_.span.begin, node_.from(1).empty() ? body.begin : node_.children.back()->span.end};
+}
 
 std::map<std::string, Value> Function::captured() const {
     std::map<std::string, Value> values;
@@ -297,7 +295,7 @@ Value Function::run(Interpreter& in, const Arguments& arguments) {
     } catch (Thrown& thrown) {
         // A library's call has no place of its own.
         if (in.observer != nullptr && node_.span.inUserCode() && !in.now.span.inUserCode())
-            thrown.raised.labels.emplace(thrown.raised.labels.begin(), headOf(node_), name() + "() is defined here");
+            thrown.raised.labels.emplace(thrown.raised.labels.begin(), head(), name() + "() is defined here");
         throw;
     }
     if (node_.isAsync)

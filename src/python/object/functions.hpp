@@ -19,6 +19,9 @@ public:
     /// With its body and all its variables, unless that body has a syntax error.
     const syntax::Node& whole() const { return whole_ != nullptr ? *whole_ : parseWhole(); }
     Span span() const { return node_.span; }
+    /// From `def` to the last parameter.
+    Span head() const;
+    bool isGenerator() const { return whole().scope != nullptr && whole().scope->isGenerator; }
     const std::string& name() const { return node_.text->text; }
     Dict& globals() const { return globals_; }
     Variables* closure() const { return closure_; }

@@ -68,6 +68,7 @@ private:
         Value value;
         std::string name; ///< The keys and attributes that lead to it.
         Span place;       ///< The last on that way which the user has written.
+        Span entry;       ///< Of the outermost dict's value that holds it.
         bool isEntry = false;
     };
 
@@ -93,7 +94,7 @@ private:
             bound.push_back(partial->function());
         }
         for (const Value& item : whole.value.isListOrTuple() ? whole.value.items() : bound)
-            add(item, {.name = whole.name, .place = whole.place});
+            add(item, {.name = whole.name, .place = whole.place, .entry = whole.entry});
     }
 
     void addEntries(const Dict& dict, const Part& whole, bool maySpare) {
@@ -103,6 +104,7 @@ private:
             const std::string key = entry.key.isStr() ? entry.key.asStr() : entry.key.brief();
             add(entry.value, {.name = whole.name.empty() ? key : whole.name + "." + key,
                               .place = entry.valueSpan.inUserCode() ? entry.valueSpan : whole.place,
+                              .entry = whole.name.empty() ? entry.valueSpan : whole.entry,
                               .isEntry = whole.name.empty()});
         }
     }
@@ -129,11 +131,14 @@ private:
     }
 
     void refuse(const Part& part, std::string_view cause, std::string help) const {
-        in_.raise({.type = "RuntimeError",
-                   .message = fmt::format("{}: {}", subject_, cause),
-                   .where = part.place,
-                   .help = std::move(help),
-                   .rule = "model-error"});
+        Raised raised{.type = "RuntimeError",
+                      .message = fmt::format("{}: {}", subject_, cause),
+                      .where = part.place,
+                      .help = std::move(help),
+                      .rule = "model-error"};
+        if (part.entry.inUserCode() && !part.entry.contains(part.place) && !part.isEntry)
+            raised.labels.emplace_back(part.entry, "it is sent as a part of this");
+        in_.raise(std::move(raised));
     }
 
     Interpreter& in_;
