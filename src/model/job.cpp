@@ -104,12 +104,18 @@ bool Job::startEngine(bool isOwn) {
 
 Trial Job::run(const Example& example, std::size_t mostSteps, Afterwards afterwards) {
     const auto run = [&] { return runWithGuesses(example, mostSteps, afterwards); };
-    return afterwards == Afterwards::Undo ? confirmed(run) : run();
+    if (afterwards == Afterwards::Undo)
+        return confirmed(run);
+    // A step that is kept cannot be run again, but one that certainly fails is never kept.
+    Trial trial = run();
+    return trial.firstCertain() != nullptr && trial.hasReusedCalls ? confirmed(run) : trial;
 }
 
 Trial Job::confirmed(python::FunctionRef<Trial()> run) {
     const auto isConfirmed = [&](const Failure& failure) {
-        return std::ranges::any_of(confirmed_, [&](const Failure& each) { return each.isSameAs(failure); });
+        return std::ranges::any_of(confirmed_, [&](const Failure& each) {
+            return each.isSameAs(failure) && (each.isCertain() || !failure.isCertain());
+        });
     };
     const bool wasFirstRun = isFirstRun_;
     Trial trial = run();

@@ -12,8 +12,8 @@ std::span<const Native> mathFunctions();
 
 /// The module `_native`.
 std::span<const Native> stubSupport();
-/// `(value, subject, spared, takes_functions)` raises where pickle certainly refuses something in the value. What a
-/// dict has under a key of `spared` is not pickled. With `takes_functions`, the pickler copes with lambdas.
+/// `(value, subject, spared, minds)` raises where pickle certainly refuses something in the value. What a dict has
+/// under a key of `spared` is not pickled. `minds` is "functions" such as lambdas, "objects" such as files, or "all".
 Value requirePicklable(Call& call);
 /// `(pattern, flags, text, start, mode)` gives the spans of the groups and their names, or None.
 Value matchPattern(Call& call);

@@ -52,7 +52,7 @@ class PickleWalk {
 public:
     explicit PickleWalk(Call& call)
         : in_(call.in), subject_(call.text(1)), spared_(call.has(2) ? collect(call.in, call[2]) : std::vector<Value>()),
-          takesFunctions_(call.has(3) && call[3].truth() == true) {}
+          minds_(call.has(3) ? call.text(3) : "all") {}
 
     void run(const Value& whole) {
         for (add(whole, {}); !pending_.empty();) {
@@ -73,7 +73,7 @@ private:
     };
 
     void add(const Value& value, Part part) {
-        in_.charge();
+        in_.charge(1 + part.name.size() / 64);
         const void* address = value.object() != nullptr ? static_cast<const void*>(value.object()) : value.container();
         if (value.isUnknown() || address == nullptr || !seen_.insert(address).second)
             return;
@@ -110,13 +110,14 @@ private:
     }
 
     void check(const Part& part) const {
-        if (auto* function = part.value.as<Function>(); function != nullptr && !takesFunctions_ && isLocal(*function)) {
+        if (auto* function = part.value.as<Function>();
+            function != nullptr && minds_ != "objects" && isLocal(*function)) {
             const std::string_view name = function->name();
             const std::string what = name == "<lambda>" ? "a lambda" : fmt::format("the local function {}()", name);
             refuse(part, what + " cannot be pickled",
                    "define a function at the top level of a file, and use functools.partial for its arguments");
         }
-        if (const auto kind = refusedKind(part.value)) {
+        if (const auto kind = minds_ != "functions" ? refusedKind(part.value) : std::nullopt) {
             const std::string holder = part.name.empty() ? "it" : fmt::format("'{}'", part.name);
             refuse(part, fmt::format("{} holds {}, which cannot be pickled", holder, *kind), helpFor(part));
         }
@@ -125,7 +126,7 @@ private:
     std::string helpFor(const Part& part) const {
         if (part.value.instance() == nullptr)
             return "make a list of it";
-        return part.isEntry && takesFunctions_
+        return part.isEntry && minds_ == "objects"
                    ? fmt::format("write `del {}` after its last use: all globals of the config are sent", part.name)
                    : "make it only where it is used, or leave it out in __getstate__";
     }
@@ -144,7 +145,7 @@ private:
     Interpreter& in_;
     std::string subject_;
     std::vector<Value> spared_;
-    bool takesFunctions_;
+    std::string minds_;
     std::vector<Part> pending_;
     std::unordered_set<const void*> seen_;
 };

@@ -79,7 +79,7 @@ constexpr Native supportTable[]{
     {"planted_modules", "", [](Call& call) { return call.in.importer->planted(); }},
     {"parameters", "function /", parameters},
     {"refuse_name", "type message name candidates given? /", refuseName},
-    {"require_picklable", "value subject spared? takes_functions?", requirePicklable},
+    {"require_picklable", "value subject spared? minds?", requirePicklable},
     {"annotation_kind", "annotation /", annotationKind},
     {"unknown", "what /", unknown},
     {"unknown_change", "what /",

@@ -36,7 +36,9 @@ def _check_loader(loader: Any, dataset: Any, resolved: Any) -> None:
         return
     if _has_worker(loader):
         note_option(dataset.name)
-        require_picklable(dataset.description, "the data loader cannot send the dataset to its worker", resolved)
+        # The dataset's constructor may have made a list of a generator, or have read a file.
+        subject = "the data loader cannot send the dataset to its worker"
+        require_picklable(dataset.description, subject, resolved, minds="functions")
     if _has_own_batching() and not is_set("chunking") and dataset.is_known():
         name = "torch_batching" if is_set("torch_batching") else "batch_size"
         note_circumstance("", [(option_place(name), f"'{name}' leads here")])

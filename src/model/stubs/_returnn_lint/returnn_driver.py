@@ -62,7 +62,7 @@ class Driver(BaseDriver):
         if surely(not has_own_start) and not is_too_old:
             subject = "RETURNN cannot send the config to the worker of its data loader"
             options = get_global_config().typed_dict
-            call_at("torch_dataloader_opts", "datasets", require_picklable, options, subject, takes_functions=True)
+            call_at("torch_dataloader_opts", "datasets", require_picklable, options, subject, minds="objects")
 
     def _dataset_options(self) -> list[str]:
         if self.is_training:
