@@ -222,7 +222,9 @@ private:
         origin.isEval = trial.example.isEval;
         const When mode = origin.isEval ? When::InEval : When::Always;
         accept(trial, origin, goal.parts.empty() ? goal.when : mode);
-        result_.typical.push_back({&trial});
+        // A goal may lead back to an example that has run.
+        if (std::ranges::count(result_.typical, &trial, &Exploration::Typical::trial) == 0)
+            result_.typical.push_back({&trial});
         return !trial.limit;
     }
 

@@ -175,6 +175,13 @@ def test_a_later_trial_gets_the_results_and_the_gradients_of_its_own_step():
     assert [each["rule"] for each in both_ways("check", write("a.config", config))["findings"]] == ["padding-leak"]
 
 
+def test_a_trial_that_two_goals_lead_to_counts_once():
+    def layers(code):
+        return both_ways("check", write("a.config", stack(after=code)))["files"][0]["layers"]
+
+    assert layers("x = nn.ReLU()(x) + sum(each.sum() for each in x)") == layers("") + 1
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_mixed_variants_give_the_same(seed):
     rng = random.Random(seed)
