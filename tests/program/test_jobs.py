@@ -115,6 +115,40 @@ def test_the_rank_of_an_input_from_an_absent_file_follows_from_its_use(flags):
     assert [each["rule"] for each in found] == ["shape-mismatch"]
 
 
+MINI_SEARCH = """\
+#!rnn.py
+import torch
+forward = {"class": "OggZipDataset", "path": "a.zip", "audio": {"num_feature_filters": 9}, "targets": None}
+task, batch_size, options = "forward", 400, {"beam": 4}
+def get_model(**_):
+    return torch.nn.Linear(9, 4)
+def forward_init_hook(run_ctx, **_):
+    run_ctx.beam, run_ctx.total = options.pop("beam"), None
+    run_ctx.describe = lambda: run_ctx.tags
+def forward_step(*, model, data, run_ctx, **_):
+    run_ctx.tags, scores = data["seq_tag"], model(data["data"])
+    run_ctx.describe()
+    run_ctx.total = scores.sum((0, 1)) if run_ctx.total is None else run_ctx.total + scores.sum((0, 1))
+"""
+
+
+@pytest.mark.parametrize("flags", [[], ["--python-path", MINI]], ids=["without source", "with source"])
+@pytest.mark.parametrize(
+    "old, new, found",
+    [
+        ("", "", []),
+        ("total + scores.sum((0, 1))", "total + scores.sum((0, 2))", [(13, "shape-mismatch")]),
+        ('pop("beam")', 'pop("bean")', [(8, "model-error")]),
+    ],
+    ids=["sound", "a fault in the second step", "a fault in the hook"],
+)
+def test_the_init_hook_runs_once_and_the_steps_share_its_context(flags, old, new, found):
+    if flags and not MINI.is_dir():
+        pytest.skip("needs MiniReturnn in RETURNN_LINT_MODEL_SOURCES")
+    result = report(write("a.config", MINI_SEARCH.replace(old, new)), *flags)
+    assert [(each["line"], each["rule"]) for each in grave(result)] == found
+
+
 @pytest.mark.skipif(not MINI.is_dir(), reason="needs MiniReturnn in RETURNN_LINT_MODEL_SOURCES")
 def test_an_engine_of_the_user_for_mini_returnn():
     engine = """\

@@ -144,13 +144,17 @@ class BaseDriver:
             for name in _DETOURS.split():
                 if name in vars(self.engine):
                     setattr(self.engine, name, None)
-            if self.is_training:
-                self.first_epoch = self.engine._start_epoch if not is_unknown(self.engine._start_epoch) else 1
-                self._set_moment(self.first_epoch, 0)
-                self.engine.init_train_epoch()
+            self._begin()
         except Stop:
             return False
         return True
+
+    def _begin(self) -> None:
+        """What the job does once, before its first step."""
+        if self.is_training:
+            self.first_epoch = self.engine._start_epoch if not is_unknown(self.engine._start_epoch) else 1
+            self._set_moment(self.first_epoch, 0)
+            self.engine.init_train_epoch()
 
     def _check_task(self, engine_class: Any) -> None:
         method = _TASK_METHODS.get(self.task)

@@ -1,4 +1,5 @@
 # MiniReturnn's engine. It has no `extern_data`, so the inputs follow from the dataset.
+from contextlib import suppress
 from typing import Any
 
 from _native import is_unknown
@@ -6,9 +7,11 @@ from _native import is_unknown
 import torch
 from _returnn_lint import epoch_checks
 from _returnn_lint.batches import Batch, batch_dtype
-from _returnn_lint.common import is_set, option, surely
+from _returnn_lint.common import Stop, call_or_stop, is_set, option, surely
 from _returnn_lint.driver import BaseDriver
 from _returnn_lint.support import guessed_rank, is_from_file, length_of, note_input, require_known
+
+_INIT_HOOK = "forward_init_hook"
 
 
 def _unread_input(key: str, why: Any, batch: Batch, device: str) -> dict[str, Any]:
@@ -44,9 +47,32 @@ class _OpenInputs:
     __contains__ = __len__ = __getattr__ = __iter__
 
 
+class _InitHook:
+    """Stands in for `forward_init_hook`, which runs once, before all trials. Each trial goes on with its context."""
+
+    def __init__(self) -> None:
+        self.has_run = False
+        self._context: Any = None
+
+    def __call__(self, run_ctx: Any, **arguments: Any) -> None:
+        from returnn.torch.context import get_run_ctx
+
+        if not self.has_run:
+            self.has_run = True
+            call_or_stop(_INIT_HOOK, "callbacks", option(_INIT_HOOK), run_ctx, **arguments)
+            self._context = run_ctx
+            raise Stop
+        if not is_unknown(self._context) and self._context is None:
+            raise Stop
+        # A fork's engine may hold on to the new one.
+        vars(run_ctx).update(vars(self._context))
+        get_run_ctx.__globals__["_run_ctx"] = self._context
+
+
 class Driver(BaseDriver):
     def start(self) -> bool:
-        self.hooks = () if self.is_training else ("forward_init_hook", "forward_finish_hook")
+        self.hooks = () if self.is_training else (_INIT_HOOK, "forward_finish_hook")
+        self.init_hook = _InitHook()
         self.resolved_options = ("corpus_file",)
         return True
 
@@ -72,7 +98,9 @@ class Driver(BaseDriver):
     def _replaced_options(self) -> dict[str, Any]:
         if not self.is_training:
             # The command line may give the checkpoint.
-            return {"forward": self.datasets["forward"], **({} if is_set("load") else {"load": "absent.pt"})}
+            load = {} if is_set("load") else {"load": "absent.pt"}
+            hook = {_INIT_HOOK: self.init_hook} if is_set(_INIT_HOOK) else {}
+            return {"forward": self.datasets["forward"], **load, **hook}
         further = {name: each for name, each in self.datasets.items() if each.name == "eval_datasets"}
         dev = self.datasets.get("dev") or next(iter(further.values()))
         return {
@@ -88,6 +116,13 @@ class Driver(BaseDriver):
         else:
             self.engine.init_forward()
         self.torch_model = self.engine._model
+
+    def _begin(self) -> None:
+        if self.is_training:
+            super()._begin()
+        elif is_set(_INIT_HOOK) and not self.init_hook.has_run:
+            with suppress(Stop):
+                self._forward()
 
     def engine_model(self) -> Any:
         return self.model

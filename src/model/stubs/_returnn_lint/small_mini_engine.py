@@ -45,8 +45,8 @@ class Engine:
         self._run_step("train_step", self._begin(context.init_train_step_run_ctx, False), "dev")
 
     def forward(self) -> None:
-        run_ctx = self._begin(context.init_forward_step_run_ctx, False)
-        self._call_hook("forward_init_hook", run_ctx)
+        self._call_hook("forward_init_hook", self._begin(context.init_forward_step_run_ctx, False))
+        run_ctx = context.get_run_ctx()
         self._run_step("forward_step", run_ctx, "forward")
         self._call_hook("forward_finish_hook", run_ctx)
 

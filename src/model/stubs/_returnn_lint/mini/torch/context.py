@@ -6,7 +6,7 @@ from _returnn_lint.support import refuse
 
 import torch
 
-_current: list[Any] = []
+_run_ctx: Any = None
 
 
 class Loss:
@@ -42,12 +42,14 @@ class RunCtx:
 
 
 def reset_run_ctx() -> None:
-    _current.clear()
+    global _run_ctx
+    _run_ctx = None
 
 
 def _begin(stage: str) -> Any:
     def begin(device: Any, engine: Any, epoch: Any) -> None:
-        _current[:] = [RunCtx(device=device, stage=stage, engine=engine, epoch=epoch)]
+        global _run_ctx
+        _run_ctx = RunCtx(device=device, stage=stage, engine=engine, epoch=epoch)
 
     return begin
 
@@ -58,6 +60,6 @@ init_forward_step_run_ctx = _begin("forward_step")
 
 
 def get_run_ctx() -> Any:
-    if not _current:
+    if _run_ctx is None:
         refuse("model-error", "get_run_ctx() is called before the engine has made a context")
-    return _current[0]
+    return _run_ctx
