@@ -58,7 +58,9 @@ Span nameIn(const SourceSet& sources, Span code, const std::string& name) {
 
 void sayMoment(const ModelView& view, Finding& finding, const Verdict& verdict) {
     const model::Example& example = verdict.example;
-    if (verdict.goesByStep)
+    if (verdict.goesByStep && !view.job.isTraining())
+        finding.message += fmt::format(", once the job gets to batch {}", example.step + 1);
+    else if (verdict.goesByStep)
         finding.message += fmt::format(", once the training gets to step {}", example.step);
     else if (example.epoch > 1)
         finding.message += fmt::format(", once the training gets to epoch {}", example.epoch);

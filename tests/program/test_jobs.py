@@ -147,6 +147,7 @@ def test_the_init_hook_runs_once_and_the_steps_share_its_context(flags, old, new
         pytest.skip("needs MiniReturnn in RETURNN_LINT_MODEL_SOURCES")
     result = report(write("a.config", MINI_SEARCH.replace(old, new)), *flags)
     assert [(each["line"], each["rule"]) for each in grave(result)] == found
+    assert ("once the job gets to batch 2" in str(result)) == ("(0, 2)" in new)
 
 
 @pytest.mark.skipif(not MINI.is_dir(), reason="needs MiniReturnn in RETURNN_LINT_MODEL_SOURCES")
