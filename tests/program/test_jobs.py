@@ -129,6 +129,8 @@ def forward_step(*, model, data, run_ctx, **_):
     run_ctx.tags, scores = data["seq_tag"], model(data["data"])
     run_ctx.describe()
     run_ctx.total = scores.sum((0, 1)) if run_ctx.total is None else run_ctx.total + scores.sum((0, 1))
+def forward_finish_hook(run_ctx, **_):
+    del run_ctx.describe
 """
 
 
@@ -139,10 +141,11 @@ def forward_step(*, model, data, run_ctx, **_):
         ("", "", []),
         ("total + scores.sum((0, 1))", "total + scores.sum((0, 2))", [(13, "shape-mismatch")]),
         ('pop("beam")', 'pop("bean")', [(8, "model-error")]),
+        ("del run_ctx.describe", "run_ctx.sum", [(15, "model-error")]),
     ],
-    ids=["sound", "a fault in the second step", "a fault in the hook"],
+    ids=["sound", "a fault in the second step", "a fault in the first hook", "a fault in the last hook"],
 )
-def test_the_init_hook_runs_once_and_the_steps_share_its_context(flags, old, new, found):
+def test_each_hook_runs_once_and_the_steps_share_its_context(flags, old, new, found):
     if flags and not MINI.is_dir():
         pytest.skip("needs MiniReturnn in RETURNN_LINT_MODEL_SOURCES")
     result = report(write("a.config", MINI_SEARCH.replace(old, new)), *flags)

@@ -12,6 +12,7 @@ from _returnn_lint.driver import BaseDriver
 from _returnn_lint.support import guessed_rank, is_from_file, length_of, note_input, require_known
 
 _INIT_HOOK = "forward_init_hook"
+_FINISH_HOOK = "forward_finish_hook"
 
 
 def _unread_input(key: str, why: Any, batch: Batch, device: str) -> dict[str, Any]:
@@ -71,7 +72,7 @@ class _InitHook:
 
 class Driver(BaseDriver):
     def start(self) -> bool:
-        self.hooks = () if self.is_training else (_INIT_HOOK, "forward_finish_hook")
+        self.hooks = () if self.is_training else (_INIT_HOOK, _FINISH_HOOK)
         self.init_hook = _InitHook()
         self.resolved_options = ("corpus_file",)
         return True
@@ -99,8 +100,12 @@ class Driver(BaseDriver):
         if not self.is_training:
             # The command line may give the checkpoint.
             load = {} if is_set("load") else {"load": "absent.pt"}
-            hook = {_INIT_HOOK: self.init_hook} if is_set(_INIT_HOOK) else {}
-            return {"forward": self.datasets["forward"], **load, **hook}
+            hooks = {_INIT_HOOK: self.init_hook, _FINISH_HOOK: self._finish}
+            return {
+                "forward": self.datasets["forward"],
+                **load,
+                **{name: hooks[name] for name in hooks if is_set(name)},
+            }
         further = {name: each for name, each in self.datasets.items() if each.name == "eval_datasets"}
         dev = self.datasets.get("dev") or next(iter(further.values()))
         return {
@@ -123,6 +128,12 @@ class Driver(BaseDriver):
         elif is_set(_INIT_HOOK) and not self.init_hook.has_run:
             with suppress(Stop):
                 self._forward()
+
+    def _finish(self, *args: Any, **kwargs: Any) -> None:
+        # Another step may follow this trial's, and must not see what the hook has cleared away.
+        if not self.is_whole:
+            raise Stop
+        call_or_stop(_FINISH_HOOK, "callbacks", option(_FINISH_HOOK), *args, **kwargs)
 
     def engine_model(self) -> Any:
         return self.model
