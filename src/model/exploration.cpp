@@ -252,9 +252,7 @@ private:
     }
 
     bool isKnown(const Failure& failure) const {
-        return std::ranges::any_of(result_.verdicts, [&](const Verdict& each) {
-            return each.failure.isSameAs(failure) && (each.failure.isCertain() || !failure.isCertain());
-        });
+        return std::ranges::any_of(result_.verdicts, [&](const Verdict& each) { return each.failure.covers(failure); });
     }
 
     bool hasNews(const Trial& trial) const {

@@ -103,22 +103,18 @@ bool Job::startEngine(bool isOwn) {
 }
 
 Trial Job::run(const Example& example, std::size_t mostSteps, Afterwards afterwards) {
-    const auto run = [&] { return runWithGuesses(example, mostSteps, afterwards); };
-    if (afterwards == Afterwards::Undo)
-        return confirmed(run);
-    // A step that is kept cannot be run again, but one that certainly fails is never kept.
-    Trial trial = run();
-    return trial.firstCertain() != nullptr && trial.hasReusedCalls ? confirmed(run) : trial;
+    return confirmed(afterwards, [&] { return runWithGuesses(example, mostSteps, afterwards); });
 }
 
-Trial Job::confirmed(python::FunctionRef<Trial()> run) {
+Trial Job::confirmed(Afterwards afterwards, python::FunctionRef<Trial()> run) {
     const auto isConfirmed = [&](const Failure& failure) {
-        return std::ranges::any_of(confirmed_, [&](const Failure& each) {
-            return each.isSameAs(failure) && (each.isCertain() || !failure.isCertain());
-        });
+        return std::ranges::any_of(confirmed_, [&](const Failure& each) { return each.covers(failure); });
     };
     const bool wasFirstRun = isFirstRun_;
     Trial trial = run();
+    // A step that is kept cannot be run again, but one that certainly fails is never kept.
+    if (afterwards != Afterwards::Undo && trial.firstCertain() == nullptr)
+        return trial;
     // At a bound, the formulas of a trial that worked have foretold the failure.
     if (!trial.hasReusedCalls || trial.example.triesBound || std::ranges::all_of(trial.failures, isConfirmed))
         return trial;
@@ -149,7 +145,7 @@ Trial Job::runWithGuesses(Example example, std::size_t mostSteps, Afterwards aft
 Trial Job::runAfterLast(const Example& example, std::size_t mostSteps) {
     const python::Scoped epoch(keptEpoch_, lastExample_.epoch);
     const python::Scoped step(keptStep_, lastExample_.step);
-    return confirmed([&] {
+    return confirmed(Afterwards::Undo, [&] {
         python::Checkpoint checkpoint(in_);
         return runWithin(checkpoint, example, mostSteps, Afterwards::Undo);
     });

@@ -54,7 +54,7 @@ private:
     /// Sets the job up with the user's own engine, or with our small one. False where that has not got to its end.
     bool startEngine(bool isOwn);
     /// Where a trial fails after a block's call was reused, it is run again without that. So no error rests on it.
-    Trial confirmed(python::FunctionRef<Trial()> run);
+    Trial confirmed(Afterwards afterwards, python::FunctionRef<Trial()> run);
     Trial runWithGuesses(Example example, std::size_t mostSteps, Afterwards afterwards);
     /// The first trial that works with other guesses at the inputs' ranks. Or else the one that gets furthest.
     Trial withOtherRanks(Trial failed, std::size_t mostSteps);

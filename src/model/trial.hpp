@@ -35,6 +35,8 @@ struct Failure {
         return raised.where == other.raised.where && raised.type == other.raised.type &&
                raised.rule == other.raised.rule;
     }
+    /// Whether the other would tell nothing new.
+    bool covers(const Failure& other) const { return isSameAs(other) && (isCertain() || !other.isCertain()); }
 };
 
 /// Why a part of the job could not be followed.

@@ -24,17 +24,12 @@ def _has_own_batching() -> bool:
     return is_set("torch_batching") or any(surely(callable(option(name))) for name in ("batch_size", "max_seqs"))
 
 
-def _has_worker(loader: Any) -> bool:
-    """One that gets all that it needs through pickle."""
-    if is_unknown(loader) or loader is None:
-        return False
-    return surely(loader.num_workers > 0) and not surely(loader.multiprocessing_context == "fork")
-
-
-def _check_loader(loader: Any, dataset: Any, resolved: Any) -> None:
+def _check_loader(loader: Any, stand_in: _Loader, dataset: Any, resolved: Any) -> None:
     if is_unknown(loader) or loader is None:
         return
-    if _has_worker(loader):
+    # A worker that is forked gets nothing through pickle.
+    stand_in.has_worker = surely(loader.num_workers > 0) and not surely(loader.multiprocessing_context == "fork")
+    if stand_in.has_worker:
         note_option(dataset.name)
         # The dataset's constructor may have made a list of a generator, or have read a file.
         subject = "the data loader cannot send the dataset to its worker"
@@ -54,8 +49,7 @@ def replace_loaders(driver: Any) -> None:
             driver.loaders[dataset] = _Loader(driver, dataset)
             if driver.is_own and not dataset.is_made_up:
                 loader = create(dataset, *args, **kwargs)
-                _check_loader(loader, dataset, driver.resolved_options)
-                driver.loaders[dataset].has_worker = _has_worker(loader)
+                _check_loader(loader, driver.loaders[dataset], dataset, driver.resolved_options)
         return driver.loaders[dataset]
 
     driver.engine._create_data_loader = create_once
