@@ -15,17 +15,14 @@ std::string onOneLine(std::string_view code) {
     return text;
 }
 
-/// An engine that first checks what such a function gives, and then uses it, finds nothing left.
-void labelGenerators(python::Raised& raised, const python::Value& option) {
-    if (!option.isDict())
-        return;
-    for (const python::Dict::Entry& entry : option.asDict().entries()) {
-        const auto* function = entry.value.as<python::Function>();
-        if (function != nullptr && function->span().inUserCode() && function->isGenerator())
-            raised.labels.emplace_back(
-                function->head(),
-                fmt::format("{}() yields its items, so they can be read only once: return a list", function->name()));
-    }
+/// RETURNN first checks the groups that `param_groups_custom` gives, and then uses them. Of a generator, none are left.
+void labelSpentGroups(python::Raised& raised, const python::Value& option) {
+    const python::Dict::Entry* entry = option.isDict() ? option.asDict().find("param_groups_custom") : nullptr;
+    const auto* function = entry != nullptr ? entry->value.as<python::Function>() : nullptr;
+    if (function != nullptr && function->span().inUserCode() && function->isGenerator())
+        raised.labels.emplace_back(
+            function->head(),
+            fmt::format("{}() yields its items, so they can be read only once: return a list", function->name()));
 }
 
 } // namespace
@@ -80,7 +77,7 @@ bool Entries::blame(python::Raised& raised) const {
         if (raised.text.empty() && !raised.condition.empty())
             raised.help = fmt::format("it checks that `{}`", onOneLine(raised.condition));
         if (const python::Dict::Entry* option = options_.entry(lastRead_))
-            labelGenerators(raised, option->value);
+            labelSpentGroups(raised, option->value);
         raised.rule = "invalid-global";
         raised.isBare = false;
     }
